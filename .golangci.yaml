@@ -28,37 +28,78 @@ linters:
     - wastedassign
 
   settings:
-    # Imports point down: cmd, services, internal, gen.
+    # Imports point down: cmd, services, internal, gen. Each folder of internal names the folders that it may import.
+    # Tests, and the packages named *test that serve them, may use any folder of internal.
     depguard:
       rules:
         internal:
-          list-mode: lax
-          files: ["${base-path}/internal/**", "!$test"]
-          deny:
-            - {pkg: wheelhouse/services, desc: imports point down}
-        internal-tests:
           list-mode: lax
           files: ["${base-path}/internal/**"]
           allow: [wheelhouse/services/hub/hubtest]
           deny:
             - {pkg: wheelhouse/services, desc: imports point down}
+        support:
+          list-mode: lax
+          files: ["${base-path}/internal/support/**", "!$test", "!**/*test/**"]
+          allow: [wheelhouse/internal/support]
+          deny:
+            - {pkg: wheelhouse/internal, desc: "support imports no other folder"}
         domain:
           list-mode: lax
-          files:
-            - "${base-path}/internal/{org,chart,settings,filter,routing,sentinel,plan,lessons,risks,report,why,whatif,money,fault}/**"
-            - "!$test"
-            - "!${base-path}/internal/org/orgtest/**"
+          files: ["${base-path}/internal/domain/**", "!$test", "!**/*test/**"]
+          allow: [wheelhouse/internal/domain, wheelhouse/internal/support]
           deny:
-            - {pkg: github.com/jackc/pgx, desc: a domain package does no I/O}
-            - {pkg: database/sql, desc: a domain package does no I/O}
-            - {pkg: github.com/nats-io, desc: a domain package does no I/O}
-            - {pkg: net/http, desc: a domain package does no I/O}
-            - {pkg: connectrpc.com, desc: a domain package does no I/O}
-            - {pkg: wheelhouse/gen/db, desc: a domain package imports no adapter}
-            - {pkg: wheelhouse/internal/bus, desc: a domain package imports no adapter}
-            - {pkg: wheelhouse/internal/client, desc: a domain package imports no adapter}
-            - {pkg: wheelhouse/internal/postgres, desc: a domain package imports no adapter}
-            - {pkg: wheelhouse/internal/store, desc: a domain package imports no adapter}
+            - {pkg: wheelhouse/internal, desc: "domain imports only support"}
+            - {pkg: wheelhouse/internal/support/netguard, desc: domain does no I/O}
+            - {pkg: wheelhouse/internal/support/telemetry, desc: domain does no I/O}
+            - {pkg: wheelhouse/gen/db, desc: domain does no I/O}
+            - {pkg: github.com/jackc/pgx, desc: domain does no I/O}
+            - {pkg: database/sql, desc: domain does no I/O}
+            - {pkg: github.com/nats-io, desc: domain does no I/O}
+            - {pkg: net/http, desc: domain does no I/O}
+            - {pkg: connectrpc.com, desc: domain does no I/O}
+        formats:
+          list-mode: lax
+          files: ["${base-path}/internal/formats/**", "!$test", "!**/*test/**"]
+          allow: [wheelhouse/internal/formats, wheelhouse/internal/domain, wheelhouse/internal/support]
+          deny:
+            - {pkg: wheelhouse/internal, desc: "formats import only domain and support"}
+        storage:
+          list-mode: lax
+          files: ["${base-path}/internal/storage/**", "!$test", "!**/*test/**"]
+          allow: [wheelhouse/internal/storage, wheelhouse/internal/domain, wheelhouse/internal/support]
+          deny:
+            - {pkg: wheelhouse/internal, desc: "storage imports only domain and support"}
+        wire:
+          list-mode: lax
+          files: ["${base-path}/internal/wire/**", "!$test", "!**/*test/**"]
+          allow: [wheelhouse/internal/wire, wheelhouse/internal/support]
+          deny:
+            - {pkg: wheelhouse/internal, desc: "wire imports only support"}
+        integrations:
+          list-mode: lax
+          files: ["${base-path}/internal/integrations/**", "!$test", "!**/*test/**"]
+          allow: [wheelhouse/internal/integrations, wheelhouse/internal/storage, wheelhouse/internal/domain, wheelhouse/internal/support]
+          deny:
+            - {pkg: wheelhouse/internal, desc: "integrations import only storage, domain and support"}
+        execution:
+          list-mode: lax
+          files: ["${base-path}/internal/execution/**", "!$test", "!**/*test/**"]
+          allow: [wheelhouse/internal/execution, wheelhouse/internal/wire, wheelhouse/internal/domain, wheelhouse/internal/support]
+          deny:
+            - {pkg: wheelhouse/internal, desc: "execution imports only wire, domain and support"}
+        storage-users:
+          list-mode: lax
+          files: ["${base-path}/services/{router,worker,ceo}/**", "!$test", "!**/*test/**"]
+          deny:
+            - {pkg: wheelhouse/internal/storage, desc: only the hub reaches the database}
+            - {pkg: wheelhouse/gen/db, desc: only the hub reaches the database}
+            - {pkg: github.com/jackc/pgx, desc: only the hub reaches the database}
+        execution-users:
+          list-mode: lax
+          files: ["${base-path}/services/{hub,router,ceo}/**", "!$test", "!**/*test/**"]
+          deny:
+            - {pkg: wheelhouse/internal/execution, desc: only the worker service runs commands}
         hub:
           list-mode: lax
           files: ["${base-path}/services/hub/**"]
@@ -80,12 +121,6 @@ linters:
           files: ["${base-path}/services/ceo/**"]
           allow: [wheelhouse/services/ceo, wheelhouse/services/hub/hubtest]
           deny: *other-services
-        worker-has-no-database:
-          list-mode: lax
-          files: ["${base-path}/services/worker/**", "!$test"]
-          deny:
-            - {pkg: github.com/jackc/pgx, desc: the worker service has no database access}
-            - {pkg: wheelhouse/internal/store, desc: the worker service has no database access}
         hubtest-is-for-tests:
           list-mode: lax
           files: ["!$test", "!**/*test/*.go"]

@@ -40,7 +40,7 @@ dist:
 # Records what later releases must stay compatible with: a dump that their tests open, and the API that lint compares with.
 release-baseline: $(TOOLS)/buf $(VALIDATE_PROTO)
 	@test -n '$(RELEASE)' || { echo 'Name the release: make release-baseline RELEASE=v0.1.0'; exit 1; }
-	go test ./internal/backup -count 1 -run TestEveryReleasesDataOpens -keep '$(RELEASE)'
+	go test ./internal/storage/backup -count 1 -run TestEveryReleasesDataOpens -keep '$(RELEASE)'
 	$(TOOLS)/buf build proto --path proto/wheelhouse/v1 --exclude-source-info -o $(API_BASELINE)
 
 # Leaving out the symbols halves the time taken to link some sixty test binaries. Stack traces keep their lines.
@@ -115,7 +115,7 @@ generate: $(TOOLS)/buf $(TOOLS)/sqlc $(TOOLS)/protoc-gen-go $(VALIDATE_PROTO)
 	rm -rf gen/wheelhouse gen/db
 	$(TOOLS)/buf format --write proto
 	$(TOOLS)/buf generate
-	$(TOOLS)/sqlc generate -f internal/store/sqlc.yaml
+	$(TOOLS)/sqlc generate -f internal/storage/store/sqlc.yaml
 	$(MAKE) console
 
 # Rewrites the generated parts of docs/reference.

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"wheelhouse/internal/chart"
-	"wheelhouse/internal/manualtest"
-	"wheelhouse/internal/orgfile"
-	"wheelhouse/internal/planfile"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/formats/orgfile"
+	"wheelhouse/internal/formats/planfile"
+	"wheelhouse/internal/support/manualtest"
 )
 
 var (
@@ -77,7 +77,7 @@ func TestThePathsAndTargetsThatPagesNameExist(t *testing.T) {
 func TestThePagesThatTheCodeNamesExist(t *testing.T) {
 	named := regexp.MustCompile(`docs/[a-z/-]+\.md(#[a-z-]+)?`)
 	// These are about files in a user's repository.
-	examples := []string{"internal/chart/check_pod.go", "internal/pathspec/pathspec_test.go"}
+	examples := []string{"internal/domain/chart/check_pod.go", "internal/domain/pathspec/pathspec_test.go"}
 	sources := []string{"", ".go", ".proto", ".sql", ".ts", ".tsx", ".yaml", ".conf"}
 	err := fs.WalkDir(os.DirFS(".."), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {

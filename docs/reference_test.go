@@ -13,9 +13,9 @@ import (
 	"google.golang.org/protobuf/reflect/protoregistry"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/manualtest"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/settings"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/domain/settings"
+	"wheelhouse/internal/support/manualtest"
 )
 
 func TestReferenceOfTheAPIIsCurrent(t *testing.T) {
@@ -69,7 +69,7 @@ func TestReferenceOfTheSettingsIsCurrent(t *testing.T) {
 		if setting.Default == "" {
 			fallback = "None"
 		} else if setting.Name == settings.WorkerPolicy.Name {
-			fallback = "[Shipped](../../internal/settings/worker_policy.md)"
+			fallback = "[Shipped](../../internal/domain/settings/worker_policy.md)"
 		}
 		page.WriteString(manualtest.Row(manualtest.Quote(setting.Name), setting.Type, fallback, setting.Description))
 	}

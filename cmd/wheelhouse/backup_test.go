@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"wheelhouse/internal/store/storetest"
+	"wheelhouse/internal/storage/store/storetest"
 )
 
 func TestAnInstallationIsBackedUpRekeyedAndRestored(t *testing.T) {

@@ -18,9 +18,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"wheelhouse/internal/certs"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/postgres"
+	"wheelhouse/internal/storage/postgres"
+	"wheelhouse/internal/support/certs"
+	"wheelhouse/internal/wire/client"
 )
 
 // cluster is the topology of deploy/, as processes on one machine.

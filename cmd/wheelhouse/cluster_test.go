@@ -20,7 +20,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/certs"
+	"wheelhouse/internal/support/certs"
 )
 
 // clusterOrg's worker is slow enough to be running at every restart, and calls the hub from its sandbox.

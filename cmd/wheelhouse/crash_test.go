@@ -15,8 +15,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/bus"
-	"wheelhouse/internal/client"
+	"wheelhouse/internal/wire/bus"
+	"wheelhouse/internal/wire/client"
 )
 
 // load writes to acme from many clients, and remembers what the hub said to each write. A write is known by its text,

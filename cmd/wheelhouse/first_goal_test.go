@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/llm/llmtest"
+	"wheelhouse/internal/execution/llm/llmtest"
 )
 
 func TestAProjectFromAnObjectiveGrowsItsOwnGate(t *testing.T) {

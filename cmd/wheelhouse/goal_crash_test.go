@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/llm/llmtest"
-	"wheelhouse/internal/store/storetest"
+	"wheelhouse/internal/execution/llm/llmtest"
+	"wheelhouse/internal/storage/store/storetest"
 )
 
 const (

@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/git/gittest"
-	"wheelhouse/internal/llm/llmtest"
+	"wheelhouse/internal/execution/git/gittest"
+	"wheelhouse/internal/execution/llm/llmtest"
 )
 
 // team is an org with one pod, on a running platform. Its agents are on the real `model` runtime, and each has a model of

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/llm/llmtest"
+	"wheelhouse/internal/execution/llm/llmtest"
 )
 
 // The model is too small to do the work, so this shows only that its goal stops in order, and is complete only if it is met.

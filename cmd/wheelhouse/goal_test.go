@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/llm/llmtest"
+	"wheelhouse/internal/execution/llm/llmtest"
 )
 
 var (

@@ -15,8 +15,8 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/store/storetest"
+	"wheelhouse/internal/storage/store/storetest"
+	"wheelhouse/internal/wire/client"
 )
 
 // hub is a running hub, as its operator sees it.

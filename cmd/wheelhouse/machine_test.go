@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"wheelhouse/internal/launcher"
-	"wheelhouse/internal/postgres/pgtest"
+	"wheelhouse/internal/execution/launcher"
+	"wheelhouse/internal/storage/postgres/pgtest"
 )
 
 // patience bounds every wait. It is generous because the machine may be busy.

@@ -8,8 +8,8 @@ import (
 	"syscall"
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
-	"wheelhouse/internal/launcher"
-	"wheelhouse/internal/workspace/tty"
+	"wheelhouse/internal/execution/launcher"
+	"wheelhouse/internal/execution/tty"
 )
 
 func main() {

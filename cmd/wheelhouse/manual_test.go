@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"mvdan.cc/sh/v3/syntax"
 
-	"wheelhouse/internal/manualtest"
+	"wheelhouse/internal/support/manualtest"
 )
 
 func TestTheQuickStartRuns(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/store/storetest"
-	"wheelhouse/internal/telemetry/otlptest"
+	"wheelhouse/internal/storage/store/storetest"
+	"wheelhouse/internal/support/telemetry/otlptest"
 )
 
 // probe asks the address at which a process serves its metrics.

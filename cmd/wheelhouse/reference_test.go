@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
-	"wheelhouse/internal/manualtest"
+	"wheelhouse/internal/support/manualtest"
 )
 
 func TestReferenceOfTheCommandsIsCurrent(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/postgres/pgtest"
+	"wheelhouse/internal/storage/postgres/pgtest"
 )
 
 func TestTheServicesRunAsSeparateProcesses(t *testing.T) {

@@ -18,8 +18,8 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/launcher"
-	"wheelhouse/internal/store/storetest"
+	"wheelhouse/internal/execution/launcher"
+	"wheelhouse/internal/storage/store/storetest"
 )
 
 func TestUpAsAnOrdinaryUser(t *testing.T) {

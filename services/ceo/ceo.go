@@ -7,10 +7,10 @@ import (
 	"log/slog"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/react"
-	"wheelhouse/internal/risks"
-	"wheelhouse/internal/telemetry"
+	"wheelhouse/internal/domain/risks"
+	"wheelhouse/internal/support/telemetry"
+	"wheelhouse/internal/wire/client"
+	"wheelhouse/internal/wire/react"
 )
 
 // Run keeps every org's risks current until ctx ends. Any number of processes may run it at once.

@@ -16,10 +16,10 @@ import (
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	api "wheelhouse/gen/wheelhouse/v1/wheelhousev1connect"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/ratelimit"
-	"wheelhouse/internal/telemetry"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/support/ratelimit"
+	"wheelhouse/internal/support/telemetry"
+	"wheelhouse/internal/wire/client"
 )
 
 func (h *Hub) newAPI() *connect.Server {

@@ -8,8 +8,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/eventlog"
-	"wheelhouse/internal/org"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/storage/eventlog"
 )
 
 func (h orgService) Apply(ctx context.Context, req *v1.ApplyRequest) (*v1.ApplyResponse, error) {

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/money"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/orgfile"
-	"wheelhouse/internal/risks"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/domain/risks"
+	"wheelhouse/internal/formats/orgfile"
+	"wheelhouse/internal/support/money"
 	"wheelhouse/services/hub"
 	"wheelhouse/services/hub/hubtest"
 )

@@ -4,10 +4,10 @@ import (
 	"context"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/bus"
-	"wheelhouse/internal/eventlog"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/store"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/wire/bus"
 )
 
 func (h *Hub) startBus() (err error) {

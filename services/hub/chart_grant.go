@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chart"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/org"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/support/fault"
 )
 
 func (s chartService) GrantTool(ctx context.Context, req *v1.GrantToolRequest) (*v1.GrantToolResponse, error) {

@@ -9,9 +9,9 @@ import (
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/gen/wheelhouse/v1/wheelhousev1connect"
-	"wheelhouse/internal/chart"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/org"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/support/fault"
 )
 
 // chartService changes the chart one thing at a time. Every write is an edit that editChart checks as a whole.

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chart"
+	"wheelhouse/internal/domain/chart"
 )
 
 var chartPods = chartList[*v1.Pod]{

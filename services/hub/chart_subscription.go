@@ -7,9 +7,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chart"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/org"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/support/fault"
 )
 
 func (s chartService) Subscribe(ctx context.Context, req *v1.SubscribeRequest) (*v1.SubscribeResponse, error) {

@@ -7,8 +7,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chart"
-	"wheelhouse/internal/client"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/wire/client"
 )
 
 func TestChartIsBuiltAndTakenDownPieceByPiece(t *testing.T) {

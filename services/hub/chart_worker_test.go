@@ -6,7 +6,7 @@ import (
 	"connectrpc.com/connect/v2"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chart"
+	"wheelhouse/internal/domain/chart"
 )
 
 func TestChartWorkerBuildsATeamButGainsNothing(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"connectrpc.com/connect/v2"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/org/orgtest"
+	"wheelhouse/internal/domain/org/orgtest"
 )
 
 func TestWorkersWhoAlwaysAnswerStopAtTheCap(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 	"google.golang.org/protobuf/testing/protocmp"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/org/orgtest"
-	"wheelhouse/internal/risks"
+	"wheelhouse/internal/domain/org/orgtest"
+	"wheelhouse/internal/domain/risks"
+	"wheelhouse/internal/wire/client"
 	"wheelhouse/services/hub"
 	"wheelhouse/services/hub/hubtest"
 )

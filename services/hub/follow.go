@@ -7,8 +7,8 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chans"
-	"wheelhouse/internal/fault"
+	"wheelhouse/internal/support/chans"
+	"wheelhouse/internal/support/fault"
 )
 
 // recheckEvery bounds how long an idle tail outlives its token's expiry, or misses a lost announcement.

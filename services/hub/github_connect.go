@@ -15,13 +15,13 @@ import (
 	gh "github.com/google/go-github/v93/github"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chart"
-	"wheelhouse/internal/eventlog"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/github/rest"
-	"wheelhouse/internal/netguard"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/settings"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/domain/settings"
+	"wheelhouse/internal/integrations/github/rest"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/support/netguard"
 	"wheelhouse/services/hub/githubsync"
 )
 

@@ -13,9 +13,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/git"
-	"wheelhouse/internal/netguard"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/support/netguard"
 )
 
 const (
@@ -34,7 +33,7 @@ func (h githubService) deviceFlow(ctx context.Context, ref string, flow *v1.Devi
 		return fault.New(fault.Refused, "give the client id of an OAuth app that has the device flow enabled")
 	}
 	address := strings.TrimRight(cmp.Or(flow.Url, "https://github.com"), "/")
-	if _, endpoint := git.Endpoint(address); o.isOperator {
+	if _, endpoint := netguard.Endpoint(address); o.isOperator {
 		o.allowed = append(o.allowed, endpoint)
 	}
 	client := netguard.Client(o.allowed)

@@ -3,7 +3,7 @@ package hub_test
 import (
 	"testing"
 
-	"wheelhouse/internal/store"
+	"wheelhouse/internal/storage/store"
 )
 
 func TestOnlyOrgsOnGitHubAreLoadedForItsSync(t *testing.T) {

@@ -10,11 +10,11 @@ import (
 
 	statev1 "wheelhouse/gen/wheelhouse/state/v1"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/git"
-	"wheelhouse/internal/github/rest"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/store"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/integrations/github/rest"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/support/netguard"
 	"wheelhouse/services/hub/githubsync"
 )
 
@@ -79,7 +79,7 @@ func (h githubService) signIn(ctx context.Context, o *githubOrg, given *v1.SignI
 	}
 	allowed := o.allowed
 	if o.isOperator && config.Url != "" {
-		_, endpoint := git.Endpoint(config.Url)
+		_, endpoint := netguard.Endpoint(config.Url)
 		allowed = append(allowed, endpoint)
 	}
 	client, err := rest.New(rest.Config{URL: config.Url, Repo: repo, Credential: credential, App: int64(config.App), Allowed: allowed})

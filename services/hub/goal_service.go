@@ -10,10 +10,10 @@ import (
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	api "wheelhouse/gen/wheelhouse/v1/wheelhousev1connect"
-	"wheelhouse/internal/eventlog"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/store"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/support/fault"
 )
 
 type goalService struct{ *Hub }

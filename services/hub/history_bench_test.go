@@ -12,11 +12,11 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/eventlog"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/org/orgtest"
-	"wheelhouse/internal/postgres/pgtest"
-	"wheelhouse/internal/store"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/domain/org/orgtest"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/storage/postgres/pgtest"
+	"wheelhouse/internal/storage/store"
 	"wheelhouse/services/hub"
 	"wheelhouse/services/hub/hubtest"
 )

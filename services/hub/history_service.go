@@ -8,10 +8,10 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/store"
-	"wheelhouse/internal/why"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/domain/why"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/support/fault"
 )
 
 type historyService struct{ *Hub }

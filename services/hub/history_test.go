@@ -6,7 +6,7 @@ import (
 	"connectrpc.com/connect/v2"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/org/orgtest"
+	"wheelhouse/internal/domain/org/orgtest"
 )
 
 func TestDiffComparesTwoMoments(t *testing.T) {

@@ -14,13 +14,13 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chart"
-	"wheelhouse/internal/eventlog"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/ratelimit"
-	"wheelhouse/internal/store"
-	"wheelhouse/internal/transport"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/integrations/transport"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/support/ratelimit"
 	"wheelhouse/services/hub/intake"
 )
 

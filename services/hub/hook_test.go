@@ -13,7 +13,7 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/github"
+	"wheelhouse/internal/integrations/github"
 )
 
 const labelledIssue = `{"action": "labeled", "label": {"name": "Wheelhouse"}, "repository": {"full_name": "Acme/App"}, "sender": {"login": "octocat"},

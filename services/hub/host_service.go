@@ -5,9 +5,9 @@ import (
 	"context"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/eventlog"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/ratelimit"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/support/ratelimit"
 )
 
 type hostService struct{ *Hub }

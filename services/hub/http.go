@@ -11,7 +11,7 @@ import (
 	"connectrpc.com/connect/v2/connecthttp"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/workspace"
+	"wheelhouse/internal/wire/workspace"
 	"wheelhouse/services/hub/intake"
 	"wheelhouse/services/hub/mcpserver"
 )

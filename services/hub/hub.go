@@ -18,14 +18,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/bus"
-	"wheelhouse/internal/chans"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/eventlog"
-	"wheelhouse/internal/ratelimit"
-	"wheelhouse/internal/redact"
-	"wheelhouse/internal/store"
-	"wheelhouse/internal/vault"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/storage/vault"
+	"wheelhouse/internal/support/chans"
+	"wheelhouse/internal/support/ratelimit"
+	"wheelhouse/internal/support/redact"
+	"wheelhouse/internal/wire/bus"
+	"wheelhouse/internal/wire/client"
 	"wheelhouse/services/hub/githubsync"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/store"
-	"wheelhouse/internal/vault"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/storage/vault"
+	"wheelhouse/internal/support/fault"
 )
 
 // keyReportLife is how long a hub that has died goes on holding up a rotation or a restore.

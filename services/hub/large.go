@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/fault"
+	"wheelhouse/internal/support/fault"
 	"wheelhouse/services/hub/intake"
 )
 

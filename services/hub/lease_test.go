@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/org/orgtest"
+	"wheelhouse/internal/domain/org/orgtest"
 	"wheelhouse/services/hub"
 )
 

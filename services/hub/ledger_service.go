@@ -4,8 +4,8 @@ import (
 	"context"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/ledger"
-	"wheelhouse/internal/store"
+	"wheelhouse/internal/domain/ledger"
+	"wheelhouse/internal/storage/store"
 )
 
 type ledgerService struct{ *Hub }

@@ -7,9 +7,9 @@ import (
 	"connectrpc.com/connect/v2"
 	"connectrpc.com/connect/v2/connecthttp"
 
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/ratelimit"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/support/ratelimit"
 	"wheelhouse/services/hub/mcpserver"
 )
 

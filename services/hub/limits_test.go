@@ -12,8 +12,8 @@ import (
 	"connectrpc.com/connect/v2"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/ratelimit"
+	"wheelhouse/internal/support/ratelimit"
+	"wheelhouse/internal/wire/client"
 	"wheelhouse/services/hub"
 )
 

@@ -3,7 +3,7 @@ package hub_test
 import (
 	"testing"
 
-	"wheelhouse/internal/agent"
+	"wheelhouse/internal/execution/agent"
 )
 
 func TestAMemoryIsSwappedOnlyIfItHasNotChanged(t *testing.T) {

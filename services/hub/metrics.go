@@ -14,9 +14,9 @@ import (
 	"go.opentelemetry.io/otel/metric"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/money"
-	"wheelhouse/internal/ratelimit"
-	"wheelhouse/internal/telemetry"
+	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/support/ratelimit"
+	"wheelhouse/internal/support/telemetry"
 )
 
 // These count what this hub has done, so several hubs' are summed.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"wheelhouse/internal/telemetry"
+	"wheelhouse/internal/support/telemetry"
 )
 
 // scrapeTime is shorter than Prometheus's patience, so that a source that is away costs only its own metrics.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/ratelimit"
+	"wheelhouse/internal/support/ratelimit"
 )
 
 // scrape returns the hub's own metrics, without their prefix.

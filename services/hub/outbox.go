@@ -13,12 +13,12 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/eventlog"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/netguard"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/store"
-	"wheelhouse/internal/transport"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/integrations/transport"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/support/netguard"
 )
 
 const (

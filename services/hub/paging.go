@@ -6,9 +6,9 @@ import (
 	"math"
 	"strconv"
 
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/store"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/support/fault"
 )
 
 const defaultPageSize = 100

@@ -9,10 +9,9 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/redact"
-	"wheelhouse/internal/runtimes"
-	"wheelhouse/internal/store"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/support/redact"
 )
 
 // addresses are the fields that name things. They are looked up and never stored as given, and a secret such as
@@ -38,7 +37,7 @@ func (h *Hub) redactRequest(ctx context.Context, c *call, request proto.Message)
 		if err := h.store.In(ctx, c.org.OrgID, func(tx *store.Tx) error { return h.addSecrets(ctx, tx, assignment) }); err != nil {
 			return err
 		}
-		redactor = runtimes.Redactor(assignment)
+		redactor = redact.ForAssignment(assignment)
 		h.redactors.Add(c.Activation, redactor)
 	}
 	scrub(redactor, request.ProtoReflect())

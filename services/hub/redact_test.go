@@ -7,7 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/org/orgtest"
+	"wheelhouse/internal/domain/org/orgtest"
 )
 
 func TestAWorkerCannotPutItsSecretsInTheLog(t *testing.T) {

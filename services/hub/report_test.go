@@ -8,9 +8,9 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/org/orgtest/month"
-	"wheelhouse/internal/postgres/pgtest"
-	"wheelhouse/internal/store"
+	"wheelhouse/internal/domain/org/orgtest/month"
+	"wheelhouse/internal/storage/postgres/pgtest"
+	"wheelhouse/internal/storage/store"
 	"wheelhouse/services/hub"
 	"wheelhouse/services/hub/hubtest"
 )

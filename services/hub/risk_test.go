@@ -6,7 +6,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/risks"
+	"wheelhouse/internal/domain/risks"
 )
 
 func TestReviewsOfABusyOrgCountAndComeDueWithTime(t *testing.T) {

@@ -13,9 +13,9 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/react"
-	"wheelhouse/internal/routing"
-	"wheelhouse/internal/sentinel"
+	"wheelhouse/internal/domain/routing"
+	"wheelhouse/internal/domain/sentinel"
+	"wheelhouse/internal/wire/react"
 	"wheelhouse/services/router" //nolint:depguard // Learning is the work of hub and router together.
 )
 

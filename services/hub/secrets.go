@@ -9,10 +9,10 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/eventlog"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/runtimes"
-	"wheelhouse/internal/store"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/support/redact"
 )
 
 const secretHookTime = 10 * time.Second
@@ -91,7 +91,7 @@ func (h *Hub) runSecretHooks(ctx context.Context, a *v1.Assignment) {
 	if a.Worker == nil {
 		return
 	}
-	defer func() { h.redactors.Add(a.Activation.Id, runtimes.Redactor(a)) }()
+	defer func() { h.redactors.Add(a.Activation.Id, redact.ForAssignment(a)) }()
 	for name, hook := range h.cfg.SecretHooks {
 		limited, cancel := context.WithTimeout(ctx, limit)
 		fresh, failure := hook(limited, a)

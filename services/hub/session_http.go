@@ -12,8 +12,8 @@ import (
 	"connectrpc.com/connect/v2"
 	"connectrpc.com/connect/v2/connecthttp"
 
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/store"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/support/fault"
 	"wheelhouse/services/hub/console"
 )
 

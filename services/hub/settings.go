@@ -4,10 +4,10 @@ import (
 	"context"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/eventlog"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/settings"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/domain/settings"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/support/fault"
 )
 
 func showSetting(s *org.State, spec settings.Spec) *v1.Setting {

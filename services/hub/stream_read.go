@@ -9,8 +9,8 @@ import (
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	api "wheelhouse/gen/wheelhouse/v1/wheelhousev1connect"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/store"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/storage/store"
 )
 
 const pageBytes = 4 << 20

@@ -5,9 +5,9 @@ import (
 	"errors"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/eventlog"
-	"wheelhouse/internal/report"
-	"wheelhouse/internal/store"
+	"wheelhouse/internal/domain/report"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/storage/store"
 )
 
 // summaryItems keeps a summary to what fits in a chat message or an email.

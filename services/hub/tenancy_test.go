@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/org/orgtest"
+	"wheelhouse/internal/domain/org/orgtest"
 )
 
 // tablesWith names the tables of the catalogue that hold a text, as text or as bytes.

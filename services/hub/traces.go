@@ -6,11 +6,11 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/eventlog"
-	"wheelhouse/internal/money"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/store"
-	"wheelhouse/internal/telemetry"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/support/telemetry"
 )
 
 // The hub makes its spans from events, after their commit, so a command that is tried twice gives one. A task's span and

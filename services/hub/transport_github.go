@@ -6,9 +6,9 @@ import (
 	"maps"
 	"net/http"
 
-	"wheelhouse/internal/github"
-	"wheelhouse/internal/settings"
-	"wheelhouse/internal/transport"
+	"wheelhouse/internal/domain/settings"
+	"wheelhouse/internal/integrations/github"
+	"wheelhouse/internal/integrations/transport"
 	"wheelhouse/services/hub/githubsync"
 )
 

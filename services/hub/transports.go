@@ -8,11 +8,11 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/eventlog"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/transport"
-	"wheelhouse/internal/transport/email"
-	"wheelhouse/internal/transport/webhook"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/integrations/email"
+	"wheelhouse/internal/integrations/transport"
+	"wheelhouse/internal/integrations/webhook"
+	"wheelhouse/internal/storage/eventlog"
 )
 
 // transports is the registry. A request at an org's URL goes to the first whose mark it has.

@@ -9,14 +9,14 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/money"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/report"
-	"wheelhouse/internal/routing"
-	"wheelhouse/internal/sentinel"
-	"wheelhouse/internal/store"
-	"wheelhouse/internal/whatif"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/domain/report"
+	"wheelhouse/internal/domain/routing"
+	"wheelhouse/internal/domain/sentinel"
+	"wheelhouse/internal/domain/whatif"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/support/money"
 )
 
 // fewAttempts is too few to know a worker by, and fewTasks too few to know a pod by.

@@ -8,8 +8,8 @@ import (
 	"connectrpc.com/connect/v2"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/org/orgtest"
-	"wheelhouse/internal/why"
+	"wheelhouse/internal/domain/org/orgtest"
+	"wheelhouse/internal/domain/why"
 )
 
 func (o tenant) why(id string) *v1.WhyResponse {

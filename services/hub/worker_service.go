@@ -10,10 +10,10 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/eventlog"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/store"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/support/fault"
 )
 
 type workerService struct{ *Hub }

@@ -13,10 +13,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/bus"
-	"wheelhouse/internal/chans"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/workspace"
+	"wheelhouse/internal/support/chans"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/wire/bus"
+	"wheelhouse/internal/wire/workspace"
 )
 
 const (

@@ -12,9 +12,9 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/org/orgtest"
-	"wheelhouse/internal/runtimes"
-	"wheelhouse/internal/workspace"
+	"wheelhouse/internal/domain/org/orgtest"
+	"wheelhouse/internal/support/redact"
+	"wheelhouse/internal/wire/workspace"
 	"wheelhouse/services/hub"
 )
 
@@ -74,7 +74,7 @@ func TestAWorkspaceIsForItsOrgsAdmins(t *testing.T) {
 	ticket, second := o.with(token.Value).workspaceTicket(), o.secondHub(true)
 	o.ends(o.dial(strings.Replace(ticket, o.id, other.id, 1)), "ticket is unknown")
 	visitor, host, claim := o.joinWorkspace(func() *workspace.Socket { return second.dial(ticket) })
-	o.same("the host's secrets", runtimes.Secrets(claim.Assignment), []string{""})
+	o.same("the host's secrets", redact.SecretsOf(claim.Assignment), []string{""})
 	o.ends(o.dial(ticket), "used")
 	o.ends(o.dial(claim.Ticket), "used")
 	o.same("sending", host.Send(workspace.Terminal([]byte("hello"))), nil)

@@ -10,11 +10,11 @@ import (
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	api "wheelhouse/gen/wheelhouse/v1/wheelhousev1connect"
-	"wheelhouse/internal/eventlog"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/store"
-	"wheelhouse/internal/workspace"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/wire/workspace"
 )
 
 const (

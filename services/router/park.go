@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/react"
-	"wheelhouse/internal/telemetry"
+	"wheelhouse/internal/support/telemetry"
+	"wheelhouse/internal/wire/react"
 )
 
 // Isolate gives each goal and each case a call of its own, and parks those that fail.

@@ -10,9 +10,9 @@ import (
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	api "wheelhouse/gen/wheelhouse/v1/wheelhousev1connect"
-	"wheelhouse/internal/org/orgtest"
-	"wheelhouse/internal/routing"
-	"wheelhouse/internal/sentinel"
+	"wheelhouse/internal/domain/org/orgtest"
+	"wheelhouse/internal/domain/routing"
+	"wheelhouse/internal/domain/sentinel"
 	"wheelhouse/services/hub/hubtest"
 )
 

@@ -8,11 +8,11 @@ import (
 	"log/slog"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/react"
-	"wheelhouse/internal/routing"
-	"wheelhouse/internal/sentinel"
-	"wheelhouse/internal/telemetry"
+	"wheelhouse/internal/domain/routing"
+	"wheelhouse/internal/domain/sentinel"
+	"wheelhouse/internal/support/telemetry"
+	"wheelhouse/internal/wire/client"
+	"wheelhouse/internal/wire/react"
 )
 
 // topics are the events after which a task may need a decision.

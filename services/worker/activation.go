@@ -9,9 +9,10 @@ import (
 	"connectrpc.com/connect/v2"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/agent"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/runtimes"
+	"wheelhouse/internal/execution/agent"
+	"wheelhouse/internal/execution/runtimes"
+	"wheelhouse/internal/support/redact"
+	"wheelhouse/internal/wire/client"
 )
 
 const callTimeout = 30 * time.Second
@@ -28,7 +29,7 @@ func (s *Service) activate(ctx, reporting context.Context, host *host, assignmen
 	defer release() // After a panic too.
 	sending, stopSending := context.WithCancel(reporting)
 	defer stopSending()
-	transcript := runtimes.NewTranscript(runtimes.Redactor(assignment), func(entries []*v1.TranscriptEntry) {
+	transcript := runtimes.NewTranscript(redact.ForAssignment(assignment), func(entries []*v1.TranscriptEntry) {
 		err := s.insist(sending, "append to a transcript", func(ctx context.Context) error {
 			_, err := s.Hub.Worker.AppendTranscript(ctx, &v1.AppendTranscriptRequest{Org: org, Activation: id, Entries: entries})
 			return err

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/agent"
-	"wheelhouse/internal/redact"
+	"wheelhouse/internal/execution/agent"
+	"wheelhouse/internal/support/redact"
 )
 
 // The most bytes of each that a prompt quotes.

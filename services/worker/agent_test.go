@@ -8,10 +8,10 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/git/gittest"
-	"wheelhouse/internal/llm/llmtest"
-	"wheelhouse/internal/money"
-	"wheelhouse/internal/settings"
+	"wheelhouse/internal/domain/settings"
+	"wheelhouse/internal/execution/git/gittest"
+	"wheelhouse/internal/execution/llm/llmtest"
+	"wheelhouse/internal/support/money"
 )
 
 // Each call to the model writes all that it may, stepTokens, and costs stepNanos.

@@ -7,8 +7,8 @@ import (
 	"net"
 	"slices"
 
-	"wheelhouse/internal/git"
-	"wheelhouse/internal/netguard"
+	"wheelhouse/internal/execution/git"
+	"wheelhouse/internal/support/netguard"
 )
 
 // mayRun returns an error unless the org's commands may run on this host.
@@ -41,9 +41,9 @@ func (j *job) reach(ctx context.Context, address string) (git.Origin, error) {
 		resolved, err := j.allowedPath(path)
 		return git.Origin{URL: resolved}, err
 	}
-	scheme, endpoint := git.Endpoint(address)
+	scheme, endpoint := netguard.Endpoint(address)
 	origin := git.Origin{URL: address, Ambient: slices.Contains(j.assignment.GetAllowance().GetEndpoints(), endpoint)}
-	if podScheme, podEndpoint := git.Endpoint(j.repo); podScheme == scheme && podEndpoint == endpoint {
+	if podScheme, podEndpoint := netguard.Endpoint(j.repo); podScheme == scheme && podEndpoint == endpoint {
 		origin.Credential = j.assignment.GetKeys()[j.assignment.GetPod().GetCredential()]
 	}
 	refuse := func(why string) (git.Origin, error) {

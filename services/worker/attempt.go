@@ -11,9 +11,8 @@ import (
 	"strings"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/git"
-	"wheelhouse/internal/redact"
-	"wheelhouse/internal/runtimes"
+	"wheelhouse/internal/execution/git"
+	"wheelhouse/internal/support/redact"
 )
 
 var errNoAnswer = &ending{outcome: v1.Result_no_change, detail: "the task asks for an answer, and none was given"}
@@ -112,7 +111,7 @@ const shortestRefused = 12
 // refuseSecrets fails an attempt whose commits add a secret, since a branch cannot be redacted.
 func (j *job) refuseSecrets(ctx context.Context, base, commit string) error {
 	// The token is worth nothing once the activation has ended.
-	secrets := slices.DeleteFunc(runtimes.Secrets(j.assignment), func(value string) bool {
+	secrets := slices.DeleteFunc(redact.SecretsOf(j.assignment), func(value string) bool {
 		return len(value) < shortestRefused || value == j.assignment.GetToken()
 	})
 	if len(secrets) == 0 {

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/launcher"
+	"wheelhouse/internal/execution/launcher"
 )
 
 func TestProvenWorkBecomesABranch(t *testing.T) {

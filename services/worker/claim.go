@@ -9,8 +9,8 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chans"
-	"wheelhouse/internal/client"
+	"wheelhouse/internal/support/chans"
+	"wheelhouse/internal/wire/client"
 )
 
 // claimEvery finds the work that no event announces, such as a retry that has come due.

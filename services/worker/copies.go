@@ -13,8 +13,8 @@ import (
 
 	"github.com/shirou/gopsutil/v4/disk"
 
-	"wheelhouse/internal/git"
-	"wheelhouse/internal/runtimes"
+	"wheelhouse/internal/execution/git"
+	"wheelhouse/internal/execution/runtimes"
 	"wheelhouse/services/worker/snapshot"
 )
 

@@ -10,9 +10,9 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chart"
-	"wheelhouse/internal/git"
-	"wheelhouse/internal/runtimes"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/execution/git"
+	"wheelhouse/internal/execution/runtimes"
 )
 
 // desk is the site where the worker runs, in a working copy of base, or in an empty folder if there is none.

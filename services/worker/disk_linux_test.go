@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/git/gittest"
+	"wheelhouse/internal/execution/git/gittest"
 )
 
 func smallDisk(t *testing.T) string {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/git/gittest"
+	"wheelhouse/internal/execution/git/gittest"
 )
 
 func TestADrainingServiceFinishesWhatItHasAndClaimsNoMore(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/runtimes"
+	"wheelhouse/internal/execution/runtimes"
 )
 
 // The API's limits on an activation's artifacts.

@@ -13,8 +13,9 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/git/gittest"
-	"wheelhouse/internal/runtimes"
+	"wheelhouse/internal/execution/git/gittest"
+	"wheelhouse/internal/execution/runtimes"
+	"wheelhouse/internal/support/redact"
 )
 
 const price = 1_000_000
@@ -95,7 +96,7 @@ type finished struct {
 func (f *fixture) run(assignment *v1.Assignment) finished {
 	f.t.Helper()
 	var recorded strings.Builder
-	transcript := runtimes.NewTranscript(runtimes.Redactor(assignment), func(entries []*v1.TranscriptEntry) {
+	transcript := runtimes.NewTranscript(redact.ForAssignment(assignment), func(entries []*v1.TranscriptEntry) {
 		for _, entry := range entries {
 			recorded.WriteString(entry.GetBody() + "\n")
 		}

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"sync"
 
-	"wheelhouse/internal/git"
-	"wheelhouse/internal/runtimes"
+	"wheelhouse/internal/execution/git"
+	"wheelhouse/internal/execution/runtimes"
 	"wheelhouse/services/worker/snapshot"
 )
 

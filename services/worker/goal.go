@@ -7,8 +7,8 @@ import (
 	"fmt"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/git"
-	"wheelhouse/internal/runtimes"
+	"wheelhouse/internal/execution/git"
+	"wheelhouse/internal/execution/runtimes"
 )
 
 // base returns the commit that the job starts from: its goal's, or else the latest of the pod's base.

@@ -16,8 +16,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"wheelhouse/internal/launcher"
-	"wheelhouse/internal/runtimes"
+	"wheelhouse/internal/execution/launcher"
+	"wheelhouse/internal/execution/runtimes"
 )
 
 // DefaultDir returns the worker folder that goes with a data folder. Root's is under /var/lib, because its commands give up

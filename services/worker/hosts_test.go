@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/git/gittest"
+	"wheelhouse/internal/execution/git/gittest"
+	"wheelhouse/internal/wire/client"
 )
 
 // serveGit serves a repository over HTTP, at /.git.

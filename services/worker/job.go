@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/git"
-	"wheelhouse/internal/redact"
-	"wheelhouse/internal/runtimes"
-	"wheelhouse/internal/telemetry"
+	"wheelhouse/internal/execution/git"
+	"wheelhouse/internal/execution/runtimes"
+	"wheelhouse/internal/support/redact"
+	"wheelhouse/internal/support/telemetry"
 )
 
 // job is the work of one activation, from its assignment to its report.
@@ -52,7 +52,7 @@ func (h *host) newJob(assignment *v1.Assignment, transcript *runtimes.Transcript
 	org, podName := assignment.GetOrgId(), assignment.GetPod().GetName()
 	j := &job{
 		host: h, assignment: assignment, task: assignment.GetTrigger().GetTask(), repo: assignment.GetPod().GetRepo(),
-		transcript: transcript, confirm: confirm, memory: kept, redactor: runtimes.Redactor(assignment),
+		transcript: transcript, confirm: confirm, memory: kept, redactor: redact.ForAssignment(assignment),
 		result: &v1.Result{}, fetched: map[string][]git.Submodule{},
 		done: h.folders.use(h.folders.org(org), h.folders.podDir(org, podName), h.folders.workerDir(org, assignment.GetWorkspace())),
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/runtimes"
+	"wheelhouse/internal/execution/runtimes"
 )
 
 const theResult = "the result"

@@ -9,10 +9,10 @@ import (
 	"os"
 	"testing"
 
-	"wheelhouse/internal/bus"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/launcher"
-	"wheelhouse/internal/launcher/launchertest"
+	"wheelhouse/internal/execution/launcher"
+	"wheelhouse/internal/execution/launcher/launchertest"
+	"wheelhouse/internal/wire/bus"
+	"wheelhouse/internal/wire/client"
 	"wheelhouse/services/hub/hubtest"
 )
 

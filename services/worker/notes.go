@@ -10,7 +10,7 @@ import (
 	"maps"
 	"time"
 
-	"wheelhouse/internal/runtimes"
+	"wheelhouse/internal/execution/runtimes"
 )
 
 const (

@@ -6,7 +6,8 @@ import (
 	"testing"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/runtimes"
+	"wheelhouse/internal/execution/runtimes"
+	"wheelhouse/internal/support/redact"
 )
 
 // contested is a memory in which another host saves rival just before the first swap.
@@ -32,7 +33,7 @@ func TestNotesThatAnotherHostSavesMeanwhileAreKept(t *testing.T) {
 	must(t, err)
 	a := f.assign("echo 2 > $WHEELHOUSE_NOTES/mine", "", "")
 	a.Pod.Repo = ""
-	transcript := runtimes.NewTranscript(runtimes.Redactor(a), func([]*v1.TranscriptEntry) {})
+	transcript := runtimes.NewTranscript(redact.ForAssignment(a), func([]*v1.TranscriptEntry) {})
 	defer transcript.Close()
 	j := f.host.newJob(a, transcript, func(context.Context) error { return nil }, &contested{rival: rival})
 	defer j.close()

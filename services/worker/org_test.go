@@ -11,8 +11,8 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/git/gittest"
+	"wheelhouse/internal/execution/git/gittest"
+	"wheelhouse/internal/wire/client"
 	"wheelhouse/services/hub" //nolint:depguard // The options of hubtest.Start take its Config.
 	"wheelhouse/services/hub/hubtest"
 )

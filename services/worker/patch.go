@@ -4,7 +4,7 @@ import (
 	"context"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/redact"
+	"wheelhouse/internal/support/redact"
 )
 
 // The console knows the patch by its type, which no file that a worker leaves is given, and a cut one by its last line.

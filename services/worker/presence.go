@@ -9,7 +9,7 @@ import (
 	"connectrpc.com/connect/v2"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/git"
+	"wheelhouse/internal/execution/git"
 )
 
 // findingLife is how long the hub is told the same of a path. It then asks again, if work still waits.

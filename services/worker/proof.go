@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/git"
+	"wheelhouse/internal/execution/git"
 	"wheelhouse/services/worker/testfiles"
 )
 

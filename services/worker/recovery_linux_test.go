@@ -16,7 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/git/gittest"
+	"wheelhouse/internal/execution/git/gittest"
 )
 
 // stall hangs until the base has a file named go-on. While any of its processes lives, even the one that has left its session, a

@@ -4,14 +4,14 @@ import (
 	"fmt"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/runtimes"
-	"wheelhouse/internal/runtimes/browser"
-	"wheelhouse/internal/runtimes/claudecode"
-	"wheelhouse/internal/runtimes/codex"
-	"wheelhouse/internal/runtimes/desktop"
-	"wheelhouse/internal/runtimes/expert"
-	"wheelhouse/internal/runtimes/model"
-	"wheelhouse/internal/runtimes/shell"
+	"wheelhouse/internal/execution/runtimes"
+	"wheelhouse/internal/execution/runtimes/browser"
+	"wheelhouse/internal/execution/runtimes/claudecode"
+	"wheelhouse/internal/execution/runtimes/codex"
+	"wheelhouse/internal/execution/runtimes/desktop"
+	"wheelhouse/internal/execution/runtimes/expert"
+	"wheelhouse/internal/execution/runtimes/model"
+	"wheelhouse/internal/execution/runtimes/shell"
 )
 
 // registry is keyed by the names of the fields of Worker's runtime.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/git"
-	"wheelhouse/internal/pathspec"
+	"wheelhouse/internal/domain/pathspec"
+	"wheelhouse/internal/execution/git"
 )
 
 // maxFiles is the API's limit on Result.files.

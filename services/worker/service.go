@@ -16,10 +16,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/bus"
-	"wheelhouse/internal/chans"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/telemetry"
+	"wheelhouse/internal/support/chans"
+	"wheelhouse/internal/support/telemetry"
+	"wheelhouse/internal/wire/bus"
+	"wheelhouse/internal/wire/client"
 )
 
 const (

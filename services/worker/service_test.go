@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/bus"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/git/gittest"
+	"wheelhouse/internal/execution/git/gittest"
+	"wheelhouse/internal/wire/bus"
+	"wheelhouse/internal/wire/client"
 )
 
 var errDropped = errors.New("dropped by the test")

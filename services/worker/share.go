@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/git"
+	"wheelhouse/internal/execution/git"
 )
 
 // Any host may take the next step of work on a remote repository, so a commit that is on none of its branches is put where the

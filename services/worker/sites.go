@@ -13,9 +13,9 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/git"
-	"wheelhouse/internal/launcher"
-	"wheelhouse/internal/runtimes"
+	"wheelhouse/internal/execution/git"
+	"wheelhouse/internal/execution/launcher"
+	"wheelhouse/internal/execution/runtimes"
 )
 
 // podlessTimeout is the time allowed for the check of a worker who is in no pod.

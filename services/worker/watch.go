@@ -4,7 +4,7 @@ import (
 	"context"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/telemetry"
+	"wheelhouse/internal/support/telemetry"
 )
 
 // runWatched is run with a span, and with a panic reported as a crash. The hub parks work that keeps crashing.

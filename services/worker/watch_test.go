@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/git/gittest"
+	"wheelhouse/internal/execution/git/gittest"
 )
 
 func TestAPanicEndsOneActivationAndNotTheService(t *testing.T) {

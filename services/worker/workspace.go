@@ -12,13 +12,14 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chans"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/launcher"
-	"wheelhouse/internal/runtimes"
-	"wheelhouse/internal/steps"
-	"wheelhouse/internal/workspace"
-	"wheelhouse/internal/workspace/tty"
+	"wheelhouse/internal/execution/launcher"
+	"wheelhouse/internal/execution/runtimes"
+	"wheelhouse/internal/execution/steps"
+	"wheelhouse/internal/execution/tty"
+	"wheelhouse/internal/support/chans"
+	"wheelhouse/internal/support/redact"
+	"wheelhouse/internal/wire/client"
+	"wheelhouse/internal/wire/workspace"
 )
 
 // workspacesEvery finds the sessions whose event was lost, or that were another host's until its activation ended.
@@ -72,7 +73,7 @@ func (s *Service) serveWorkspace(service context.Context, host *host, claim *v1.
 	}
 	ctx, end := context.WithCancelCause(context.WithoutCancel(service))
 	defer context.AfterFunc(service, func() { end(errStopping) })()
-	transcript := runtimes.NewTranscript(runtimes.Redactor(assignment), func(entries []*v1.TranscriptEntry) {
+	transcript := runtimes.NewTranscript(redact.ForAssignment(assignment), func(entries []*v1.TranscriptEntry) {
 		for _, entry := range entries {
 			logger.Warn("in a workspace: " + entry.GetBody())
 			_ = socket.Send(workspace.Warning(entry.GetBody()))

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/runtimes"
-	"wheelhouse/internal/workspace"
+	"wheelhouse/internal/execution/runtimes"
+	"wheelhouse/internal/wire/workspace"
 )
 
 // displaysEvery is how often a session looks for the display of an activation, which appears some time after that has started.

@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"wheelhouse/internal/postgres"
+	"wheelhouse/internal/storage/postgres"
 )
 
 // lease is short, so that a pause can outlast it. One that a busy machine lets expire is just one more fault.

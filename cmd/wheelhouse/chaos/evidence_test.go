@@ -18,8 +18,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/lists"
+	"wheelhouse/internal/support/lists"
+	"wheelhouse/internal/wire/client"
 )
 
 // evidence is all that was seen of one org. The checks look at nothing else.

@@ -12,7 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
+	"wheelhouse/internal/wire/client"
 )
 
 // pauseLeader pauses the hub that runs the relay, just as it takes an org's head. The pause lasts until the other hub has

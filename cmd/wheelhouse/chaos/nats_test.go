@@ -17,7 +17,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/bus"
+	"wheelhouse/internal/wire/bus"
 )
 
 // natsConfigVariable makes the test binary a NATS node.

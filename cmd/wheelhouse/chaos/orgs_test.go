@@ -9,8 +9,8 @@ import (
 	"os/exec"
 	"strings"
 
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/money"
+	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/wire/client"
 )
 
 // The orgs have the same names for everything, and their webhook deliveries the same ids.

@@ -9,8 +9,8 @@ import (
 
 	gh "github.com/google/go-github/v93/github"
 
-	"wheelhouse/internal/github"
-	"wheelhouse/internal/org"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/integrations/github"
 )
 
 // takeNews puts news through the ingress. A poll reads an issue as it is now, not as it was when somebody asked for work

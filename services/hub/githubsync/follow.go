@@ -12,10 +12,10 @@ import (
 	gh "github.com/google/go-github/v93/github"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/eventlog"
-	"wheelhouse/internal/github/rest"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/store"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/integrations/github/rest"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/storage/store"
 )
 
 // look is one reading of an issue, in the log and on GitHub.

@@ -14,10 +14,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	statev1 "wheelhouse/gen/wheelhouse/state/v1"
-	"wheelhouse/internal/eventlog"
-	"wheelhouse/internal/github/rest"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/store"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/integrations/github/rest"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/storage/store"
 )
 
 const longestRetry = 5 * time.Minute

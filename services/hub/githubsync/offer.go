@@ -11,13 +11,13 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/eventlog"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/filter"
-	"wheelhouse/internal/github"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/store"
-	"wheelhouse/internal/transport"
+	"wheelhouse/internal/domain/filter"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/integrations/github"
+	"wheelhouse/internal/integrations/transport"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/support/fault"
 )
 
 const (

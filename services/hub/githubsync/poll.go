@@ -15,8 +15,8 @@ import (
 
 	statev1 "wheelhouse/gen/wheelhouse/state/v1"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/github/rest"
-	"wheelhouse/internal/org"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/integrations/github/rest"
 )
 
 // firstPollReach is how far back the first poll looks, so that a label given just after connecting is not missed.

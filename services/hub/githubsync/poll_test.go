@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	statev1 "wheelhouse/gen/wheelhouse/state/v1"
-	"wheelhouse/internal/github/rest"
+	"wheelhouse/internal/integrations/github/rest"
 )
 
 func TestACommentOnAHiddenIssueHoldsUpNoOther(t *testing.T) {

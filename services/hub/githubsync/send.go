@@ -10,9 +10,9 @@ import (
 	"unicode/utf8"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/github/rest"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/transport"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/integrations/github/rest"
+	"wheelhouse/internal/integrations/transport"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chart"
-	"wheelhouse/internal/org"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/domain/org"
 )
 
 var (

@@ -13,8 +13,8 @@ import (
 	gh "github.com/google/go-github/v93/github"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/github/rest"
-	"wheelhouse/internal/org"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/integrations/github/rest"
 )
 
 const (

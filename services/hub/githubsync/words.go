@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/github"
-	"wheelhouse/internal/money"
-	"wheelhouse/internal/org"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/integrations/github"
+	"wheelhouse/internal/support/money"
 )
 
 // maxRows keeps a table well inside the size of a comment.

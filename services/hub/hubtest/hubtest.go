@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/bus"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/postgres/pgtest"
-	"wheelhouse/internal/store/storetest"
+	"wheelhouse/internal/storage/postgres/pgtest"
+	"wheelhouse/internal/storage/store/storetest"
+	"wheelhouse/internal/wire/bus"
+	"wheelhouse/internal/wire/client"
 	"wheelhouse/services/hub"
 )
 

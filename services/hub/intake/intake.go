@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"wheelhouse/internal/fault"
+	"wheelhouse/internal/support/fault"
 )
 
 const (

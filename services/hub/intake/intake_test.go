@@ -21,7 +21,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/fault"
+	"wheelhouse/internal/support/fault"
 )
 
 var wire, asJSON = codec{decode: decodeWire}, codec{decode: decodeJSON}

@@ -6,7 +6,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"wheelhouse/internal/fault"
+	"wheelhouse/internal/support/fault"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"wheelhouse/internal/fault"
+	"wheelhouse/internal/support/fault"
 	"wheelhouse/services/hub/intake"
 )
 

@@ -12,7 +12,7 @@ import (
 	"connectrpc.com/connect/v2/connectproto"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
+	"wheelhouse/internal/wire/client"
 )
 
 // caller is whoever sent one request, with a client that calls as them.

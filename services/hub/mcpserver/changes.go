@@ -11,7 +11,7 @@ import (
 
 	"connectrpc.com/connect/v2"
 
-	"wheelhouse/internal/fault"
+	"wheelhouse/internal/support/fault"
 )
 
 // pulse is how often an idle stream is kept alive for proxies, and its token checked: nothing signals an expiry.

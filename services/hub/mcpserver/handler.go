@@ -19,8 +19,8 @@ import (
 	"connectrpc.com/connect/v2"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/fault"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/wire/client"
 )
 
 const (

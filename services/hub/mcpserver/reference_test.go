@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"wheelhouse/internal/manualtest"
+	"wheelhouse/internal/support/manualtest"
 )
 
 func TestReferenceOfTheToolsIsCurrent(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/money"
+	"wheelhouse/internal/support/money"
 )
 
 // maxResult bounds a result, in bytes. It is some 8,000 tokens.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/fault"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/wire/client"
 )
 
 // newServer makes the MCP server for one POST.

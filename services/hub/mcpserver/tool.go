@@ -14,7 +14,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"wheelhouse/internal/fault"
+	"wheelhouse/internal/support/fault"
 )
 
 // tool is one entry of the registry.

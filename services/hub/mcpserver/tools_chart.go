@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/fault"
+	"wheelhouse/internal/support/fault"
 )
 
 // maxSummary is how many bytes of a description an outline shows.

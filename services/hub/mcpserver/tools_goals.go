@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/money"
-	"wheelhouse/internal/planfile"
+	"wheelhouse/internal/formats/planfile"
+	"wheelhouse/internal/support/money"
 )
 
 type startGoalArgs struct {

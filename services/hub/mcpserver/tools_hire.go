@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/orgfile"
+	"wheelhouse/internal/formats/orgfile"
 )
 
 type hireWorkerArgs struct {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"wheelhouse/internal/orgfile"
+	"wheelhouse/internal/formats/orgfile"
 )
 
 func TestHireWorkerTakesEveryRuntime(t *testing.T) {

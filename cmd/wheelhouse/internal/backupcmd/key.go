@@ -11,8 +11,8 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/term"
-	"wheelhouse/internal/backup"
-	"wheelhouse/internal/vault"
+	"wheelhouse/internal/storage/backup"
+	"wheelhouse/internal/storage/vault"
 )
 
 // hubPatience is how long running hubs get to notice a new key in their files, which they read every second.

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
-	"wheelhouse/internal/backup"
-	"wheelhouse/internal/vault"
+	"wheelhouse/internal/storage/backup"
+	"wheelhouse/internal/storage/vault"
 )
 
 // arrival is a restore, of an installation or of one org.

@@ -15,9 +15,9 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/platform"
 	"wheelhouse/cmd/wheelhouse/internal/term"
-	"wheelhouse/internal/lists"
-	"wheelhouse/internal/usertext"
-	"wheelhouse/internal/vault"
+	"wheelhouse/internal/storage/vault"
+	"wheelhouse/internal/support/lists"
+	"wheelhouse/internal/support/usertext"
 )
 
 // site is the installation that a command works on.

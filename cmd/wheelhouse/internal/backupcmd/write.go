@@ -15,8 +15,8 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/term"
-	"wheelhouse/internal/backup"
-	"wheelhouse/internal/lists"
+	"wheelhouse/internal/storage/backup"
+	"wheelhouse/internal/support/lists"
 )
 
 const shortestPassphrase = 12

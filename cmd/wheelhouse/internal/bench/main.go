@@ -19,8 +19,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"wheelhouse/internal/launcher"
-	"wheelhouse/internal/postgres"
+	"wheelhouse/internal/execution/launcher"
+	"wheelhouse/internal/storage/postgres"
 )
 
 type measure struct {

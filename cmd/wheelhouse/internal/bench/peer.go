@@ -13,7 +13,7 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
+	"wheelhouse/internal/wire/client"
 )
 
 // poolSizes are the numbers of connections with which River is tried. Its best is the one compared.

@@ -17,8 +17,8 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/orgfile"
+	"wheelhouse/internal/formats/orgfile"
+	"wheelhouse/internal/wire/client"
 )
 
 // services is a process with all four, on a schema of its own. Its client is the operator's, over HTTP.

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
+	"wheelhouse/internal/wire/client"
 )
 
 // tenants measures the services' memory with many orgs, each with a live tail on a connection of its own, while each does

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/steps"
+	"wheelhouse/internal/execution/steps"
+	"wheelhouse/internal/support/fault"
 )
 
 // Command returns `wheelhouse check`.

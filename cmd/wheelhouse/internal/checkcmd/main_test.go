@@ -20,8 +20,8 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/checkcmd"
 	"wheelhouse/cmd/wheelhouse/internal/cli"
-	"wheelhouse/internal/launcher"
-	"wheelhouse/internal/steps"
+	"wheelhouse/internal/execution/launcher"
+	"wheelhouse/internal/execution/steps"
 )
 
 //go:embed testdata/shop.html

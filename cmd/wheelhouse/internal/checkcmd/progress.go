@@ -9,7 +9,7 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/term"
-	"wheelhouse/internal/steps"
+	"wheelhouse/internal/execution/steps"
 )
 
 // progress prints a line for each step and, as a Writer, the application's output between those lines.

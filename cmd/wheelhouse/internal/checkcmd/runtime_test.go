@@ -10,12 +10,12 @@ import (
 	"testing"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/launcher"
-	"wheelhouse/internal/runtimes"
-	"wheelhouse/internal/runtimes/browser"
-	"wheelhouse/internal/runtimes/desktop"
-	"wheelhouse/internal/runtimes/runtimestest"
-	"wheelhouse/internal/steps"
+	"wheelhouse/internal/execution/launcher"
+	"wheelhouse/internal/execution/runtimes"
+	"wheelhouse/internal/execution/runtimes/browser"
+	"wheelhouse/internal/execution/runtimes/desktop"
+	"wheelhouse/internal/execution/runtimes/runtimestest"
+	"wheelhouse/internal/execution/steps"
 )
 
 // scripted has the application say what the script says, and a step fail where it asks for that.

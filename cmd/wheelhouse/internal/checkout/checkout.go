@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/orgfile"
+	"wheelhouse/internal/formats/orgfile"
 )
 
 // FileName is the org file's name, at the top of the repository.

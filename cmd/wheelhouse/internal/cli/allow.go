@@ -12,7 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/fault"
+	"wheelhouse/internal/support/fault"
 )
 
 func (a *App) allow() *cobra.Command {

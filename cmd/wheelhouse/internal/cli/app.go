@@ -15,7 +15,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
-	"wheelhouse/internal/client"
+	"wheelhouse/internal/wire/client"
 )
 
 // IO is a run's surroundings.

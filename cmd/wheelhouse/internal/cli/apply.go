@@ -13,8 +13,8 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/orgfile"
-	"wheelhouse/internal/phrase"
+	"wheelhouse/internal/formats/orgfile"
+	"wheelhouse/internal/support/phrase"
 )
 
 func (a *App) apply() *cobra.Command {

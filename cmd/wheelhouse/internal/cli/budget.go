@@ -10,9 +10,9 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/money"
-	"wheelhouse/internal/orgfile"
-	"wheelhouse/internal/phrase"
+	"wheelhouse/internal/formats/orgfile"
+	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/support/phrase"
 )
 
 func (a *App) budgets() *cobra.Command {

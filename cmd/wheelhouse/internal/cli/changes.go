@@ -7,7 +7,7 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/phrase"
+	"wheelhouse/internal/support/phrase"
 )
 
 var changeMarks = map[v1.Change_Action]term.Styled{

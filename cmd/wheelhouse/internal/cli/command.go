@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"wheelhouse/internal/fault"
+	"wheelhouse/internal/support/fault"
 )
 
 // help describes a verb.

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"wheelhouse/internal/certs"
+	"wheelhouse/internal/support/certs"
 )
 
 func (a *App) contexts() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/phrase"
+	"wheelhouse/internal/support/phrase"
 )
 
 var deliveryListing = listing[*v1.Delivery]{"ID,WAY,STREAM,STATUS,WHEN,SUBJECT,REASON", func(d *v1.Delivery) term.Row {

@@ -10,7 +10,7 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	api "wheelhouse/gen/wheelhouse/v1/wheelhousev1connect"
-	"wheelhouse/internal/orgfile"
+	"wheelhouse/internal/formats/orgfile"
 )
 
 // named is an entry of the chart: a role, a pod, a position, a worker or a stream.

@@ -14,7 +14,7 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/certs"
+	"wheelhouse/internal/support/certs"
 )
 
 // The exit codes.

@@ -13,9 +13,9 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/orgfile"
+	"wheelhouse/internal/formats/orgfile"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/wire/client"
 )
 
 // parsed is a flag whose text goes to a function. An error from that is one of usage.

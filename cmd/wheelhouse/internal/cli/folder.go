@@ -6,8 +6,8 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/checkout"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chart"
-	"wheelhouse/internal/client"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/wire/client"
 )
 
 // Connect is Client for a command that acts on an org. The settings that it returns have the org of [App.OrgFor].

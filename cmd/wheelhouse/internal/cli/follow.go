@@ -8,7 +8,7 @@ import (
 	"connectrpc.com/connect/v2"
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
-	"wheelhouse/internal/client"
+	"wheelhouse/internal/wire/client"
 )
 
 const reconnectPause = 250 * time.Millisecond

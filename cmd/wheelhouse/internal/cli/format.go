@@ -10,10 +10,10 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/ledger"
-	"wheelhouse/internal/money"
-	"wheelhouse/internal/orgfile"
-	"wheelhouse/internal/phrase"
+	"wheelhouse/internal/domain/ledger"
+	"wheelhouse/internal/formats/orgfile"
+	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/support/phrase"
 )
 
 // tones colours the statuses of tasks, activations, workers and risks, and the outcomes of attempts.

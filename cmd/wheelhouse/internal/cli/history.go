@@ -11,9 +11,9 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/money"
-	"wheelhouse/internal/phrase"
-	"wheelhouse/internal/report"
+	"wheelhouse/internal/domain/report"
+	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/support/phrase"
 )
 
 func (a *App) diff() *cobra.Command {

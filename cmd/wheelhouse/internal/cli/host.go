@@ -7,8 +7,8 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/lists"
-	"wheelhouse/internal/phrase"
+	"wheelhouse/internal/support/lists"
+	"wheelhouse/internal/support/phrase"
 )
 
 func (a *App) hosts() *cobra.Command {

@@ -12,7 +12,7 @@ import (
 	xterm "golang.org/x/term"
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
-	"wheelhouse/internal/usertext"
+	"wheelhouse/internal/support/usertext"
 )
 
 // maxInput is above all of the hub's limits, which are the ones that users meet. It only stops an endless pipe.

@@ -12,8 +12,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/orgfile"
+	"wheelhouse/internal/formats/orgfile"
+	"wheelhouse/internal/support/fault"
 )
 
 // keyFlags are an entry's keys as flags: budget.usd is --budget-usd.

@@ -8,9 +8,9 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chart"
-	"wheelhouse/internal/money"
-	"wheelhouse/internal/phrase"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/support/phrase"
 )
 
 func (a *App) models() *cobra.Command {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/replay"
+	"wheelhouse/internal/formats/replay"
 )
 
 const catalogue = `

@@ -10,8 +10,8 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/phrase"
-	"wheelhouse/internal/risks"
+	"wheelhouse/internal/domain/risks"
+	"wheelhouse/internal/support/phrase"
 )
 
 const (

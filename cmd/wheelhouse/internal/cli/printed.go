@@ -7,7 +7,7 @@ import (
 	"connectrpc.com/connect/v2"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
+	"wheelhouse/internal/wire/client"
 )
 
 // Printed returns the output of a step from its blob, or a word on why it cannot: the rest is worth showing without.

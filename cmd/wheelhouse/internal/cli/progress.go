@@ -6,7 +6,7 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/phrase"
+	"wheelhouse/internal/support/phrase"
 )
 
 // worthTelling is how long a task must wait before the reason is shown. Every task is queued for a moment.

@@ -12,9 +12,9 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/org"
-	"wheelhouse/internal/phrase"
-	"wheelhouse/internal/report"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/domain/report"
+	"wheelhouse/internal/support/phrase"
 )
 
 // terminalItems keeps a busy report to about two screens.

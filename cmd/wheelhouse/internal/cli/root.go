@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/orgfile"
+	"wheelhouse/internal/formats/orgfile"
+	"wheelhouse/internal/support/fault"
 )
 
 // The groups of the main help, for a command's GroupID.

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/money"
-	"wheelhouse/internal/replay"
+	"wheelhouse/internal/formats/replay"
+	"wheelhouse/internal/support/money"
 )
 
 func (a *App) routeExport() *cobra.Command {

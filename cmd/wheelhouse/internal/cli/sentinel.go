@@ -9,9 +9,9 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/lessons"
-	"wheelhouse/internal/phrase"
-	"wheelhouse/internal/sentinel"
+	"wheelhouse/internal/domain/lessons"
+	"wheelhouse/internal/domain/sentinel"
+	"wheelhouse/internal/support/phrase"
 )
 
 func (a *App) sentinels() *cobra.Command {

@@ -12,9 +12,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"wheelhouse/internal/certs"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/usertext"
+	"wheelhouse/internal/support/certs"
+	"wheelhouse/internal/support/usertext"
+	"wheelhouse/internal/wire/client"
 )
 
 // Settings say which hub and org to call, and as whom.

@@ -14,10 +14,10 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/money"
-	"wheelhouse/internal/orgfile"
-	"wheelhouse/internal/phrase"
+	"wheelhouse/internal/formats/orgfile"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/support/phrase"
 )
 
 func (a *App) spend() *cobra.Command {

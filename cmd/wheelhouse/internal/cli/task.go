@@ -8,7 +8,7 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/phrase"
+	"wheelhouse/internal/support/phrase"
 )
 
 func (a *App) tasks() *cobra.Command {

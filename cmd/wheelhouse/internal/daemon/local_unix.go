@@ -17,7 +17,7 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/platform"
-	"wheelhouse/internal/certs"
+	"wheelhouse/internal/support/certs"
 )
 
 const (

@@ -21,7 +21,7 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/platform"
 	"wheelhouse/cmd/wheelhouse/internal/term"
-	"wheelhouse/internal/client"
+	"wheelhouse/internal/wire/client"
 )
 
 //go:embed files

@@ -17,7 +17,7 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
+	"wheelhouse/internal/wire/client"
 )
 
 const indent = "   "

@@ -11,8 +11,8 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/phrase"
+	"wheelhouse/internal/support/phrase"
+	"wheelhouse/internal/wire/client"
 )
 
 // Command is `wheelhouse github`.

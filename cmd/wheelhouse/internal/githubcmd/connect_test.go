@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"wheelhouse/internal/github/githubtest"
+	"wheelhouse/internal/integrations/github/githubtest"
 )
 
 func TestConnectRepairsWhatItMade(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/github/githubtest"
-	"wheelhouse/internal/risks"
+	"wheelhouse/internal/domain/risks"
+	"wheelhouse/internal/integrations/github/githubtest"
 )
 
 // eventsOf waits for a first event of a topic, and returns all of them.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/github/githubtest"
+	"wheelhouse/internal/integrations/github/githubtest"
 	"wheelhouse/services/hub/hubtest"
 )
 

@@ -13,7 +13,7 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/setup"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/planfile"
+	"wheelhouse/internal/formats/planfile"
 )
 
 const followHelp = `Progress goes to standard error, and -o json prints only the final goal. The exit code is 0

@@ -11,7 +11,7 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/plan"
+	"wheelhouse/internal/domain/plan"
 )
 
 // finding is the result of one part of the quality gate.

@@ -12,9 +12,9 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/screen"
 	"wheelhouse/cmd/wheelhouse/internal/setup"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/launcher"
-	"wheelhouse/internal/phrase"
-	"wheelhouse/internal/plan"
+	"wheelhouse/internal/domain/plan"
+	"wheelhouse/internal/execution/launcher"
+	"wheelhouse/internal/support/phrase"
 )
 
 // Prepare readies a request for Start. It tells a new project's first goal to build the gate, and asks for what the

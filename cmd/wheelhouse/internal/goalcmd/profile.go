@@ -9,8 +9,8 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chart"
-	"wheelhouse/internal/phrase"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/support/phrase"
 )
 
 // Profiles returns `wheelhouse profile`.

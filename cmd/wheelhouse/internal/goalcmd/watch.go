@@ -15,8 +15,8 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/screen"
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/phrase"
+	"wheelhouse/internal/support/phrase"
+	"wheelhouse/internal/wire/client"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/screen"
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/phrase"
+	"wheelhouse/internal/support/phrase"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/phrase"
+	"wheelhouse/internal/support/phrase"
 )
 
 // Journal turns the states of a goal into one line for each thing that happened, however many states it misses or sees twice.

@@ -8,8 +8,8 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/screen"
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/phrase"
-	"wheelhouse/internal/plan"
+	"wheelhouse/internal/domain/plan"
+	"wheelhouse/internal/support/phrase"
 )
 
 var marks = map[v1.Goal_Status]string{v1.Goal_complete: "✓", v1.Goal_running: "▸", v1.Goal_blocked: "✗", v1.Goal_cancelled: "–"}

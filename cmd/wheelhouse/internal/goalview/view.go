@@ -14,8 +14,8 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	"wheelhouse/cmd/wheelhouse/internal/words"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/money"
-	"wheelhouse/internal/phrase"
+	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/support/phrase"
 )
 
 // View is a way to show goals.

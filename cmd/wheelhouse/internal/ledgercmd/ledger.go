@@ -13,8 +13,8 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	"wheelhouse/cmd/wheelhouse/internal/workplace"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/ledger"
+	"wheelhouse/internal/domain/ledger"
+	"wheelhouse/internal/wire/client"
 )
 
 // connect finds the org as `do` and `goal` do, so that it is the one whose goals they show.

@@ -16,8 +16,8 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/ledgercmd"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/money"
-	"wheelhouse/internal/org/orgtest"
+	"wheelhouse/internal/domain/org/orgtest"
+	"wheelhouse/internal/support/money"
 	"wheelhouse/services/hub/hubtest"
 )
 

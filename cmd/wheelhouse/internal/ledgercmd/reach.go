@@ -9,8 +9,8 @@ import (
 	rpc "connectrpc.com/connect/v2"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chart"
-	"wheelhouse/internal/client"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/wire/client"
 )
 
 // reach finds out which models can be used.

@@ -16,8 +16,8 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/catalogue"
-	"wheelhouse/internal/chart"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/formats/catalogue"
 )
 
 const keyVariable = "ARTIFICIAL_ANALYSIS_API_KEY"

@@ -16,7 +16,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"wheelhouse/internal/client"
+	"wheelhouse/internal/wire/client"
 )
 
 const (

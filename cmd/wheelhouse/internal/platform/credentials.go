@@ -9,7 +9,7 @@ import (
 	"os"
 	"strings"
 
-	"wheelhouse/internal/vault"
+	"wheelhouse/internal/storage/vault"
 )
 
 // A credential is named after its file in the data folder, or in that of --credentials. The variable of the same name, such as

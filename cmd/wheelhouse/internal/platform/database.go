@@ -9,7 +9,7 @@ import (
 	"os"
 	"slices"
 
-	"wheelhouse/internal/postgres"
+	"wheelhouse/internal/storage/postgres"
 )
 
 // WithDatabase calls fn with the owner's URL of the installation's database: the given one or, if that is empty, the

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
-	"wheelhouse/internal/ratelimit"
+	"wheelhouse/internal/support/ratelimit"
 )
 
 const environmentHelp = "Each flag can also come from the environment: --database-url from WHEELHOUSE_DATABASE_URL, and so on."

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
-	"wheelhouse/internal/client"
+	"wheelhouse/internal/wire/client"
 )
 
 // way is how a process reaches the hubs.

@@ -16,7 +16,7 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/term"
-	"wheelhouse/internal/certs"
+	"wheelhouse/internal/support/certs"
 )
 
 const (

@@ -11,8 +11,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"wheelhouse/internal/lists"
-	"wheelhouse/internal/vault"
+	"wheelhouse/internal/storage/vault"
+	"wheelhouse/internal/support/lists"
 )
 
 // retiredKeys keeps the keys that rotations have replaced, which earlier backups need.

@@ -7,7 +7,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
-	"wheelhouse/internal/store"
+	"wheelhouse/internal/storage/store"
 )
 
 // Migrate is the command that readies a database for hubs that do not own it.

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/telemetry"
+	"wheelhouse/internal/support/telemetry"
+	"wheelhouse/internal/wire/client"
 )
 
 const probeTime = 2 * time.Second

@@ -16,10 +16,10 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/bus"
-	"wheelhouse/internal/certs"
-	"wheelhouse/internal/postgres"
-	"wheelhouse/internal/vault"
+	"wheelhouse/internal/storage/postgres"
+	"wheelhouse/internal/storage/vault"
+	"wheelhouse/internal/support/certs"
+	"wheelhouse/internal/wire/bus"
 	"wheelhouse/services/hub"
 )
 

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
-	"wheelhouse/internal/bus"
-	"wheelhouse/internal/certs"
+	"wheelhouse/internal/support/certs"
+	"wheelhouse/internal/wire/bus"
 )
 
 // The files of a folder of credentials that stand in for flags.

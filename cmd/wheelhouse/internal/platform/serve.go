@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
-	"wheelhouse/internal/bus"
-	"wheelhouse/internal/certs"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/fault"
+	"wheelhouse/internal/support/certs"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/wire/bus"
+	"wheelhouse/internal/wire/client"
 	"wheelhouse/services/hub"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
-	"wheelhouse/internal/replay"
+	"wheelhouse/internal/formats/replay"
 )
 
 const maxRuns = 10_000

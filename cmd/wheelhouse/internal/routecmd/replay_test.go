@@ -8,7 +8,7 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/routecmd"
-	"wheelhouse/internal/replay"
+	"wheelhouse/internal/formats/replay"
 )
 
 const history = `{"id": "a", "domain": "docs", "text": "Fix a typo", "outcomes": {"small": {"ok": true, "cost_usd": 0.1}, "large": {"ok": true, "cost_usd": 1}}}

@@ -9,8 +9,8 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/term"
-	"wheelhouse/internal/money"
-	"wheelhouse/internal/replay"
+	"wheelhouse/internal/formats/replay"
+	"wheelhouse/internal/support/money"
 )
 
 func show(app *cli.App, r *replay.Report) error {

@@ -16,9 +16,9 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/launcher"
+	"wheelhouse/internal/execution/launcher"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/wire/client"
 )
 
 // The states of a finding. Only failed gives exit code 1.

@@ -19,7 +19,7 @@ import (
 	"text/template"
 
 	"wheelhouse/cmd/wheelhouse/internal/checkout"
-	"wheelhouse/internal/orgfile"
+	"wheelhouse/internal/formats/orgfile"
 )
 
 // FileName is the org file's name, at the top of the repository.

@@ -14,7 +14,7 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	"wheelhouse/cmd/wheelhouse/internal/words"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
+	"wheelhouse/internal/wire/client"
 )
 
 // Terms say what Enrol may do.

@@ -17,8 +17,8 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/setup"
-	"wheelhouse/internal/git/gittest"
-	"wheelhouse/internal/launcher"
+	"wheelhouse/internal/execution/git/gittest"
+	"wheelhouse/internal/execution/launcher"
 	"wheelhouse/services/hub/hubtest"
 )
 

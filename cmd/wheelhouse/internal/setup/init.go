@@ -14,9 +14,9 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/term"
-	"wheelhouse/internal/chart"
-	"wheelhouse/internal/launcher"
-	"wheelhouse/internal/phrase"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/execution/launcher"
+	"wheelhouse/internal/support/phrase"
 )
 
 // Init returns `wheelhouse init`.

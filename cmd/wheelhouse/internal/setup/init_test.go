@@ -11,8 +11,8 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/setup"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/git/gittest"
-	"wheelhouse/internal/launcher"
+	"wheelhouse/internal/execution/git/gittest"
+	"wheelhouse/internal/execution/launcher"
 	"wheelhouse/services/hub/hubtest"
 )
 

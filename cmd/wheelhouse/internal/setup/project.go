@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"wheelhouse/internal/launcher"
+	"wheelhouse/internal/execution/launcher"
 )
 
 // Project is how a repository is built and tested.

@@ -12,7 +12,7 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/setup"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chart"
+	"wheelhouse/internal/domain/chart"
 )
 
 type files = map[string]string

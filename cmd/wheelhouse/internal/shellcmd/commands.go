@@ -9,10 +9,10 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/screen"
 	"wheelhouse/cmd/wheelhouse/internal/words"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chart"
-	"wheelhouse/internal/fault"
-	"wheelhouse/internal/orgfile"
-	"wheelhouse/internal/phrase"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/formats/orgfile"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/support/phrase"
 )
 
 // command is a slash command. Every name works in either language.

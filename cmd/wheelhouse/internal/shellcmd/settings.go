@@ -14,8 +14,8 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	"wheelhouse/cmd/wheelhouse/internal/words"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chart"
-	"wheelhouse/internal/phrase"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/support/phrase"
 )
 
 const maxTeams = 64

@@ -16,8 +16,8 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	"wheelhouse/cmd/wheelhouse/internal/words"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/chart"
-	"wheelhouse/internal/client"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/wire/client"
 )
 
 // Workplace is where a command acts.

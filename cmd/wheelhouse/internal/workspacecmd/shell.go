@@ -13,7 +13,7 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/workspace"
+	"wheelhouse/internal/wire/workspace"
 )
 
 // Shell joins this terminal to a shell in a worker's sandbox.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"wheelhouse/internal/postgres/pgtest"
-	"wheelhouse/internal/steps"
+	"wheelhouse/internal/execution/steps"
+	"wheelhouse/internal/storage/postgres/pgtest"
 )
 
 var stopBrowser = func() {}

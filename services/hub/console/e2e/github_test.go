@@ -9,7 +9,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/github/githubtest"
+	"wheelhouse/internal/integrations/github/githubtest"
 )
 
 func TestConnectingAndRepairingGitHub(t *testing.T) {

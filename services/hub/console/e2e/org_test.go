@@ -5,8 +5,8 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/client"
-	"wheelhouse/internal/money"
+	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/wire/client"
 	"wheelhouse/services/hub"
 	"wheelhouse/services/hub/hubtest"
 )

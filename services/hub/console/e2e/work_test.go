@@ -8,9 +8,9 @@ import (
 	"image/png"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/risks"
-	"wheelhouse/internal/routing"
-	"wheelhouse/internal/sentinel"
+	"wheelhouse/internal/domain/risks"
+	"wheelhouse/internal/domain/routing"
+	"wheelhouse/internal/domain/sentinel"
 )
 
 const patch = `diff --git a/cart/total.go b/cart/total.go

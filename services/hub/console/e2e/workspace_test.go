@@ -13,10 +13,10 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/git/gittest"
-	"wheelhouse/internal/launcher"
-	"wheelhouse/internal/steps"
-	"wheelhouse/internal/workspace/tty"
+	"wheelhouse/internal/execution/git/gittest"
+	"wheelhouse/internal/execution/launcher"
+	"wheelhouse/internal/execution/steps"
+	"wheelhouse/internal/execution/tty"
 	"wheelhouse/services/worker" //nolint:depguard // The journey needs a real worker host, and linking the whole program is slow.
 )
 

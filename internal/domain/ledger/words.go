@@ -1,0 +1,96 @@
+package ledger
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/support/money"
+)
+
+// Assumption goes with every estimate that is shown.
+var Assumption = fmt.Sprintf("all tokens / %v (the assumed overhead of delegating), at the advisor's prices", Overhead)
+
+// Count writes a number in groups of three digits.
+func Count(n int64) string { return message.NewPrinter(language.English).Sprint(n) }
+
+// Percent writes a share from 0 to 1.
+func Percent(share float64) string {
+	return strings.Replace(fmt.Sprintf("%.1f%%", 100*share), ".0%", "%", 1)
+}
+
+// Dollars is money.Format with its thousands in groups.
+func Dollars(nanos int64) string {
+	if nanos < 1000*money.Dollar {
+		return money.Format(nanos)
+	}
+	cents := (nanos + money.Dollar/200) / (money.Dollar / 100)
+	return fmt.Sprintf("$%s.%02d", Count(cents/100), cents%100)
+}
+
+// Cost writes an amount, and never passes off an unknown price as zero or a subscription's dollars as billed.
+func Cost(nanos int64, unpriced, notional bool) string {
+	text := Dollars(nanos)
+	if notional {
+		text += " notional"
+	}
+	switch {
+	case unpriced && nanos == 0:
+		return "unpriced"
+	case unpriced:
+		return text + " + unpriced"
+	}
+	return text
+}
+
+// TotalCost writes a goal's cost.
+func TotalCost(e *v1.Economics) string {
+	if e.NotionalNanos > 0 && e.NotionalNanos < e.CostNanos {
+		return Cost(e.CostNanos, e.Unpriced, false) + " (" + Cost(e.NotionalNanos, false, true) + ")"
+	}
+	return Cost(e.CostNanos, e.Unpriced, e.NotionalNanos > 0)
+}
+
+// Saving writes a goal's saving, or nothing if it claims none.
+func Saving(e *v1.Economics) string {
+	if e.SavingNanos == nil {
+		return ""
+	}
+	return Cost(*e.SavingNanos, false, e.NotionalNanos > 0)
+}
+
+// Totals returns labels and values, of which none is empty.
+func Totals(e *v1.Economics) [][2]string {
+	totals := [][2]string{{"Tokens", Count(e.Tokens)}, {"Cost", TotalCost(e)}}
+	if e.Advisor != "" {
+		totals = append(totals, [2]string{"Advisor's share", Percent(e.AdvisorShare) + " of the tokens"})
+	}
+	totals = append(totals, [2]string{"Economics", fmt.Sprintf("a %s run: %s", e.Kind, e.Reason)})
+	if e.SoloNanos != nil {
+		totals = append(totals, [2]string{"Solo estimate", money.Format(*e.SoloNanos) + ": " + Assumption},
+			[2]string{"Saving", cmp.Or(Saving(e), "none is claimed for a goal that has not been finished")})
+	}
+	return totals
+}
+
+// Columns heads the Cells of rows.
+var Columns = []string{"Activation", "Step", "Seat", "Worker", "Model", "Attempt", "Outcome", "Tokens", "Cost"}
+
+// Cells writes a row for people.
+func Cells(row *v1.LedgerRow) []string {
+	outcome, attempt := strings.ReplaceAll(row.Outcome.String(), "_", " "), ""
+	if row.Outcome == v1.Result_outcome_unspecified {
+		outcome = "running"
+	}
+	if row.Attempt > 0 {
+		attempt = fmt.Sprint(row.Attempt)
+	}
+	return []string{
+		row.Activation, strings.TrimSpace(row.Kind.String() + " " + row.Item), row.Seat, row.Worker, row.Model, attempt, outcome,
+		Count(row.Tokens), Cost(row.CostNanos, row.Unpriced, row.Notional),
+	}
+}

@@ -1,0 +1,234 @@
+package org
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	statev1 "wheelhouse/gen/wheelhouse/state/v1"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/support/fault"
+)
+
+const (
+	longestBackoff = 5 * time.Minute
+	// paidInterruptions in a row stop the work, which could otherwise drain a budget for nothing.
+	paidInterruptions = 10
+	// correctionWindow is how long an assumed charge waits for its host's word.
+	correctionWindow = 24 * time.Hour
+	// longestRest allows for a subscription's weekly limit.
+	longestRest = 8 * 24 * time.Hour
+	maxFiles    = 200
+	detailBytes = 1 << 10
+)
+
+// Running returns the state's own record of a running activation, or nil.
+func (s *State) Running(id string) *v1.Activation {
+	if a := s.Runs[id].GetActivation(); a.GetStatus() == v1.Activation_running {
+		return a
+	}
+	return nil
+}
+
+// RunningCount is how many activations the org has running.
+func (s *State) RunningCount() int { return s.runningCount }
+
+func (s *State) running() []*v1.Activation {
+	var running []*v1.Activation
+	for _, id := range names(s.Runs) {
+		if a := s.Running(id); a != nil {
+			running = append(running, a)
+		}
+	}
+	return running
+}
+
+// IsWorkersFailure reports whether an outcome counts against the worker.
+func IsWorkersFailure(outcome v1.Result_Outcome) bool {
+	return outcome >= v1.Result_worker_failed && outcome <= v1.Result_gate_failed || outcome == v1.Result_rejected
+}
+
+// hostOutcomes are those that a host may report, besides the worker's own failures.
+var hostOutcomes = []v1.Result_Outcome{
+	v1.Result_passed, v1.Result_gate_red, v1.Result_interrupted, v1.Result_undelivered, v1.Result_unavailable, v1.Result_over_budget, v1.Result_crashed,
+}
+
+// Finish settles what an activation spent and, unless it comes too late, accepts its result.
+func (d *Decision) Finish(req *v1.FinishActivationRequest) (accepted bool, err error) {
+	if outcome := req.Result.Outcome; !slices.Contains(hostOutcomes, outcome) && (!IsWorkersFailure(outcome) || outcome == v1.Result_rejected) {
+		return false, fault.New(fault.Invalid, "a host cannot report the outcome %s", outcome)
+	}
+	if err := checkSettlements(req.Settlements...); err != nil {
+		return false, err
+	}
+	a := d.Runs[req.Activation].GetActivation()
+	if a == nil || a.Sequence != req.Fence {
+		return false, nil
+	}
+	settlements := req.Settlements
+	if req.Result.Outcome == v1.Result_gate_red {
+		settlements = neverRun(settlements)
+	}
+	d.settle(a, settlements)
+	if a.Status != v1.Activation_running {
+		return false, nil
+	}
+	result := proto.CloneOf(req.Result)
+	result.Detail, result.OutputBlob, result.AnswerBlob = cut(result.Detail, detailBytes), d.textBlob(req.Output), d.textBlob(req.Answer)
+	result.PackBlob = d.textBlob(string(req.Pack))
+	result.Artifacts, result.Files = d.attach(req.Artifacts), result.Files[:min(len(result.Files), maxFiles)]
+	if job := d.Jobs[a.Task]; a.Cause == v1.Activation_handover {
+		result.AnswerBlob = cmp.Or(result.AnswerBlob, job.Handover.AnswerBlob)
+	}
+	if result.Outcome == v1.Result_undelivered && (result.Commit == "" || a.Task == "" || isStep(d.Jobs[a.Task].Task)) {
+		result.Outcome = v1.Result_interrupted
+	}
+	d.end(a, result, req.ResetTime)
+	return true, nil
+}
+
+// Expire ends an activation whose host has gone quiet or been restarted.
+func (d *Decision) Expire(id, detail string) {
+	if a := d.Running(id); a != nil {
+		d.cutShort(a, v1.Result_expired, detail)
+	}
+}
+
+// Abort interrupts an activation that no host has been given, and so has spent nothing.
+func (d *Decision) Abort(id, detail string) {
+	a := d.Running(id)
+	var nothing []*v1.Settlement
+	for _, r := range a.Reservations {
+		nothing = append(nothing, &v1.Settlement{Reservation: r.Number})
+	}
+	d.settle(a, neverRun(nothing))
+	d.end(a, &v1.Result{Outcome: v1.Result_interrupted, Detail: detail}, nil)
+}
+
+// CancelActivation ends a running activation with its task or its messages.
+func (d *Decision) CancelActivation(id string) error {
+	a := d.Running(id)
+	if a == nil {
+		return fault.New(fault.NotFound, "there is no running activation %.80q; `wheelhouse activation list` shows them", id)
+	}
+	if a.Task != "" {
+		return d.CancelTask(a.Task)
+	}
+	by, _ := d.sender()
+	through := d.Runs[id].Through
+	d.cutShort(a, v1.Result_cancelled, "cancelled by "+by)
+	d.markHandled(a, through)
+	return nil
+}
+
+// cutShort ends an activation without word from its host.
+func (d *Decision) cutShort(a *v1.Activation, outcome v1.Result_Outcome, detail string) {
+	d.assume(a)
+	d.end(a, &v1.Result{Outcome: outcome, Detail: detail}, nil)
+}
+
+// end ends an activation. reset, which may be nil, is when an unavailable worker expects to be back.
+func (d *Decision) end(a *v1.Activation, result *v1.Result, reset *timestamppb.Timestamp) {
+	job, through := d.Jobs[a.Task], d.Runs[a.Id].Through
+	end := &v1.ActivationEnded{Id: a.Id, Result: result}
+	switch outcome := result.Outcome; {
+	case outcome == v1.Result_passed:
+		end.Status = v1.Activation_succeeded
+	case IsWorkersFailure(outcome):
+		end.Status = v1.Activation_failed
+	case outcome == v1.Result_cancelled:
+		end.Status = v1.Activation_cancelled
+	case d.isLastCrash(a, outcome):
+		end.Status, end.Parked = v1.Activation_interrupted, true
+	default:
+		end.Status, end.RetryTime = v1.Activation_interrupted, d.retryTime(a, outcome, reset)
+	}
+	d.transcribeExit(a, end)
+	d.emitFrom(activationOrigin(a), end)
+
+	switch {
+	case a.Cause == v1.Activation_probe:
+	case end.Parked:
+		d.parkWork(a, through)
+	case job != nil:
+		d.concludeAttempt(job, result)
+	case end.Status == v1.Activation_succeeded || end.Status == v1.Activation_failed:
+		d.markHandled(a, through)
+	case d.backoffOf(a).GetPaidFailures() >= paidInterruptions:
+		d.emitFrom(activationOrigin(a), &v1.WorkPaused{Scope: &v1.Scope{Worker: a.Worker}})
+	}
+}
+
+func (s *State) backoffOf(a *v1.Activation) *statev1.Backoff {
+	if a.Task != "" {
+		return s.Jobs[a.Task].Backoff
+	}
+	return s.Seats[a.Worker].GetBackoff()
+}
+
+// retryTime is nil if the work waits for something other than time.
+func (d *Decision) retryTime(a *v1.Activation, outcome v1.Result_Outcome, reset *timestamppb.Timestamp) *timestamppb.Timestamp {
+	pause := backoffAfter(d.backoffOf(a).GetFailures())
+	switch {
+	case outcome == v1.Result_gate_red && a.Task != "", outcome == v1.Result_over_budget && d.Runs[a.Id].Refused != nil:
+		return nil
+	case outcome == v1.Result_unavailable && reset != nil:
+		pause = min(max(reset.AsTime().Sub(d.Now), time.Second), longestRest)
+	case outcome == v1.Result_unavailable:
+		pause = backoffAfter(d.Seats[a.Worker].GetRest().GetFailures() + 3)
+	}
+	return timestamppb.New(d.Now.Add(pause))
+}
+
+func backoffAfter(failures int32) time.Duration {
+	return min(time.Second<<min(failures, 20), longestBackoff)
+}
+
+// markHandled moves a worker past an activation's messages, unless it has changed position since.
+func (d *Decision) markHandled(a *v1.Activation, through int64) {
+	if seat := d.Seats[a.Worker]; seat.GetSeated() < a.Sequence && through > seat.GetRead() {
+		d.emitFrom(activationOrigin(a), &v1.MailboxRead{Worker: a.Worker, Through: through})
+	}
+}
+
+var proofs = map[v1.Result_Proof]string{
+	v1.Result_check:       "the check fails on the base and passes on the result",
+	v1.Result_new_test:    "a new test fails on the base and passes on the result",
+	v1.Result_gate_mended: "the gate fails on the base and passes on the result",
+}
+
+func (d *Decision) concludeAttempt(job *statev1.Job, result *v1.Result) {
+	task := job.Task
+	kind, failed := task.Part.GetKind(), IsWorkersFailure(result.Outcome)
+	switch {
+	case task.Part != nil && result.Outcome == v1.Result_passed,
+		kind == v1.Part_merge && failed, kind == v1.Part_examine && (failed || result.Outcome == v1.Result_gate_red):
+		d.emitFrom(taskOrigin(task), &v1.TaskHeld{Id: task.Id, Result: result})
+	case task.Part.GetSeat() == seatPlatform && failed && !slices.ContainsFunc(d.index().podAIs[task.Pod], func(w *v1.Worker) bool { return chart.AgentOf(w) != nil }):
+		d.emitFrom(taskOrigin(task), &v1.TaskBlocked{Id: task.Id, Reason: result.Detail, OutputBlob: result.OutputBlob})
+	case result.Outcome == v1.Result_passed:
+		end := &v1.TaskEnded{Id: task.Id, Status: v1.Task_done, Reason: proofs[result.Proof], Result: result, Repo: d.Pods[task.Pod].GetRepo()}
+		if end.Reason == "" {
+			end.Status, end.Reason = v1.Task_unverified, cmp.Or(result.Detail, "nothing proves that the request was met")
+		}
+		d.endTask(task, end)
+	case result.Outcome == v1.Result_gate_red:
+		d.emitFrom(taskOrigin(task), &v1.TaskBlocked{Id: task.Id, Reason: result.Detail, OutputBlob: result.OutputBlob})
+	case job.Backoff.GetPaidFailures() >= paidInterruptions:
+		d.emitFrom(taskOrigin(task), &v1.TaskBlocked{
+			Id: task.Id, Reason: "it was interrupted again and again after money was spent; the last time, " + result.Detail, OutputBlob: result.OutputBlob,
+		})
+	}
+}
+
+// endTask ends a task with a result, from which its pod learns if it is proven.
+func (d *Decision) endTask(task *v1.Task, end *v1.TaskEnded) {
+	d.emitFrom(taskOrigin(task), end)
+	if end.Status == v1.Task_done {
+		d.observe(task, finalRun(task), true)
+	}
+}

@@ -1,0 +1,99 @@
+package org
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/domain/settings"
+)
+
+const (
+	defaultTimeout      = 30 * time.Minute
+	defaultCheckTimeout = 15 * time.Minute
+)
+
+// Assignment returns a copy of what the state knows for running an activation, or nil if it has ended.
+// The hub adds the lease, the token, the secrets, the messages and all that is kept in blobs.
+func (s *State) Assignment(id string, now time.Time) *v1.Assignment {
+	a := s.Running(id)
+	if a == nil {
+		return nil
+	}
+	job, worker := s.Jobs[a.Task], s.Workers[a.Worker]
+	assignment := proto.CloneOf(&v1.Assignment{
+		OrgId: s.Org.Id, Activation: a, Worker: worker, Pod: s.Pods[a.Pod], Handover: job.GetHandover(),
+		ProbeCheck: s.Runs[id].Probe.GetCheck(), ProbeBranch: s.Runs[id].Probe.GetBranch(),
+		Model: s.Runs[id].Model, Allowance: s.allowanceOn(a.Host, runUses(s.Pods[a.Pod], worker, s.Runs[id].Model)),
+		Packed: s.packedFor(job.GetTask()),
+		Trigger: &v1.Trigger{
+			Cause: a.Cause, Activation: a.Id, Org: s.Org.Name, Worker: a.Worker, Position: a.Position,
+			Policy: settings.WorkerPolicy.Text(s.Settings), Role: s.Roles[s.Positions[a.Position].GetRole()],
+			Identity: worker.GetIdentity(), Task: job.GetTask(),
+		},
+	})
+	if task := assignment.Trigger.Task; task != nil && worker != nil {
+		task.Routes = nil
+		if agent := chart.AgentOf(assignment.Worker); agent != nil {
+			agent.Effort = cmp.Or(task.Part.GetEffort(), agent.Effort)
+		}
+		for _, lesson := range s.lessonsFor(task, now) {
+			assignment.Trigger.Lessons = append(assignment.Trigger.Lessons, lesson.Text)
+		}
+	}
+	if worker != nil {
+		assignment.Workspace = s.Workspace(worker.Name)
+		if worker.Timeout == nil {
+			assignment.Worker.Timeout = durationpb.New(defaultTimeout)
+		}
+	}
+	if pod := assignment.Pod; pod != nil && pod.CheckTimeout == nil {
+		pod.CheckTimeout = durationpb.New(defaultCheckTimeout)
+	}
+	return assignment
+}
+
+// packedFor returns the result that a task goes on from, if that has a pack: the one that it reviews or merges, or else its
+// own latest, which was not delivered or was rejected.
+func (s *State) packedFor(task *v1.Task) *v1.Result {
+	result := s.Jobs[task.GetPart().GetSubject()].GetHeld()
+	for _, attempt := range slices.Backward(task.GetAttempts()) {
+		result = cmp.Or(result, attempt.Result)
+	}
+	if result.GetPackBlob() == "" {
+		return nil
+	}
+	return &v1.Result{BaseCommit: result.BaseCommit, Commit: result.Commit, PackBlob: result.PackBlob}
+}
+
+// LastFailure returns a task's latest attempt that its worker failed, or nil.
+func LastFailure(task *v1.Task) *v1.Attempt {
+	for _, attempt := range slices.Backward(task.GetAttempts()) {
+		if IsWorkersFailure(attempt.Result.GetOutcome()) {
+			return attempt
+		}
+	}
+	return nil
+}
+
+// Workspace names a worker's lasting folder and its memories. A new hire of the same name has another.
+func (s *State) Workspace(worker string) string {
+	return fmt.Sprintf("%s-%d", worker, s.Seats[worker].Hired)
+}
+
+// Workspaces names the folders that the org still wants.
+func (s *State) Workspaces() *v1.ListWorkspacesResponse {
+	wanted := &v1.ListWorkspacesResponse{Pods: names(s.Pods)}
+	for _, worker := range inOrder(s.Workers) {
+		if !isPerson(worker) {
+			wanted.Workspaces = append(wanted.Workspaces, s.Workspace(worker.Name))
+		}
+	}
+	return wanted
+}

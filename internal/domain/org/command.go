@@ -1,0 +1,59 @@
+package org
+
+import (
+	"slices"
+	"strings"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/support/fault"
+)
+
+// mayCommand refuses commands of the caller's own for a pod that has a secret which the caller does not hold, since every
+// command of a pod can read them all. Leaving them out of its environment would not do: the set-up may put them in files.
+func (d *Decision) mayCommand(pod string, commands ...string) error {
+	if d.By.Level >= v1.Access_admin || !slices.ContainsFunc(commands, func(c string) bool { return !d.isStanding(pod, c) }) {
+		return nil
+	}
+	var held []string
+	if worker := d.Workers[d.By.Worker]; worker != nil {
+		if held = inOrder(d.Pods[d.podOf(worker)].GetSecrets()); !isPerson(worker) {
+			held = append(held, inOrder(worker.Secrets)...)
+		}
+	}
+	for _, secret := range inOrder(d.Pods[pod].GetSecrets()) {
+		if !slices.Contains(held, secret) {
+			return fault.New(fault.Denied, "a check or command in pod %s can read the secret %s, so only an admin or a worker that holds "+
+				"the pod's secrets may write one; leave it out, give the pod's gate as the check, or ask an admin", pod, secret)
+		}
+	}
+	return nil
+}
+
+// isStanding reports whether a command is empty, or one that an admin has set for a pod.
+func (s *State) isStanding(pod, command string) bool {
+	standing := []string{"", strings.TrimSpace(s.Pods[pod].GetGate())}
+	for _, stream := range s.Streams {
+		if stream.Tasks.GetPod() == pod {
+			standing = append(standing, strings.TrimSpace(stream.Tasks.GetCheck()))
+		}
+	}
+	return slices.Contains(standing, strings.TrimSpace(command))
+}
+
+func commandsOf(items ...*v1.PlanItem) (commands []string) {
+	for _, item := range items {
+		commands = append(commands, item.GetCheck(), item.GetRun())
+	}
+	return commands
+}
+
+// mayAnswer is mayCommand for the answer to a goal's question about its check, which is a command.
+func (d *Decision) mayAnswer(question *v1.Question, answer string) error {
+	p := d.Pursuits[question.Goal]
+	for _, ask := range p.GetAsks() {
+		if ask.Asked.Question.Id == question.Id && ask.Asked.Purpose == v1.GoalAsked_check && answer != optionCancel {
+			return d.mayCommand(p.Goal.Pod, answer)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,257 @@
+package org
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	statev1 "wheelhouse/gen/wheelhouse/state/v1"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/plan"
+	"wheelhouse/internal/support/fault"
+)
+
+const (
+	defaultTeams     = 3
+	defaultMaxRounds = 20
+	defaultMaxTasks  = 12
+	maxOpenGoals     = 1000
+)
+
+// StartGoal records the caller's goal. Advance does the rest.
+func (d *Decision) StartGoal(req *v1.StartGoalRequest) (*v1.Goal, error) {
+	goal, err := d.seatGoal(req)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.mayCommand(goal.Pod, append(commandsOf(req.Plan...), goal.Check)...); err != nil {
+		return nil, err
+	}
+	d.emit(&v1.GoalStarted{Goal: goal, Confirm: req.Confirm})
+	if goal.PlanGiven {
+		d.adoptPlan(d.Pursuits[goal.Id], freshItems(req.Plan))
+	}
+	return d.ShowGoal(goal.Id, d.Now), nil
+}
+
+// seatGoal drafts a goal, with its seats and its route.
+func (d *Decision) seatGoal(req *v1.StartGoalRequest) (*v1.Goal, error) {
+	goal, err := d.draftGoal(req)
+	if err != nil {
+		return nil, err
+	}
+	if goal.Seats, err = d.fillSeats(goal.Pod, req); err != nil {
+		return nil, err
+	}
+	goal.Advised = len(d.advisors(goal.Pod, goal.Seats.Advisor)) > 0
+	goal.Route, goal.RouteReason = req.Route, "it was asked for"
+	switch {
+	case req.Route != v1.Goal_route_unspecified && !goal.Advised && !goal.PlanGiven && req.Route != v1.Goal_dispatch:
+		return nil, fault.New(fault.Refused, "the route %s needs an advisor, and pod %s has none; give a worker `advisor: true`, or give a plan", req.Route, goal.Pod)
+	case req.Route != v1.Goal_route_unspecified:
+	case goal.PlanGiven:
+		goal.Route, goal.RouteReason = v1.Goal_dispatch, "the plan was given"
+	case !goal.Advised:
+		goal.Route, goal.RouteReason = v1.Goal_dispatch, "the pod has no advisor to plan it"
+	default:
+		goal.Route, goal.RouteReason = plan.ChooseRoute(goal.Text)
+	}
+	return goal, nil
+}
+
+func (d *Decision) draftGoal(req *v1.StartGoalRequest) (*v1.Goal, error) {
+	pod, err := d.PodFor(d.By, req.Pod)
+	switch {
+	case err != nil:
+		return nil, err
+	case strings.TrimSpace(req.Text) == "":
+		return nil, fault.New(fault.Invalid, "the goal has no text; say what is to be achieved")
+	case strings.ContainsRune(req.Check, 0):
+		return nil, fault.New(fault.Invalid, "the check holds a NUL byte; remove it")
+	case d.Pods[pod].Repo == "":
+		return nil, fault.New(fault.Refused, "a goal ends on a branch, and pod %s has no repository; give it a `repo`", pod)
+	case len(d.Pursuits) >= maxOpenGoals:
+		return nil, fault.New(fault.TooLarge, "the org has %d open goals, which is the limit; cancel some", maxOpenGoals)
+	}
+	if len(req.Plan) > 0 {
+		if err := plan.Validate(freshItems(req.Plan)); err != nil {
+			return nil, err
+		}
+	}
+	budget, err := workBudget(req.Budget)
+	if err != nil {
+		return nil, err
+	}
+	by, _ := d.sender()
+	return &v1.Goal{
+		Id: d.newID("goal"), Pod: pod, Repo: d.Pods[pod].Repo, Title: titleOf(req.Text), Text: req.Text, Check: strings.TrimSpace(req.Check),
+		Effort: req.Effort, Teams: cmp.Or(req.Teams, defaultTeams), MaxTasks: cmp.Or(req.MaxTasks, defaultMaxTasks),
+		MaxRounds: cmp.Or(req.MaxRounds, max(defaultMaxRounds, int32(2*len(req.Plan)))),
+		Budget:    budget, Until: req.Until, StartedBy: by, PlanGiven: len(req.Plan) > 0,
+	}, nil
+}
+
+// freshItems copies items without the fields that are the hub's.
+func freshItems(items []*v1.PlanItem) []*v1.PlanItem {
+	var fresh []*v1.PlanItem
+	for _, item := range items {
+		item = proto.CloneOf(item)
+		item.Status, item.Task, item.Fixes, item.Trouble, item.Proven = v1.PlanItem_pending, "", 0, "", false
+		fresh = append(fresh, item)
+	}
+	return fresh
+}
+
+// GoalIsOpen reports whether a goal has yet to end.
+func GoalIsOpen(g *v1.Goal) bool {
+	return g.Status != v1.Goal_complete && g.Status != v1.Goal_unverified && g.Status != v1.Goal_cancelled
+}
+
+func goalOrigin(g *v1.Goal) origin { return origin{g.Revision, g.Chain} }
+
+func (s *State) openGoal(id string) (*statev1.Pursuit, error) {
+	p := s.Pursuits[id]
+	if p == nil || !GoalIsOpen(p.Goal) {
+		return nil, fault.New(fault.NotFound, "there is no open goal %.80q; `wheelhouse goal list` shows them", id)
+	}
+	return p, nil
+}
+
+// PauseGoal starts no more of a goal's activations.
+func (d *Decision) PauseGoal(id string) error {
+	p, err := d.openGoal(id)
+	if err == nil && p.Goal.Status != v1.Goal_paused {
+		by, _ := d.sender()
+		d.stop(p, v1.Goal_paused, "paused by "+by)
+	}
+	return err
+}
+
+func (d *Decision) stop(p *statev1.Pursuit, status v1.Goal_Status, reason string) {
+	if status == v1.Goal_paused {
+		reason += "; run `wheelhouse goal resume " + p.Goal.Id + "`"
+	}
+	d.emitFrom(goalOrigin(p.Goal), &v1.GoalStopped{Id: p.Goal.Id, Status: status, Reason: reason})
+}
+
+// ResumeGoal runs a goal on, and returns the rounds that lie before its next stop.
+func (d *Decision) ResumeGoal(req *v1.ResumeGoalRequest) (*v1.ResumeGoalResponse, error) {
+	p, err := d.openGoal(req.Id)
+	if err != nil {
+		return nil, err
+	}
+	d.emitFrom(goalOrigin(p.Goal), &v1.GoalResumed{Id: req.Id, Until: req.Until, Teams: cmp.Or(req.Teams, p.Goal.Teams)})
+	return &v1.ResumeGoalResponse{Rounds: RoundsAhead(p.Goal)}, nil
+}
+
+// RoundsAhead returns the rounds that a goal would run before its next stop, if every task passed.
+func RoundsAhead(g *v1.Goal) []*v1.Round {
+	rounds := plan.Rounds(g.Plan, int(g.Teams))
+	switch g.Until {
+	case v1.Goal_planned:
+		return nil
+	case v1.Goal_round_done:
+		return rounds[:min(len(rounds), 1)]
+	default:
+		return rounds
+	}
+}
+
+// CancelGoal ends a goal and its tasks.
+func (d *Decision) CancelGoal(id string) error {
+	p, err := d.openGoal(id)
+	if err == nil {
+		by, _ := d.sender()
+		d.endGoal(p, v1.Goal_cancelled, "cancelled by "+by)
+	}
+	return err
+}
+
+func (d *Decision) endGoal(p *statev1.Pursuit, status v1.Goal_Status, reason string) {
+	d.clearWork(p, "its goal ended: "+reason)
+	for _, ask := range slices.Clone(p.Asks) {
+		d.closeAsk(p, ask)
+	}
+	d.emitFrom(goalOrigin(p.Goal), &v1.GoalEnded{Id: p.Goal.Id, Status: status, Reason: reason})
+}
+
+// clearWork cancels a goal's open tasks.
+func (d *Decision) clearWork(p *statev1.Pursuit, reason string) {
+	for _, job := range d.jobsOf(p) {
+		d.cancelTask(job.Task, reason)
+	}
+}
+
+// jobsOf returns a goal's open tasks, oldest first.
+func (s *State) jobsOf(p *statev1.Pursuit) []*statev1.Job {
+	var jobs []*statev1.Job
+	for _, id := range p.Tasks {
+		if job := s.Jobs[id]; isOpen(job.Task) {
+			jobs = append(jobs, job)
+		}
+	}
+	return jobs
+}
+
+// SetGoalBudget gives an open goal a budget or, with nil, takes it away.
+func (d *Decision) SetGoalBudget(id string, budget *v1.Budget) error {
+	p, err := d.openGoal(id)
+	if err != nil {
+		return err
+	}
+	if budget, err = workBudget(budget); err != nil {
+		return err
+	}
+	d.emitFrom(goalOrigin(p.Goal), &v1.GoalBudgeted{Id: id, Budget: budget})
+	return nil
+}
+
+// SetPlanItem adds an item to a goal's plan, or replaces one that is pending.
+func (d *Decision) SetPlanItem(id string, item *v1.PlanItem) error {
+	p, err := d.openGoal(id)
+	if err != nil {
+		return err
+	}
+	if err := d.mayCommand(p.Goal.Pod, commandsOf(item)...); err != nil {
+		return err
+	}
+	if p.NeedsPlan {
+		return fault.New(fault.Refused, "goal %s is still being planned; add to its plan when it has one", id)
+	}
+	items, item := slices.Clone(p.Goal.Plan), freshItems([]*v1.PlanItem{item})[0]
+	switch at := slices.IndexFunc(items, func(i *v1.PlanItem) bool { return i.Id == item.Id }); {
+	case at < 0:
+		items = append(items, item)
+	case items[at].Status != v1.PlanItem_pending:
+		return fault.New(fault.Refused, "item %s is already %s; add one with another id", item.Id, items[at].Status)
+	default:
+		items[at] = item
+	}
+	if err := plan.Validate(items); err != nil {
+		return err
+	}
+	d.adoptPlan(p, items)
+	return nil
+}
+
+// adoptPlan replaces a goal's plan. Any question about the old one is void.
+func (d *Decision) adoptPlan(p *statev1.Pursuit, items []*v1.PlanItem) {
+	for _, ask := range slices.Clone(p.Asks) {
+		if ask.Asked.Purpose == v1.GoalAsked_plan_approval {
+			d.closeAsk(p, ask)
+		}
+	}
+	planned := &v1.GoalPlanned{Id: p.Goal.Id, Plan: items, NeedsApproval: p.Confirm || d.Pods[p.Goal.Pod].ApprovePlans}
+	d.emitFrom(goalOrigin(p.Goal), proto.CloneOf(planned)) // Some of the items are the state's own, which go on changing.
+}
+
+func itemOf(g *v1.Goal, id string) *v1.PlanItem {
+	for _, item := range g.Plan {
+		if item.Id == id {
+			return item
+		}
+	}
+	return nil
+}

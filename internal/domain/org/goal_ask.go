@@ -1,0 +1,127 @@
+package org
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	statev1 "wheelhouse/gen/wheelhouse/state/v1"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/plan"
+)
+
+// The answers that a goal acts on by itself.
+const (
+	optionApprove = "approve"
+	optionGoOn    = "continue"
+	optionRetry   = "retry"
+	optionRebuild = "rebuild"
+	optionSkip    = "skip"
+	optionCancel  = "cancel"
+)
+
+// ask puts a question to whoever started the goal or, if that is no person of the org, to every person.
+func (l loop) ask(purpose v1.GoalAsked_Purpose, task, text string, options ...string) {
+	g := l.Goal
+	question := &v1.Question{
+		Id: l.newID("ask"), From: g.Id, Goal: g.Id, Text: fmt.Sprintf("Goal %q: %s", g.Title, text), Options: options,
+		CreateTime: l.timestamp(), Sequence: l.Sequence + 1,
+	}
+	if starter := l.Workers[g.StartedBy]; isPerson(starter) {
+		question.To, question.Position = starter.Name, starter.Position
+	}
+	l.record(&v1.GoalAsked{Id: g.Id, Purpose: purpose, Question: question, Task: task})
+}
+
+func (d *Decision) closeAsk(p *statev1.Pursuit, ask *statev1.Ask) {
+	d.emitFrom(goalOrigin(p.Goal), &v1.GoalQuestionClosed{Id: p.Goal.Id, Question: ask.Asked.Question.Id})
+}
+
+func askAbout(p *statev1.Pursuit, task string) *statev1.Ask {
+	if at := slices.IndexFunc(p.Asks, func(a *statev1.Ask) bool { return a.Asked.Task == task }); at >= 0 {
+		return p.Asks[at]
+	}
+	return nil
+}
+
+// isMoot reports whether a question's task has moved on since it was asked. This is what voids an approval of an earlier commit.
+func (s *State) isMoot(ask *statev1.Ask) bool {
+	if ask.Asked.Task == "" {
+		return false
+	}
+	job := s.Jobs[ask.Asked.Task]
+	return job == nil || !isOpen(job.Task) || job.MoveSequence > ask.Asked.Question.Sequence
+}
+
+// stoppedBy says how a goal stands that can do nothing until its questions are answered.
+func stoppedBy(p *statev1.Pursuit) (v1.Goal_Status, string) {
+	if len(p.Asks) == 0 {
+		return p.Goal.Status, p.Goal.Reason
+	}
+	asked, status := p.Asks[0].Asked, v1.Goal_waiting
+	for _, ask := range p.Asks {
+		if purpose := ask.Asked.Purpose; status == v1.Goal_waiting && (purpose == v1.GoalAsked_blocked_task || purpose == v1.GoalAsked_stop_rule) {
+			asked, status = ask.Asked, v1.Goal_blocked
+		}
+	}
+	_, what, _ := strings.Cut(asked.Question.Text, fmt.Sprintf("%q: ", p.Goal.Title))
+	if what = titleOf(what); asked.Purpose == v1.GoalAsked_plan_approval {
+		what = "Its plan needs approval."
+	}
+	return status, fmt.Sprintf("%s Run `wheelhouse answer %s`.", what, asked.Question.Id)
+}
+
+// heed acts on an answer.
+func (l loop) heed(ask *statev1.Ask) error {
+	g, asked, answer, moot := l.Goal, ask.Asked, strings.TrimSpace(*ask.Answer), l.isMoot(ask)
+	word := strings.ToLower(strings.Trim(answer, ".!"))
+	agrees := word == optionGoOn || word == optionRetry || plan.IsYes(answer)
+	advice := fmt.Sprintf("%s says: %s", ask.AnsweredBy, answer)
+	if agrees {
+		advice = ""
+	}
+	l.closeAsk(l.Pursuit, ask)
+	declines := slices.Contains([]string{"no", "n", "否", "不"}, word) && asked.Task == "" && asked.Purpose != v1.GoalAsked_advice
+	switch {
+	case word == optionCancel || word == "取消" || declines:
+		l.endGoal(l.Pursuit, v1.Goal_cancelled, "cancelled by "+ask.AnsweredBy)
+	case moot:
+	case asked.Task != "":
+		l.heedAboutTask(ask, word, advice)
+	case asked.Purpose == v1.GoalAsked_check && agrees: // That is no command, and `yes` would never end, so it is asked again.
+	case asked.Purpose == v1.GoalAsked_check:
+		l.record(&v1.GoalDefined{Id: g.Id, Check: strings.ReplaceAll(answer, "\x00", "")})
+	case asked.Purpose == v1.GoalAsked_advice:
+		l.note(fmt.Sprintf("You asked: %s\n%s answered: %s", asked.Question.Text, ask.AnsweredBy, answer))
+	case asked.Purpose == v1.GoalAsked_stop_rule:
+		l.record(&v1.GoalNoted{Id: g.Id, Note: advice, FreshStart: true, Replan: l.Examined && !hasWorkLeft(g)})
+	case plan.IsYes(answer):
+		l.record(&v1.GoalApproved{Id: g.Id})
+	default:
+		// A plan that no model makes stays as it is, and is put to them again with their words noted for its tasks.
+		l.record(&v1.GoalNoted{Id: g.Id, Note: "About the plan, " + ask.AnsweredBy + " says: " + answer, Replan: !g.PlanGiven})
+	}
+	return nil
+}
+
+func (l loop) heedAboutTask(ask *statev1.Ask, word, advice string) {
+	job := l.Jobs[ask.Asked.Task]
+	task := job.Task
+	switch {
+	case word == optionRebuild && task.Part.Subject != "" && l.Jobs[task.Part.Subject].GetHeld() != nil:
+		l.reopen(l.Jobs[task.Part.Subject].Task, "a new task replaces it", "")
+	case isStep(task):
+		l.cancelTask(task, "it is tried again as a new step")
+		l.record(&v1.GoalNoted{Id: l.Goal.Id, Note: advice, FreshStart: true})
+	case word == optionSkip:
+		l.cancelTask(task, "skipped by "+ask.AnsweredBy)
+		l.record(&v1.GoalItemReopened{Id: l.Goal.Id, Item: task.Part.Item, Skip: true})
+	case ask.Asked.Purpose == v1.GoalAsked_blocked_task:
+		l.reopen(task, "a new task replaces it", strings.TrimSpace("An earlier task for this was blocked: "+task.Reason+"\n"+advice))
+		l.record(&v1.GoalNoted{Id: l.Goal.Id, FreshStart: true})
+	case plan.IsYes(*ask.Answer):
+		l.emitFrom(taskOrigin(task), &v1.TaskCleared{Id: task.Id, Commit: job.Held.Commit, By: ask.AnsweredBy, Approval: true})
+	default:
+		l.reject(task, ask.AnsweredBy+" did not approve it", *ask.Answer)
+	}
+}

@@ -1,0 +1,302 @@
+package org
+
+import (
+	"fmt"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	statev1 "wheelhouse/gen/wheelhouse/state/v1"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/plan"
+)
+
+// The build loop. Everything that a goal does on a worker host is a task, so it is routed, leased, budgeted and retried
+// like any other. A task's result is held until the loop acts on it:
+//
+//	define -> examine -> plan (scout) -> approve -> round -> ... -> round -> examine -> complete
+//	                      ^                          |                         |
+//	                      +-------- blocked ---------+------- fails -----------+
+//
+//	in a round, for each item:  build -> review -> approve -> merge
+//	                              ^--rejected--+------+         +-- conflict or red gate: a fix task, next round
+
+// The stop rules.
+const (
+	strikes        = 3
+	idleRounds     = 3
+	troublesToMove = 2
+)
+
+// Blobs reads the texts that events hold only the hashes of. An empty hash gives an empty text.
+type Blobs func(hash string) (string, error)
+
+// move is one step of a goal. Each emits at least one event.
+type move func(loop) error
+
+// loop makes one goal's moves.
+type loop struct {
+	*Decision
+	*statev1.Pursuit
+	blobs Blobs
+}
+
+func (l loop) record(payload proto.Message) { l.emitFrom(goalOrigin(l.Goal), payload) }
+
+// Advance makes every move that the org's goals are ready for. It may have emitted events when blobs fails.
+func (d *Decision) Advance(blobs Blobs) error {
+	for _, id := range names(d.Pursuits) {
+		if err := d.AdvanceGoal(id, blobs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// AdvanceGoal is Advance for one goal, which may have ended.
+func (d *Decision) AdvanceGoal(id string, blobs Blobs) error {
+	p := d.Pursuits[id]
+	if p == nil {
+		return nil
+	}
+	for next := d.nextMove(p); next != nil; next = d.nextMove(p) {
+		before := d.Sequence
+		if err := next(loop{d, p, blobs}); err != nil {
+			return err
+		}
+		if d.Sequence == before {
+			return fmt.Errorf("a move of goal %s changed nothing", id)
+		}
+	}
+	return nil
+}
+
+func (s *State) dueGoals() []string {
+	return slices.DeleteFunc(names(s.Pursuits), func(id string) bool { return s.nextMove(s.Pursuits[id]) == nil })
+}
+
+// GoalsAreDue reports whether Advance has something to do.
+func (s *State) GoalsAreDue() bool {
+	for _, p := range s.Pursuits {
+		if s.nextMove(p) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// nextMove is nil while a goal waits for its tasks or for a person.
+func (s *State) nextMove(p *statev1.Pursuit) move {
+	if !GoalIsOpen(p.Goal) || p.Goal.Status == v1.Goal_paused {
+		return nil
+	}
+	for _, ask := range p.Asks {
+		if ask.Answer != nil {
+			return func(l loop) error { return l.heed(ask) }
+		}
+		if s.isMoot(ask) {
+			return func(l loop) error { l.closeAsk(p, ask); return nil }
+		}
+	}
+	jobs, busy := s.jobsOf(p), false
+	for _, job := range jobs {
+		if next := s.taskMove(p, jobs, job); next != nil {
+			return next
+		}
+		busy = busy || job.Held == nil && job.Task.Status != v1.Task_blocked
+	}
+	if busy {
+		return nil
+	}
+	holdsAll := func(ask *statev1.Ask) bool {
+		return ask.Asked.Task == "" || s.Jobs[ask.Asked.Task].Task.Part.Item == ""
+	}
+	if !slices.ContainsFunc(p.Asks, holdsAll) {
+		if next := s.stageMove(p); next != nil {
+			return next
+		}
+	}
+	if status, reason := stoppedBy(p); len(p.Asks) > 0 && (p.Goal.Status != status || p.Goal.Reason != reason) {
+		return func(l loop) error { l.stop(p, status, reason); return nil }
+	}
+	return nil
+}
+
+// stageMove is the next move of a goal that has nothing under way.
+func (s *State) stageMove(p *statev1.Pursuit) move {
+	g := p.Goal
+	switch {
+	case g.Check == "":
+		return loop.define
+	case !p.Examined:
+		return loop.examine
+	case p.NeedsPlan:
+		return loop.plan
+	case p.NeedsApproval:
+		return loop.seekApproval
+	case g.Until == v1.Goal_planned:
+		return pauseWith("it has a plan")
+	}
+	ready := plan.Ready(g.Plan, int(g.Teams))
+	unfinished := hasWorkLeft(g)
+	switch {
+	case !unfinished && p.FailedCommit != g.Commit:
+		return loop.examine
+	case !unfinished:
+		return loop.afterFailedExit
+	case len(ready) == 0:
+		return nil
+	case g.Until == v1.Goal_round_done && g.Round > p.ResumeRound:
+		return pauseWith(fmt.Sprintf("round %d is over", g.Round))
+	case g.Round-p.FreshRound >= g.MaxRounds:
+		return stopRule(fmt.Sprintf("It has had %d rounds, which is its limit.", g.MaxRounds))
+	case g.Round-max(p.ProgressRound, p.FreshRound) >= idleRounds:
+		return stopRule(fmt.Sprintf("%d rounds in a row have merged nothing.", idleRounds))
+	}
+	return func(l loop) error { l.startRound(ready); return nil }
+}
+
+func hasWorkLeft(g *v1.Goal) bool {
+	return slices.ContainsFunc(g.Plan, func(i *v1.PlanItem) bool { return i.Status <= v1.PlanItem_started })
+}
+
+func pauseWith(reason string) move {
+	return func(l loop) error { l.stop(l.Pursuit, v1.Goal_paused, reason); return nil }
+}
+
+func stopRule(what string) move {
+	return func(l loop) error {
+		l.ask(v1.GoalAsked_stop_rule, "", what+" Should it go on? Any other answer is taken as advice.", optionGoOn, optionCancel)
+		return nil
+	}
+}
+
+func (l loop) define() error {
+	if !l.Goal.Advised {
+		l.ask(v1.GoalAsked_check, "", "Which shell command fails now, and will pass when this is done? Your answer becomes the completion check.")
+		return nil
+	}
+	l.submitAdvice(&v1.Part{Kind: v1.Part_define, Seat: seatAdvisor}, "Set the completion check", plan.DefinePrompt(l.Goal, l.Notes))
+	return nil
+}
+
+func (l loop) examine() error {
+	part := &v1.Part{Kind: v1.Part_examine, Seat: seatPlatform, SubjectBase: l.Goal.BaseCommit}
+	l.submit(&v1.Task{Title: "Run the completion check", Check: l.Goal.Check, Part: part}, "", new(v1.Handover))
+	return nil
+}
+
+func (l loop) plan() error {
+	g := l.Goal
+	if g.Route >= v1.Goal_lite && g.Advised && !g.PlanGiven {
+		l.submitAdvice(&v1.Part{Kind: v1.Part_plan, Seat: l.adviceSeat()}, "Plan the work", plan.PlanPrompt(g, l.Notes, !l.Scouted))
+		return nil
+	}
+	// With nobody to plan it, all that is left to do is one task.
+	item := &v1.PlanItem{Id: "all", Description: cut(g.Text, inlineBytes), Check: g.Check}
+	for n := 2; itemOf(g, item.Id) != nil; n++ {
+		item.Id = fmt.Sprintf("all-%d", n)
+	}
+	if g.FailedExits > 0 {
+		item.Trouble = "The completion check failed after all the other tasks."
+	}
+	l.replan([]*v1.PlanItem{item})
+	return nil
+}
+
+// replan keeps what has been merged, and replaces the rest.
+func (l loop) replan(items []*v1.PlanItem) {
+	l.clearWork(l.Pursuit, "its goal has a new plan")
+	merged := slices.DeleteFunc(slices.Clone(l.Goal.Plan), func(i *v1.PlanItem) bool { return i.Status != v1.PlanItem_merged })
+	l.adoptPlan(l.Pursuit, append(merged, items...))
+}
+
+func (l loop) adviceSeat() string {
+	if l.Goal.Route == v1.Goal_lite {
+		return seatStrong
+	}
+	return seatAdvisor
+}
+
+func (l loop) seekApproval() error {
+	l.ask(v1.GoalAsked_plan_approval, "", plan.Describe(l.Goal)+"\nGo ahead? Any other answer says what to change.", optionApprove, optionCancel)
+	return nil
+}
+
+// afterFailedExit follows a completion check that failed although every task was merged.
+func (l loop) afterFailedExit() error {
+	g := l.Goal
+	switch {
+	case g.PlanGiven:
+		return stopRule("Every task of the plan is merged, and the completion check still fails. Add a task to the plan, or let a worker try.")(l)
+	case l.Exits >= strikes:
+		return stopRule(fmt.Sprintf("%d plans have been carried out, and the completion check still fails.", l.Exits))(l)
+	}
+	l.moveUp(l.Exits, "the completion check failed")
+	l.record(&v1.GoalNoted{Id: g.Id, Replan: true})
+	return nil
+}
+
+// moveUp gives a goal more advice, if it can have more and has had enough trouble of one kind. It reports whether it did.
+func (l loop) moveUp(troubles int32, why string) bool {
+	g, route := l.Goal, v1.Goal_lite
+	switch {
+	case !g.Advised || g.PlanGiven || g.Route == v1.Goal_full:
+		return false
+	case g.Route == v1.Goal_lite && troubles < troublesToMove:
+		return false
+	case g.Route == v1.Goal_lite:
+		route, why = v1.Goal_full, why+" again"
+	}
+	l.record(&v1.GoalRerouted{Id: g.Id, Route: route, Reason: fmt.Sprintf("on the route %s, %s", g.Route, why)})
+	return true
+}
+
+func (l loop) startRound(ready []*v1.PlanItem) {
+	g := l.Goal
+	l.record(&v1.GoalRoundStarted{Id: g.Id})
+	for _, item := range ready {
+		part := &v1.Part{Item: item.Id, Seat: seatBuilder}
+		if !l.isReviewed() {
+			part.Files = item.Files // A reviewer judges the scope instead, since a plan often misses a file that the work needs.
+		}
+		var handover *v1.Handover
+		switch seats := g.Seats; {
+		case item.Run != "":
+			part.Seat, handover = seatPlatform, &v1.Handover{Run: item.Run}
+		case g.Route == v1.Goal_solo && g.Advised:
+			part.Seat, part.Ladder = seatAdvisor, []string{seats.Advisor}
+		case item.Mechanical && seats.Mechanical != "":
+			part.Seat, part.Ladder = seatMechanical, []string{seats.Mechanical, seats.Builder, seats.Escalation}
+		case seats.Builder != "" || seats.Escalation != "":
+			part.Ladder = []string{seats.Builder, seats.Builder, seats.Escalation}
+		}
+		text := plan.Dispatch(g, item, l.Notes)
+		l.submit(&v1.Task{Title: titleOf(text), Check: item.Check, Domain: l.domainOf(g.Pod, item.Domain, item.Description, nil), Part: part}, text, handover)
+	}
+}
+
+func (l loop) isReviewed() bool { return l.Goal.Advised && l.Goal.Route != v1.Goal_solo }
+
+// submitAdvice asks a worker for an answer.
+func (l loop) submitAdvice(part *v1.Part, title, prompt string) {
+	switch seats := l.Goal.Seats; part.Seat {
+	case seatAdvisor:
+		part.Ladder = []string{seats.Advisor}
+	case seatStrong:
+		part.Ladder = []string{seats.Escalation}
+	default:
+		part.Ladder = []string{seats.Mechanical}
+	}
+	l.submit(&v1.Task{Title: title, AnswerOnly: true, Domain: "advice", Part: part}, prompt, nil)
+}
+
+// submit queues a task of the goal, on the goal's present commit.
+func (l loop) submit(task *v1.Task, text string, handover *v1.Handover) {
+	g := l.Goal
+	task.Id, task.Pod, task.SubmittedBy = l.newID("task"), g.Pod, g.Id
+	task.Text, task.TextBlob = l.inline(text)
+	task.MendGate = g.Check != "" && g.Check == l.Pods[g.Pod].Gate
+	task.Part.Goal, task.Part.BaseCommit, task.Part.BaseBranch, task.Part.Effort = g.Id, g.Commit, g.Branch, g.Effort
+	l.record(&v1.TaskSubmitted{Task: task, Handover: handover})
+}

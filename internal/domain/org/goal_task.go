@@ -1,0 +1,246 @@
+package org
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	statev1 "wheelhouse/gen/wheelhouse/state/v1"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/lessons"
+	"wheelhouse/internal/domain/plan"
+)
+
+// evidenceBytes is how much of an output goes into a prompt or a question.
+const evidenceBytes = 6 << 10
+
+func isStep(task *v1.Task) bool { return task.Part.GetKind() != v1.Part_build }
+
+// taskMove is what a goal does next about one of its open tasks, if anything.
+func (s *State) taskMove(p *statev1.Pursuit, jobs []*statev1.Job, job *statev1.Job) move {
+	task := job.Task
+	with := func(do func(loop, *statev1.Job) error) move { return func(l loop) error { return do(l, job) } }
+	step := func(match func(*v1.Part) bool) bool {
+		return slices.ContainsFunc(jobs, func(j *statev1.Job) bool { return match(j.Task.Part) })
+	}
+	switch {
+	case askAbout(p, task.Id) != nil:
+		return nil
+	case task.Part.Subject != "" && s.Jobs[task.Part.Subject].GetHeld().GetCommit() != task.Part.SubjectCommit:
+		return func(l loop) error { l.cancelTask(task, "the commit that it was for has been replaced"); return nil }
+	case task.Status == v1.Task_blocked:
+		return with(loop.onBlocked)
+	case job.Held == nil:
+		return nil
+	case isStep(task):
+		return with(loop.onStep)
+	case step(func(part *v1.Part) bool { return part.Subject == task.Id }):
+		return nil
+	case job.ReviewedBy == "" && p.Goal.Advised && p.Goal.Route != v1.Goal_solo:
+		return with(loop.review)
+	case job.ApprovedBy == "" && s.Pods[task.Pod].ApproveMerges:
+		return with(loop.seekMergeApproval)
+	case step(func(part *v1.Part) bool { return part.Kind == v1.Part_merge }):
+		return nil
+	}
+	return with(loop.merge)
+}
+
+func partAbout(job *statev1.Job, kind v1.Part_Kind, seat string) *v1.Part {
+	task := job.Task
+	return &v1.Part{Kind: kind, Seat: seat, Item: task.Part.Item, Subject: task.Id, SubjectCommit: job.Held.Commit, SubjectBase: job.Held.BaseCommit}
+}
+
+func (l loop) review(job *statev1.Job) error {
+	part := partAbout(job, v1.Part_review, l.adviceSeat())
+	part.Author = job.Task.Worker
+	prompt := plan.ReviewPrompt(l.Goal, itemOf(l.Goal, part.Item), job.Held.Files)
+	if job.Held.Detail != "" {
+		prompt += fmt.Sprintf("\nThe platform has no proof that this work does its task, so your review decides. Its reason: %q\n", job.Held.Detail)
+	}
+	l.submitAdvice(part, cut("Review: "+job.Task.Title, titleBytes), prompt)
+	return nil
+}
+
+func (l loop) seekMergeApproval(job *statev1.Job) error {
+	text := fmt.Sprintf("May commit %.12s, by %s, be merged? It is for %q (%s) and changes %d files. Any other answer says what to change.",
+		job.Held.Commit, job.Task.Worker, job.Task.Title, job.Task.Id, len(job.Held.Files))
+	l.ask(v1.GoalAsked_merge_approval, job.Task.Id, text, optionApprove, optionSkip, optionCancel)
+	return nil
+}
+
+func (l loop) merge(job *statev1.Job) error {
+	task := &v1.Task{Title: cut("Merge: "+job.Task.Title, titleBytes), Check: job.Task.Check, Part: partAbout(job, v1.Part_merge, seatPlatform)}
+	l.submit(task, job.Task.Title, new(v1.Handover))
+	return nil
+}
+
+// onStep acts on a step's result. An answer that cannot be read goes back to its worker, which has one more attempt.
+func (l loop) onStep(job *statev1.Job) error {
+	task, result := job.Task, job.Held
+	text, err := l.blobs(cmp.Or(result.AnswerBlob, result.OutputBlob))
+	if err != nil {
+		return err
+	}
+	var act func()
+	switch task.Part.Kind {
+	case v1.Part_define:
+		act, err = l.onDefinition(text)
+	case v1.Part_plan:
+		act, err = l.onProposal(text)
+	case v1.Part_review:
+		act, err = l.onReview(task, text)
+	case v1.Part_scout:
+		act = func() { l.note("A scout was asked: " + task.Title + "\nIt found: " + cut(text, evidenceBytes)) }
+	case v1.Part_examine:
+		act = func() { l.onExamined(result, text) }
+	default:
+		act = func() { l.onMerged(task, result, text) }
+	}
+	if err != nil {
+		l.reject(task, "its answer was refused", "Your answer could not be used: "+err.Error()+"\nAnswer again, in the form that was asked for.")
+		return nil
+	}
+	l.emitFrom(taskOrigin(task), &v1.TaskEnded{Id: task.Id, Status: v1.Task_done, Reason: cmp.Or(result.Detail, "the step is over"), Result: result})
+	act()
+	return nil
+}
+
+func (l loop) reject(task *v1.Task, detail, words string) {
+	l.emitFrom(taskOrigin(task), &v1.TaskSentBack{Id: task.Id, Detail: cut(detail+": "+titleOf(words), detailBytes), OutputBlob: l.textBlob(words)})
+}
+
+func (l loop) note(text string) { l.record(&v1.GoalNoted{Id: l.Goal.Id, Note: text}) }
+
+// tail returns the end of an output, where failures are summed up.
+func tail(output string) string { return output[len(cut(output, max(0, len(output)-evidenceBytes))):] }
+
+func (l loop) onDefinition(answer string) (func(), error) {
+	definition, err := plan.ParseDefinition(answer)
+	return func() {
+		if definition.Check == "" {
+			l.ask(v1.GoalAsked_advice, "", definition.Question, definition.Options...)
+			return
+		}
+		l.record(&v1.GoalDefined{Id: l.Goal.Id, Check: definition.Check, OutOfScope: definition.OutOfScope})
+	}, err
+}
+
+func (l loop) onProposal(answer string) (func(), error) {
+	proposal, err := plan.ParsePlan(answer, l.Goal, !l.Scouted)
+	return func() {
+		switch {
+		case len(proposal.Items) > 0:
+			l.replan(freshItems(proposal.Items))
+		case len(proposal.Scouts) > 0:
+			l.record(&v1.GoalNoted{Id: l.Goal.Id, Scouted: true})
+			for _, question := range proposal.Scouts {
+				l.submitAdvice(&v1.Part{Kind: v1.Part_scout, Seat: seatScout}, titleOf(question), plan.ScoutPrompt(l.Goal, question))
+			}
+		default:
+			l.ask(v1.GoalAsked_advice, "", proposal.Question, proposal.Options...)
+		}
+	}, err
+}
+
+func (l loop) onReview(step *v1.Task, answer string) (func(), error) {
+	review, err := plan.ParseReview(answer)
+	subject := l.Jobs[step.Part.Subject].Task
+	return func() {
+		if review.Accept {
+			l.emitFrom(taskOrigin(step), &v1.TaskCleared{Id: subject.Id, Commit: step.Part.SubjectCommit, By: step.Worker})
+			return
+		}
+		l.learnLesson(subject, lessons.Lesson{
+			Text: cut(review.Finding, lessons.MaxTextLength), Domain: subject.Domain, Source: lessons.FromReview,
+			Evidence: []string{fmt.Sprintf("%s (%s): %s rejected the work of %s", subject.Id, subject.Title, step.Worker, subject.Worker)},
+		})
+		l.reject(subject, step.Worker+" rejected it", review.Finding)
+	}, err
+}
+
+func (l loop) onExamined(result *v1.Result, output string) {
+	g, passed, final := l.Goal, result.Outcome == v1.Result_passed, l.Examined
+	if !final && !passed && result.Outcome != v1.Result_check_failed {
+		l.ask(v1.GoalAsked_stop_rule, "", fmt.Sprintf("No work can start: %s.\n%s\nMend that, then answer to try again.", result.Detail, tail(output)), optionGoOn, optionCancel)
+		return
+	}
+	l.record(&v1.GoalExamined{Id: g.Id, Commit: result.BaseCommit, Passed: passed, Final: final, OutputBlob: result.OutputBlob})
+	isUnproven := func(i *v1.PlanItem) bool { return !i.Proven } // A skipped item is unproven too.
+	switch {
+	case !final:
+	case !passed:
+		l.note(fmt.Sprintf("After round %d, with every task merged, %s:\n%s", g.Round, result.Detail, tail(output)))
+	case hasWorkLeft(g): // An item was added while the check ran.
+	case result.Detail != "":
+		l.endGoal(l.Pursuit, v1.Goal_unverified, "the completion check passes, but "+result.Detail)
+	case g.Branch == "":
+		l.endGoal(l.Pursuit, v1.Goal_unverified, "the completion check passes, and nothing was changed")
+	case g.ProvesNothing && slices.ContainsFunc(g.Plan, isUnproven):
+		l.endGoal(l.Pursuit, v1.Goal_unverified, "the completion check passes, but it also did before any work, and not every task is proven by a check or a review")
+	case g.ProvesNothing:
+		l.endGoal(l.Pursuit, v1.Goal_complete, fmt.Sprintf("the completion check passes on %.12s; it also did before, but every task is proven by a check or a review", g.Commit))
+	default:
+		l.endGoal(l.Pursuit, v1.Goal_complete, fmt.Sprintf("the completion check fails on the base and passes on %.12s", g.Commit))
+	}
+}
+
+func (l loop) onMerged(step *v1.Task, merged *v1.Result, output string) {
+	g, job := l.Goal, l.Jobs[step.Part.Subject]
+	task, item := job.Task, itemOf(g, step.Part.Item)
+	if merged.Outcome != v1.Result_passed {
+		trouble := fmt.Sprintf("Earlier work on this could not be merged with the other tasks': %s.\n%s", merged.Detail, tail(output))
+		if item.Fixes+1 >= strikes {
+			l.emitFrom(taskOrigin(task), &v1.TaskBlocked{Id: task.Id, Reason: fmt.Sprintf("it could not be merged, %d times: %s", strikes, merged.Detail), OutputBlob: merged.OutputBlob})
+			return
+		}
+		l.reopen(task, "a fix task replaces it, since it could not be merged: "+merged.Detail, trouble)
+		return
+	}
+	built := job.Held
+	end := &v1.TaskEnded{
+		Id: task.Id, Status: v1.Task_done, Reason: proofs[built.Proof], Repo: g.Repo,
+		Result: &v1.Result{Outcome: v1.Result_passed, Proof: built.Proof, BaseCommit: built.BaseCommit, Commit: built.Commit},
+	}
+	switch reviewer := cmp.Or(job.ReviewedBy, job.ApprovedBy); {
+	case end.Reason != "":
+	case reviewer != "" && reviewer != task.Worker:
+		end.Reason, end.Result.Proof = "accepted by "+reviewer, v1.Result_review
+	default:
+		end.Status, end.Reason = v1.Task_unverified, cmp.Or(built.Detail, "nothing proves that the request was met")
+	}
+	l.record(&v1.GoalMerged{Id: g.Id, Item: item.Id, Commit: merged.Commit, Branch: merged.Branch, Proven: end.Status == v1.Task_done})
+	l.endTask(task, end)
+}
+
+// reopen gives up a build task, and has its item done again by a new one.
+func (l loop) reopen(task *v1.Task, reason, trouble string) {
+	l.cancelTask(task, reason)
+	l.record(&v1.GoalItemReopened{Id: l.Goal.Id, Item: task.Part.Item, Trouble: trouble})
+}
+
+// onBlocked gets a task that nobody could do a better plan or, failing that, a person.
+func (l loop) onBlocked(job *statev1.Job) error {
+	task := job.Task
+	output, err := l.blobs(task.OutputBlob)
+	if err != nil {
+		return err
+	}
+	evidence := fmt.Sprintf("%q (%s) is blocked: %s\n%s", task.Title, task.Id, task.Reason, tail(output))
+	switch {
+	case task.Part.Kind == v1.Part_scout:
+		l.cancelTask(task, "the plan is made without it")
+		l.note("A scout could not answer: " + task.Title)
+	case !isStep(task) && l.moveUp(l.Blocks, "a task was blocked"):
+		l.reopen(task, "its goal is planned again", task.Reason)
+		l.record(&v1.GoalNoted{Id: l.Goal.Id, Note: evidence, Replan: true})
+	case task.Part.Kind == v1.Part_review:
+		l.ask(v1.GoalAsked_blocked_task, task.Id, evidence+"\nShould it be tried again, or the work built again? Any other answer is taken as advice.",
+			optionRetry, optionRebuild, optionCancel)
+	case isStep(task):
+		l.ask(v1.GoalAsked_blocked_task, task.Id, evidence+"\nShould it be tried again? Any other answer is taken as advice.", optionRetry, optionCancel)
+	default:
+		l.ask(v1.GoalAsked_blocked_task, task.Id, evidence+"\nWhat should be done? Any other answer is taken as advice.", optionRetry, optionSkip, optionCancel)
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+package org
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/settings"
+	"wheelhouse/internal/support/fault"
+)
+
+// Host is a worker host that asks for work.
+type Host struct {
+	// ID comes from Caller.HostID.
+	ID string
+	// Find returns what the host has found at a local path, or nil if it has not looked.
+	Find func(path string) *v1.Finding
+	// Heard has the hosts that have been heard from lately. For a shared host, it has only shared ones.
+	Heard []string
+}
+
+// outlives reports whether another host is known to be silent.
+func (h Host) outlives(other string) bool {
+	return !slices.Contains(h.Heard, other) && (HostToken(h.ID) != "" || HostToken(other) == "")
+}
+
+// dedication parts a dedicated host's own name from the id of its token.
+const dedication = "@"
+
+// IsHost reports whether the caller holds an org's host token.
+func (c Caller) IsHost() bool { return c.Service != "" && c.Token != "" }
+
+// HostID is the id of the host that the caller gives this name. A host token cannot name a host that does not hold it.
+func (c Caller) HostID(name string) string {
+	if name = strings.ReplaceAll(name, dedication, "-"); c.IsHost() {
+		return name + dedication + c.Token
+	}
+	return name
+}
+
+// HostToken returns the id of a dedicated host's token, or nothing for a shared host.
+func HostToken(host string) string {
+	_, token, _ := strings.Cut(host, dedication)
+	return token
+}
+
+// CheckRun refuses a dedicated host's call about an activation of another host's.
+func (s *State) CheckRun(by Caller, activation string) error {
+	if a := s.Runs[activation].GetActivation(); a != nil && by.IsHost() && HostToken(a.Host) != by.Token {
+		return fault.New(fault.Denied, "activation %s was not claimed with this token", activation)
+	}
+	return nil
+}
+
+func isDedicatedOnly(values map[string]string) bool {
+	return settings.WorkerHosts.Text(values) == settings.DedicatedHosts
+}
+
+// Uses reports whether any of the org's work may go to a host.
+func (s *State) Uses(host string) bool {
+	if token := HostToken(host); token != "" {
+		return s.Tokens[token] != nil
+	}
+	return !isDedicatedOnly(s.Settings)
+}
+
+// allowanceOn is what work that has these uses may do on a host. The operator's allowance guards the operator's machines,
+// so an org that keeps to its own has there whatever its chart names. Each dedicated host says itself whether it is trusted.
+func (s *State) allowanceOn(host string, uses []hostUse) *v1.Allowance {
+	given := cmp.Or(s.Allowance, new(v1.Allowance))
+	if HostToken(host) == "" {
+		return given
+	}
+	own := &v1.Allowance{Logins: given.Logins, Paths: slices.Clone(given.Paths), Endpoints: slices.Clone(given.Endpoints)}
+	if isDedicatedOnly(s.Settings) {
+		for _, use := range uses {
+			use.addTo(own)
+		}
+	}
+	return own
+}
+
+// Hosts returns those of the known hosts that bear on the org, each with the org's activations on it, and the org's pins.
+func (s *State) Hosts(known []*v1.Host) *v1.ListHostsResponse {
+	reply, hosts := new(v1.ListHostsResponse), map[string]*v1.Host{}
+	for _, host := range known {
+		if s.Uses(host.Id) {
+			hosts[host.Id] = host
+		}
+	}
+	list := func(id string) *v1.Host {
+		if hosts[id] == nil {
+			hosts[id] = &v1.Host{Id: id, Silent: true}
+			if i := slices.IndexFunc(known, func(h *v1.Host) bool { return h.Id == id }); i >= 0 {
+				hosts[id] = known[i]
+			}
+		}
+		return hosts[id]
+	}
+	for _, a := range s.running() {
+		host := list(a.Host)
+		host.Activations = append(host.Activations, a.Id)
+	}
+	for _, pod := range names(s.Pods) {
+		if pin := s.siteOf(pod).GetPin(); pin.GetHost() != "" {
+			host := list(pin.Host)
+			host.Pins = append(host.Pins, pin)
+		}
+	}
+	for _, host := range inOrder(hosts) {
+		host.TokenId = HostToken(host.Id)
+		reply.Hosts = append(reply.Hosts, host)
+	}
+	return reply
+}

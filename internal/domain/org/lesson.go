@@ -1,0 +1,120 @@
+package org
+
+import (
+	"slices"
+	"time"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/lessons"
+	"wheelhouse/internal/domain/sentinel"
+	"wheelhouse/internal/support/fault"
+)
+
+func (s *State) book(pod string) lessons.Book {
+	return sentinel.LessonsFromProto(s.Sentinels[pod].GetLessons())
+}
+
+func (s *State) lessonsFor(task *v1.Task, now time.Time) []lessons.Lesson {
+	return s.book(task.Pod).Select(lessons.Query{Domain: task.Domain, Labels: task.Labels, Text: task.Text + "\n" + task.Check}, now)
+}
+
+// AddLesson stores the caller's note.
+func (d *Decision) AddLesson(pod, text, domain string) (*v1.AddLessonResponse, error) {
+	if d.By.Limited() && pod != d.Positions[d.By.Position].GetPod() {
+		return nil, fault.New(fault.Denied, "a worker may add lessons only to its own pod")
+	}
+	by, kind := d.sender()
+	lesson := lessons.Lesson{Text: text, Domain: domain, Source: lessons.FromPerson, Evidence: []string{"noted by " + by}}
+	if kind == v1.Message_ai {
+		lesson.Source = lessons.FromWorker
+	}
+	book := d.book(pod)
+	learned, merged, err := planLesson(pod, &book, lesson, d.Now)
+	if err != nil {
+		return nil, err
+	}
+	d.emit(learned)
+	return &v1.AddLessonResponse{Lesson: learned.Lesson, Merged: merged}, nil
+}
+
+// planLesson adds a lesson to a copy of a pod's book, and returns the event that does the same to the pod.
+func planLesson(pod string, book *lessons.Book, lesson lessons.Lesson, now time.Time) (_ *v1.LessonLearned, merged bool, _ error) {
+	before := *book
+	stored, merged, err := book.Add(lesson, now)
+	if err != nil {
+		return nil, false, fault.New(fault.Invalid, "%v", err)
+	}
+	kept := make(map[string]bool, len(*book))
+	for _, l := range *book {
+		kept[l.ID] = true
+	}
+	learned := &v1.LessonLearned{Pod: pod, Lesson: sentinel.LessonsToProto([]lessons.Lesson{stored})[0]}
+	for _, l := range slices.Concat(before, []lessons.Lesson{stored}) {
+		if !kept[l.ID] {
+			learned.Dropped = append(learned.Dropped, l.ID)
+		}
+	}
+	return learned, merged, nil
+}
+
+// learnLesson stores a lesson that the platform drew. One that the book refuses is not worth failing a command for.
+func (d *Decision) learnLesson(task *v1.Task, lesson lessons.Lesson) {
+	book := d.book(task.Pod)
+	if learned, _, err := planLesson(task.Pod, &book, lesson, d.Now); err == nil && d.Pods[task.Pod] != nil {
+		d.emitFrom(taskOrigin(task), learned)
+	}
+}
+
+// importLessons returns how many of the lessons were new.
+func (d *Decision) importLessons(pod string, imported []lessons.Lesson) (int32, error) {
+	book := d.book(pod)
+	var events []*v1.LessonLearned
+	var added int32
+	for _, lesson := range imported {
+		learned, merged, err := planLesson(pod, &book, lesson, d.Now)
+		if err != nil {
+			return 0, err
+		}
+		if events = append(events, learned); !merged {
+			added++
+		}
+	}
+	for _, learned := range events {
+		d.emit(learned)
+	}
+	return added, nil
+}
+
+// ForgetLesson removes a lesson.
+func (d *Decision) ForgetLesson(pod, id string) error {
+	if book := d.book(pod); !book.Forget(id) {
+		return fault.New(fault.NotFound, "pod %s has no lesson %.80q; `wheelhouse sentinel show` lists them", pod, id)
+	}
+	d.emit(&v1.LessonForgotten{Pod: pod, Id: id})
+	return nil
+}
+
+// LearnFromFix draws a lesson from a task that is done after a failure. output is what that failure printed.
+func (d *Decision) LearnFromFix(task *v1.Task, output string) {
+	failed, passed := LastFailure(task), task.Attempts[len(task.Attempts)-1]
+	fix := lessons.Fix{
+		TaskID: task.Id, Title: task.Title, Domain: task.Domain, FailedBy: failed.Worker, PassedBy: passed.Worker,
+		How: failed.Result.Detail, Check: task.Check, Output: output, Files: passed.Result.GetFiles(), FailedFiles: failed.Result.Files,
+	}
+	if failed.Result.Outcome == v1.Result_gate_failed {
+		fix.Check = d.Pods[task.Pod].GetGate()
+	}
+	if lesson, ok := lessons.Advise(fix); ok {
+		d.learnLesson(task, lesson)
+	}
+}
+
+func (f fold) keepLesson(p *v1.LessonLearned) {
+	stored := f.sentinelOf(p.Pod)
+	if i := slices.IndexFunc(stored.Lessons, func(l *v1.Lesson) bool { return l.Id == p.Lesson.GetId() }); i >= 0 {
+		stored.Lessons[i] = p.Lesson
+	} else if p.Lesson != nil {
+		stored.Lessons = append(stored.Lessons, p.Lesson)
+	}
+	stored.Lessons = slices.DeleteFunc(stored.Lessons, func(l *v1.Lesson) bool { return slices.Contains(p.Dropped, l.Id) })
+}

@@ -1,0 +1,183 @@
+package org
+
+import (
+	"cmp"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	statev1 "wheelhouse/gen/wheelhouse/state/v1"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/settings"
+	"wheelhouse/internal/support/fault"
+)
+
+// batchMessages is the most messages that one activation is given.
+const batchMessages = 200
+
+// Letter is a mailbox entry with its message as the event holds it.
+type Letter struct {
+	Entry   MailboxEntry
+	Message *v1.Message
+}
+
+// Mail reads the mailboxes projection: up to limit letters for a position, after a sequence, in order.
+// Unread messages are too many for the state, which keeps only each reader's place.
+type Mail func(position string, after int64, limit int) ([]Letter, error)
+
+// Batch is the oldest part of what a worker has not read.
+type Batch struct {
+	Messages []*v1.Message
+	// Through is the worker's place once it has read them.
+	Through int64
+	More    bool
+
+	// delivered has the sequence of each message's entry.
+	delivered []int64
+}
+
+// trim keeps the first n messages.
+func (b *Batch) trim(n int) {
+	b.Messages, b.Through, b.More = b.Messages[:n], b.delivered[n-1], true
+}
+
+// Unread returns a worker's next batch. A message over the size cap goes alone.
+func (s *State) Unread(name string, mail Mail) (Batch, error) {
+	worker, seat := s.Workers[name], s.Seats[name]
+	batch, room := Batch{Through: seat.Read}, settings.BatchBytes.Number(s.Settings)
+	for batch.Through < seat.Latest {
+		letters, err := mail(worker.Position, batch.Through, batchMessages+1)
+		if err != nil {
+			return Batch{}, err
+		}
+		for _, letter := range letters {
+			if s.isFor(worker, letter.Entry) {
+				room -= letter.Message.BodyBytes + int64(len(letter.Message.Subject)+proto.Size(letter.Message.Extra))
+				if len(batch.Messages) == batchMessages || len(batch.Messages) > 0 && room < 0 {
+					batch.More = true
+					return batch, nil
+				}
+				batch.Messages, batch.delivered = append(batch.Messages, letter.Message), append(batch.delivered, letter.Entry.Sequence)
+			}
+			batch.Through = letter.Entry.Sequence
+		}
+		if len(letters) <= batchMessages {
+			batch.Through = max(batch.Through, seat.Latest)
+		}
+	}
+	return batch, nil
+}
+
+func (s *State) isFor(worker *v1.Worker, d MailboxEntry) bool {
+	seat := s.Seats[worker.Name]
+	switch d.Worker {
+	case "":
+		return d.Sequence > seat.ReadBefore
+	case worker.Name:
+		return true
+	}
+	addresseeHasLeft := s.Workers[d.Worker].GetPosition() != d.Position || s.Seats[d.Worker].GetSeated() > d.Sequence
+	return addresseeHasLeft && d.Sequence < seat.Seated
+}
+
+// MarkRead takes messages out of a person's inbox.
+func (d *Decision) MarkRead(name string, through int64) error {
+	name = cmp.Or(name, d.By.Worker)
+	if name != d.By.Worker && d.By.Level < v1.Access_admin {
+		return fault.New(fault.Denied, "only that person or an admin may mark an inbox as read")
+	}
+	if _, err := d.person(name); err != nil {
+		return err
+	}
+	seat := d.Seats[name]
+	if through = min(cmp.Or(through, seat.Latest), seat.Latest); through > seat.Read {
+		d.emit(&v1.MailboxRead{Worker: name, Through: through})
+	}
+	return nil
+}
+
+func (s *State) people() []string {
+	return slices.DeleteFunc(names(s.Workers), func(name string) bool { return !isPerson(s.Workers[name]) })
+}
+
+func (s *State) person(name string) (*v1.Worker, error) {
+	if !isPerson(s.Workers[name]) {
+		return nil, fault.Missing("person", name, s.people())
+	}
+	return s.Workers[name], nil
+}
+
+func hasMail(seat *statev1.Seat) bool { return seat.GetLatest() > seat.GetRead() }
+
+func (s *State) hasUnread(position string) bool {
+	occupants := s.index().occupants[position]
+	if tray := s.Trays[position]; len(occupants) == 0 {
+		return tray.Latest > tray.Read || tray.LeftAt != nil
+	}
+	return slices.ContainsFunc(occupants, func(w *v1.Worker) bool { return hasMail(s.Seats[w.Name]) })
+}
+
+func (f fold) mail(payload proto.Message) bool {
+	switch p := payload.(type) {
+	case *v1.MessagePublished:
+		f.rows.Messages = append(f.rows.Messages, p.Message)
+		for _, recipient := range p.Recipients {
+			f.deliver(recipient, p.Message.Sequence)
+		}
+		if len(p.Recipients) > 0 {
+			f.spread()
+		}
+	case *v1.MessageReleased:
+		f.deliver(p.Recipient, p.MessageSequence)
+	case *v1.MailboxRead:
+		tray := f.Trays[f.Workers[p.Worker].Position]
+		f.Seats[p.Worker].Read, tray.Read = p.Through, max(tray.Read, p.Through)
+	default:
+		return false
+	}
+	return true
+}
+
+func (f fold) deliver(to *v1.Recipient, message int64) {
+	now, tray := f.event.Sequence, f.Trays[to.Position]
+	if _, seen := f.rows.MailBefore[to.Position]; !seen {
+		ensure(&f.rows.MailBefore)
+		f.rows.MailBefore[to.Position] = tray.Latest
+	}
+	f.rows.Mailboxes = append(f.rows.Mailboxes, MailboxEntry{Position: to.Position, Worker: to.Worker, Sequence: now, Message: message})
+	for _, worker := range f.index().occupants[to.Position] {
+		if to.Worker == "" || to.Worker == worker.Name {
+			f.Seats[worker.Name].Latest = now
+		}
+	}
+	tray.Latest = now
+}
+
+// sit gives a worker its place in the mail of the position that it takes.
+func (f fold) sit(worker *v1.Worker) {
+	seat, tray := f.Seats[worker.Name], f.Trays[worker.Position]
+	seat.Seated, seat.Latest, seat.Read, seat.ReadBefore = f.event.Sequence, tray.Latest, tray.Read, tray.Read
+	if tray.LeftAt != nil {
+		seat.Read, tray.LeftAt = min(seat.Read, *tray.LeftAt), nil
+	}
+}
+
+// leave hands a worker's unread messages back to its position.
+func (f fold) leave(worker *v1.Worker) {
+	seat, tray := f.Seats[worker.Name], f.Trays[worker.Position]
+	if hasMail(seat) && (tray.LeftAt == nil || seat.Read < *tray.LeftAt) {
+		tray.LeftAt = new(seat.Read)
+	}
+}
+
+// addressee returns the recipient for a message to a worker in a position: that worker while it sits there, and
+// otherwise whoever does. It is nil if the position is gone.
+func (s *State) addressee(position, worker string) *v1.Recipient {
+	switch {
+	case s.Positions[position] == nil:
+		return nil
+	case s.Workers[worker].GetPosition() == position:
+		return &v1.Recipient{Position: position, Worker: worker}
+	}
+	return &v1.Recipient{Position: position}
+}

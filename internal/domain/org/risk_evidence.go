@@ -1,0 +1,142 @@
+package org
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	statev1 "wheelhouse/gen/wheelhouse/state/v1"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/domain/settings"
+)
+
+// shownAgeing is how many of a pod's ageing tasks the evidence names.
+const shownAgeing = 5
+
+// Evidence returns what the risk rules read. It points into the state.
+func (s *State) Evidence(now time.Time) *v1.Evidence {
+	e := &v1.Evidence{Revision: s.EvidenceRevision, Time: timestamppb.New(now), Settings: map[string]string{}, CappedChains: s.CappedChains()}
+	for name, value := range s.Settings {
+		if strings.HasPrefix(name, settings.RiskPrefix) {
+			e.Settings[name] = value
+		}
+	}
+	for _, risk := range s.followedRisks() {
+		if risk.Condition.EaseTime == nil {
+			e.Present = append(e.Present, &v1.Risk{Rule: risk.Rule, Subject: risk.Subject, Condition: risk.Condition})
+		}
+	}
+	for _, name := range names(s.Pods) {
+		for _, job := range s.index().lanes[lane{stage: stuck, pod: name}] {
+			if job.Task.Part == nil {
+				e.BlockedTasks = append(e.BlockedTasks, outline(job.Task))
+			}
+		}
+		e.Pods = append(e.Pods, s.podEvidence(name, now))
+	}
+	for _, job := range s.index().lanes[lane{stage: stuck}] {
+		e.BlockedTasks = append(e.BlockedTasks, outline(job.Task))
+	}
+	for _, p := range inOrder(s.Pursuits) {
+		if goal := s.ShowGoal(p.Goal.Id, now); goal.Status == v1.Goal_blocked {
+			goal.Text, goal.Plan = "", nil
+			e.BlockedGoals = append(e.BlockedGoals, goal)
+		}
+	}
+	for _, question := range s.Questions {
+		question = proto.CloneOf(question)
+		question.Text, question.Options = titleOf(question.Text), nil
+		e.Questions = append(e.Questions, question)
+	}
+	slices.SortFunc(e.Questions, func(a, b *v1.Question) int { return cmp.Compare(a.Sequence, b.Sequence) })
+	for _, position := range inOrder(s.Positions) {
+		if len(s.index().occupants[position.Name]) == 0 && s.hasUnread(position.Name) {
+			e.Vacancies = append(e.Vacancies, &v1.Evidence_Vacancy{Position: position.Name, Pod: position.Pod, Since: s.Watch.Vacancies[position.Name]})
+		}
+	}
+	e.Budgets, e.FailingTransports = s.budgetEvidence(now), s.FailingTransports()
+	e.Workers, e.Prices = s.staffEvidence()
+	return e
+}
+
+// outline returns a copy of a task without its long parts.
+func outline(t *v1.Task) *v1.Task {
+	return &v1.Task{
+		Id: t.Id, Status: t.Status, Reason: t.Reason, Pod: t.Pod, Position: t.Position, Title: t.Title, CostNanos: t.CostNanos,
+		Sequence: t.Sequence, Revision: t.Revision, CreateTime: t.CreateTime,
+	}
+}
+
+// podEvidence reads each lane only as far as its tasks are old, so a long queue of new work costs nothing.
+func (s *State) podEvidence(name string, now time.Time) *v1.Evidence_Pod {
+	pod := &v1.Evidence_Pod{Name: name, Record: s.Watch.GetPods()[name]}
+	for _, worker := range s.index().podAIs[name] {
+		pod.Workers = append(pod.Workers, worker.Name)
+	}
+	age := settings.RiskTaskAge.Duration(s.Settings)
+	var old []*statev1.Job
+	var next time.Time
+	for l, jobs := range s.index().lanes {
+		if l.pod != name || l.stage == stuck {
+			continue
+		}
+		for _, job := range jobs {
+			retry := s.Watch.Retries[job.Task.Id]
+			aged := cmp.Or(retry.GetTime(), job.Task.CreateTime).AsTime().Add(age)
+			if aged.After(now) {
+				if next = sooner(next, aged); retry == nil {
+					break
+				}
+			} else if job.Task.Part == nil {
+				old = append(old, job)
+			}
+		}
+	}
+	slices.SortFunc(old, func(a, b *statev1.Job) int { return cmp.Compare(a.Task.Sequence, b.Task.Sequence) })
+	for _, job := range old[:min(len(old), shownAgeing)] {
+		task := outline(job.Task)
+		s.Explain(task, now)
+		pod.Oldest = append(pod.Oldest, task)
+	}
+	if pod.Ageing = int32(len(old)); !next.IsZero() {
+		pod.AgeTime = timestamppb.New(next)
+	}
+	return pod
+}
+
+func (s *State) budgetEvidence(now time.Time) (budgets []*v1.Evidence_Budget) {
+	for _, status := range s.Budgets(now) {
+		start := s.Org.CreateTime.AsTime()
+		if period := map[v1.Budget_Period]time.Time{v1.Budget_day: dayOf(now), v1.Budget_month: monthOf(now)}[status.Budget.Per]; period.After(start) {
+			start = period
+		}
+		budgets = append(budgets, &v1.Evidence_Budget{Status: status, StartTime: timestamppb.New(start), LastCharge: s.Watch.Charges[status.Scope]})
+	}
+	return budgets
+}
+
+func (s *State) staffEvidence() (workers []*v1.Evidence_Worker, prices []*v1.Evidence_Price) {
+	priced := map[string]*v1.Evidence_Price{}
+	for _, w := range inOrder(s.Workers) {
+		if isPerson(w) {
+			continue
+		}
+		worker := &v1.Evidence_Worker{
+			Name: w.Name, Position: w.Position, Pod: s.podOf(w), Record: s.Watch.Workers[w.Name],
+			RestTime: s.Seats[w.Name].Rest.GetRetryTime(), Priced: s.listPrice(w) != nil,
+		}
+		if model := s.modelOf(w); model != nil {
+			worker.Provider = providerOf(model)
+			if day, err := time.Parse(time.DateOnly, model.PricedOn); err == nil && chart.LaneOf(model) == v1.Model_metered {
+				priced[model.Name] = &v1.Evidence_Price{Model: model.Name, ConfirmTime: timestamppb.New(day), Sequence: s.Watch.Models[model.Name].GetSequence()}
+			}
+		}
+		workers = append(workers, worker)
+	}
+	return workers, inOrder(priced)
+}

@@ -1,0 +1,165 @@
+package org
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	statev1 "wheelhouse/gen/wheelhouse/state/v1"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/routing"
+	"wheelhouse/internal/domain/sentinel"
+	"wheelhouse/internal/support/fault"
+)
+
+// model returns a pod's statistics, decoded. Only the fold may change them.
+func (s *State) model(pod string) *routing.Model {
+	if s.decoded[pod] == nil {
+		model := new(routing.Model)
+		if err := model.UnmarshalBinary(s.Sentinels[pod].GetModel()); err != nil {
+			panic(err) // Restore has decoded it, or encodeModels has encoded it.
+		}
+		s.decoded[pod] = model
+	}
+	return s.decoded[pod]
+}
+
+func featuresOf(task *v1.Task) *v1.Features {
+	return sentinel.Features(task.Domain, task.Labels, task.Text)
+}
+
+func asFailures(attempts []*v1.Attempt) []*v1.Failure {
+	var failures []*v1.Failure
+	for _, attempt := range attempts {
+		failure := &v1.Failure{Worker: attempt.Worker, Detail: attempt.Result.GetDetail()}
+		if !attempt.Unpriced {
+			failure.CostNanos = new(attempt.CostNanos)
+		}
+		failures = append(failures, failure)
+	}
+	return failures
+}
+
+// observe teaches a pod a task's attempts, all failed but the last if it was solved. They are taught together when the
+// task's fate is known, because the failures of a task that ends unverified must teach nothing.
+func (d *Decision) observe(task *v1.Task, attempts []*v1.Attempt, solved bool) {
+	if observed := d.observation(task, attempts, solved); observed != nil {
+		d.emitFrom(taskOrigin(task), observed)
+	}
+}
+
+// observation is nil if there is nothing for the router in it: no attempts, a goal's step, or a person's work.
+func (s *State) observation(task *v1.Task, attempts []*v1.Attempt, solved bool) *v1.SentinelObserved {
+	pod := s.Pods[task.Pod]
+	if pod == nil || isStep(task) || len(attempts) == 0 || attempts[len(attempts)-1].HandedOver {
+		return nil
+	}
+	attempts = slices.DeleteFunc(slices.Clone(attempts), (*v1.Attempt).GetHandedOver)
+	return &v1.SentinelObserved{
+		Pod: pod.Name, Task: task.Id, Features: featuresOf(task), Attempts: asFailures(attempts), Solved: solved, Target: pod.Target,
+	}
+}
+
+// finalRun returns the attempt whose result stands, after the failures that led to it and have not been observed.
+func finalRun(task *v1.Task) []*v1.Attempt {
+	last := len(task.Attempts) - 1
+	first := 0
+	if len(task.Routes) > 0 && hasCheck(task) {
+		first = max(0, len(workersFailures(task.Attempts[:last]))-len(task.Routes[len(task.Routes)-1].Case.GetFailures()))
+	}
+	return append(workersFailures(task.Attempts[:last])[first:], task.Attempts[last])
+}
+
+// PodFor returns the pod that a request means: the one named, or else the caller's, or else the org's only one.
+func (s *State) PodFor(by Caller, name string) (string, error) {
+	if name = cmp.Or(name, s.Positions[by.Position].GetPod()); name == "" && len(s.Pods) == 1 {
+		name = names(s.Pods)[0]
+	}
+	return name, s.CheckPod(name)
+}
+
+// Sentinel shows what a pod has learned.
+func (s *State) Sentinel(pod string, now time.Time) *v1.GetSentinelResponse {
+	model := s.model(pod)
+	return &v1.GetSentinelResponse{
+		Pod: pod, Stats: sentinel.StatsToProto(model.Stats()), Lessons: sentinel.LessonsToProto(s.book(pod).Live(now)),
+		Target: cmp.Or(s.Pods[pod].Target, routing.DefaultTarget), Tasks: model.Progress().Tasks, Surplus: model.Progress().Surplus,
+	}
+}
+
+// PreviewRoute says who would get a task now.
+func (s *State) PreviewRoute(pod string, req *v1.PreviewRouteRequest, now time.Time) (*v1.PreviewRouteResponse, error) {
+	if req.Text == "" {
+		return nil, fault.New(fault.Invalid, "there is no text; say what the task would be")
+	}
+	task := &v1.Task{
+		Status: v1.Task_queued, Pod: pod, Title: titleOf(req.Text), Text: cut(req.Text, inlineBytes), Labels: req.Labels,
+		Domain: s.domainOf(pod, req.Domain, req.Text, req.Labels), MendGate: !req.NoCheck,
+	}
+	job := &statev1.Job{Task: task}
+	r, w := s.roster(s.index().sort(job), now)
+	preview := &v1.PreviewRouteResponse{Route: &v1.Route{Case: s.routingCase(job, r, now)}, Lessons: sentinel.LessonsToProto(s.lessonsFor(task, now))}
+	if w != nil {
+		preview.Route.Reason = "It would wait: " + w.reason + "."
+	} else {
+		preview.Route = sentinel.Decide(s.model(pod), preview.Route.Case)
+	}
+	return preview, nil
+}
+
+// ImportSentinel adds to a pod the records and lessons that it does not have.
+func (d *Decision) ImportSentinel(pod string, req *v1.ImportSentinelRequest) (*v1.ImportSentinelResponse, error) {
+	for _, stat := range req.Stats {
+		if stat.Worker == "" || stat.Passes < 0 || stat.Passes > stat.Attempts || stat.GetMeanCostNanos() < 0 {
+			return nil, fault.New(fault.Invalid, "the record of %q in %q is impossible: it needs a worker, and no more passes than attempts", stat.Worker, stat.Domain)
+		}
+	}
+	imported, err := d.importLessons(pod, sentinel.LessonsFromProto(req.Lessons))
+	if err != nil {
+		return nil, err
+	}
+	taken := d.model(pod).Clone().Seed(sentinel.StatsFromProto(req.Stats))
+	if taken > 0 {
+		d.emit(&v1.SentinelSeeded{Pod: pod, Stats: req.Stats})
+	}
+	return &v1.ImportSentinelResponse{Stats: int32(taken), Lessons: imported}, nil
+}
+
+func (f fold) sentinel(payload proto.Message) bool {
+	switch p := payload.(type) {
+	case *v1.SentinelObserved:
+		f.learn(p.Pod, func(model *routing.Model) { sentinel.Observe(model, p) })
+	case *v1.SentinelSeeded:
+		f.learn(p.Pod, func(model *routing.Model) { model.Seed(sentinel.StatsFromProto(p.Stats)) })
+	case *v1.LessonLearned:
+		f.keepLesson(p)
+	case *v1.LessonForgotten:
+		f.keepLesson(&v1.LessonLearned{Pod: p.Pod, Dropped: []string{p.Id}})
+	default:
+		return false
+	}
+	return true
+}
+
+func (f fold) sentinelOf(pod string) *statev1.Sentinel {
+	f.Sentinels[pod] = cmp.Or(f.Sentinels[pod], new(statev1.Sentinel))
+	return f.Sentinels[pod]
+}
+
+func (f fold) learn(pod string, change func(*routing.Model)) {
+	model, stored := f.model(pod), f.sentinelOf(pod)
+	change(model)
+	stored.Revision, f.unencoded[pod] = f.event.Sequence, true
+}
+
+// encodeModels brings the stored form of each pod's statistics up to date, which costs too much to do for every outcome.
+func (s *State) encodeModels() {
+	for pod := range s.unencoded {
+		if stored := s.Sentinels[pod]; stored != nil {
+			stored.Model, _ = s.model(pod).MarshalBinary() // It never fails.
+		}
+	}
+	clear(s.unencoded)
+}

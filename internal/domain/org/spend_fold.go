@@ -1,0 +1,126 @@
+package org
+
+import (
+	"cmp"
+
+	"google.golang.org/protobuf/proto"
+
+	statev1 "wheelhouse/gen/wheelhouse/state/v1"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/support/money"
+)
+
+func (f fold) spend(payload proto.Message) bool {
+	switch p := payload.(type) {
+	case *v1.SpendReserved:
+		a := f.Runs[p.Activation].Activation
+		a.Reservations = append(a.Reservations, proto.CloneOf(p.Reservation))
+		f.hold(a, amount{p.Reservation.ReservedNanos, p.Reservation.ReservedTokens})
+		f.keepRun(a)
+	case *v1.SpendSettled:
+		f.charge(f.Runs[p.Activation].Activation, p)
+	case *v1.SpendRefused:
+		f.Runs[p.Activation].Refused = amount{p.Nanos, p.Tokens}.stored()
+	case *v1.BudgetWarned:
+	case *v1.TaskBudgeted:
+		f.changeJob(p.Id, func(_ *statev1.Job, t *v1.Task) { t.Budget = p.Budget })
+	default:
+		return false
+	}
+	return true
+}
+
+func (f fold) accounts(a *v1.Activation) []*statev1.Account {
+	var accounts []*statev1.Account
+	for _, p := range f.pursesOf(a) {
+		f.Accounts[p.scope] = cmp.Or(f.Accounts[p.scope], new(statev1.Account))
+		accounts = append(accounts, f.Accounts[p.scope])
+	}
+	return accounts
+}
+
+func (f fold) tallySpend(a *v1.Activation, more amount) {
+	f.tally(a.Chain.Root, func(t *statev1.Tally) { t.SpentNanos += more.nanos })
+}
+
+func (f fold) hold(a *v1.Activation, more amount) {
+	f.tallySpend(a, more)
+	for _, account := range f.accounts(a) {
+		account.Held = amountOf(account.Held).plus(more).stored()
+	}
+}
+
+func (f fold) charge(a *v1.Activation, p *v1.SpendSettled) {
+	r := a.Reservations[p.Reservation-1]
+	if r.Status == v1.Reservation_held {
+		f.hold(a, amount{-r.ReservedNanos, -r.ReservedTokens})
+		r.ChargeTime = f.event.Time
+	}
+	delta := amount{p.ChargedNanos - r.ChargedNanos, p.ChargedTokens - r.ChargedTokens}
+	r.ChargedNanos, r.ChargedTokens, r.Status = p.ChargedNanos, p.ChargedTokens, v1.Reservation_settled
+	if p.Assumed {
+		r.Status = v1.Reservation_assumed
+	}
+
+	when := r.ChargeTime.AsTime()
+	for _, account := range f.accounts(a) {
+		account.Total = amountOf(account.Total).plus(delta).stored()
+		addInPeriod(&account.Day, &account.DaySum, dayOf(when).Unix(), delta)
+		addInPeriod(&account.Month, &account.MonthSum, monthOf(when).Unix(), delta)
+	}
+	f.tallySpend(a, delta)
+
+	// A run or a call that used nothing, or whose provider stated its cost, is not of unknown price.
+	unpriced := r.Unpriced && r.ChargedNanos == 0 && (r.ReservedTokens == 0 && p.Usage == nil || r.ChargedTokens > 0)
+	a.CostNanos, a.Unpriced, a.Usage = a.CostNanos+delta.nanos, a.Unpriced || unpriced, AddUsage(a.Usage, p.Usage)
+	a.CostUsd = money.USD(a.CostNanos)
+	f.chargeTask(a, delta)
+	f.rows.Charges[ChargeKey{a.Id, r.Number}] = Charge{
+		Pod: a.Pod, Worker: a.Worker, Task: a.Task, Model: a.Model, Time: when, Nanos: r.ChargedNanos, Tokens: r.ChargedTokens,
+		Sequence: f.event.Sequence, Usage: p.Usage, Unpriced: unpriced, Notional: r.Lane == v1.Model_subscription,
+	}
+	f.keepRun(a)
+}
+
+func (f fold) chargeTask(a *v1.Activation, delta amount) {
+	job := f.Jobs[a.Task]
+	if job == nil {
+		return
+	}
+	t := job.Task
+	t.CostNanos, t.Tokens, t.Unpriced = t.CostNanos+delta.nanos, t.Tokens+delta.tokens, t.Unpriced || a.Unpriced
+	t.CostUsd = money.USD(t.CostNanos)
+	for _, attempt := range t.Attempts {
+		if attempt.Activation == a.Id {
+			attempt.CostNanos, attempt.CostUsd, attempt.Unpriced, attempt.Tokens = a.CostNanos, a.CostUsd, a.Unpriced, attempt.Tokens+delta.tokens
+		}
+	}
+	if pursuit := f.Pursuits[t.Part.GetGoal()]; pursuit != nil {
+		g := pursuit.Goal
+		g.CostNanos, g.Tokens, g.Unpriced = g.CostNanos+delta.nanos, g.Tokens+delta.tokens, g.Unpriced || a.Unpriced
+		g.CostUsd = money.USD(g.CostNanos)
+		f.keepGoal(pursuit)
+	}
+	f.keepJob(job)
+}
+
+// AddUsage returns the sum of two usages, either of which may be nil.
+func AddUsage(a, b *v1.Usage) *v1.Usage {
+	if b == nil {
+		return a
+	}
+	return &v1.Usage{
+		Input: a.GetInput() + b.Input, Output: a.GetOutput() + b.Output,
+		CacheRead: a.GetCacheRead() + b.CacheRead, CacheWrite: a.GetCacheWrite() + b.CacheWrite,
+	}
+}
+
+// addInPeriod keeps the sum of the latest period. A correction to an earlier one changes nothing.
+func addInPeriod(period *int64, sum **statev1.Amount, at int64, delta amount) {
+	if at > *period {
+		*period, *sum = at, nil
+	}
+	if at == *period {
+		*sum = amountOf(*sum).plus(delta).stored()
+	}
+}

@@ -1,0 +1,153 @@
+package org
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+
+	statev1 "wheelhouse/gen/wheelhouse/state/v1"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/routing"
+	"wheelhouse/internal/support/fault"
+)
+
+// foldRevision must be raised when Evolve gives a different state for the same events.
+const foldRevision = 1
+
+// State is the fold of an org's events. Only Evolve changes it. It is not safe for concurrent use, reads included.
+type State struct {
+	*statev1.State
+	// Dormant comes from the org's head, not its log: this copy has arrived from a file, and nothing is done for it until it is resumed.
+	Dormant bool
+
+	// cached is worked out from the above on demand, and dropped when the chart changes.
+	cached *index
+	// decoded has the models of Sentinels that have been needed, by pod.
+	decoded map[string]*routing.Model
+	// unencoded has the pods whose models have changed since encodeModels.
+	unencoded map[string]bool
+	// sweepTime is no later than the first moment at which Sweep has something to do. Zero means never.
+	sweepTime    time.Time
+	runningCount int
+}
+
+// New returns the state of an org before its first event.
+func New(id string) *State {
+	return adopt(&statev1.State{Org: &v1.Org{Id: id}})
+}
+
+// SnapshotVersion changes with the shape of the state and with foldRevision.
+var SnapshotVersion = sync.OnceValue(func() string {
+	shapes := map[string][]byte{}
+	protoregistry.GlobalFiles.RangeFilesByPackage(statev1.File_wheelhouse_state_v1_state_proto.Package(), func(file protoreflect.FileDescriptor) bool {
+		shapes[file.Path()], _ = proto.MarshalOptions{Deterministic: true}.Marshal(protodesc.ToFileDescriptorProto(file)) // A descriptor always marshals.
+		return true
+	})
+	sum := sha256.Sum256(slices.Concat(inOrder(shapes)...))
+	return fmt.Sprintf("%d-%s", foldRevision, hex.EncodeToString(sum[:8]))
+})
+
+// Snapshot encodes the state for Restore.
+func (s *State) Snapshot() ([]byte, error) {
+	s.encodeModels()
+	return proto.Marshal(s.State)
+}
+
+// Restore decodes a snapshot of the present SnapshotVersion.
+func Restore(snapshot []byte) (*State, error) {
+	stored := new(statev1.State)
+	if err := proto.Unmarshal(snapshot, stored); err != nil {
+		return nil, fmt.Errorf("decode the snapshot: %w", err)
+	}
+	for pod, sentinel := range stored.Sentinels {
+		if err := new(routing.Model).UnmarshalBinary(sentinel.Model); err != nil {
+			return nil, fmt.Errorf("decode the statistics of pod %s: %w", pod, err)
+		}
+	}
+	return adopt(stored), nil
+}
+
+// Clone returns a copy to try commands on.
+func (s *State) Clone() *State {
+	s.encodeModels()
+	return adopt(proto.CloneOf(s.State))
+}
+
+func adopt(stored *statev1.State) *State {
+	ensure(&stored.Settings)
+	ensure(&stored.Secrets)
+	ensure(&stored.Tokens)
+	ensure(&stored.Roles)
+	ensure(&stored.Pods)
+	ensure(&stored.Positions)
+	ensure(&stored.Workers)
+	ensure(&stored.Streams)
+	ensure(&stored.Issues)
+	ensure(&stored.Repositories)
+	ensure(&stored.FailingRepositories)
+	ensure(&stored.Accounts)
+	ensure(&stored.PausedPods)
+	ensure(&stored.Trays)
+	ensure(&stored.Seats)
+	ensure(&stored.StreamStarts)
+	ensure(&stored.Outboxes)
+	ensure(&stored.Schedules)
+	ensure(&stored.Jobs)
+	ensure(&stored.Runs)
+	ensure(&stored.Chains)
+	ensure(&stored.Questions)
+	ensure(&stored.Risks)
+	ensure(&stored.Models)
+	ensure(&stored.Consents)
+	ensure(&stored.Sentinels)
+	ensure(&stored.Sites)
+	ensure(&stored.Pursuits)
+	ensure(&stored.Profiles)
+	s := &State{State: stored, decoded: map[string]*routing.Model{}, unencoded: map[string]bool{}}
+	s.planSweep()
+	s.runningCount = len(s.running())
+	return s
+}
+
+func ensure[K comparable, V any](m *map[K]V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+}
+
+func names[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+
+// inOrder returns a map's values in the order of their keys. Decisions never depend on a map's own order.
+func inOrder[V any](m map[string]V) []V {
+	values := make([]V, 0, len(m))
+	for _, name := range names(m) {
+		values = append(values, m[name])
+	}
+	return values
+}
+
+// find returns a named thing, or a fault that lists the choices.
+func find[V any](noun string, m map[string]V, name string) (V, error) {
+	value, ok := m[name]
+	if !ok {
+		return value, fault.Missing(noun, name, names(m))
+	}
+	return value, nil
+}
+
+// sooner returns the earlier of two times, where zero means never.
+func sooner(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}

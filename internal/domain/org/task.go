@@ -1,0 +1,173 @@
+package org
+
+import (
+	"cmp"
+	"strings"
+
+	statev1 "wheelhouse/gen/wheelhouse/state/v1"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/support/fault"
+)
+
+const (
+	// maxOpenTasks bounds an org's state in memory.
+	maxOpenTasks = 100_000
+	titleBytes   = 200
+)
+
+// SubmitTask queues the caller's task and returns its id.
+func (d *Decision) SubmitTask(req *v1.SubmitTaskRequest) (string, error) {
+	task, err := d.draftTask(req)
+	if err != nil {
+		return "", err
+	}
+	if err := d.mayCommand(task.Pod, task.Check); err != nil {
+		return "", err
+	}
+	task.SubmittedBy, _ = d.sender()
+	d.emit(&v1.TaskSubmitted{Task: task})
+	return task.Id, nil
+}
+
+func (d *Decision) draftTask(req *v1.SubmitTaskRequest) (*v1.Task, error) {
+	text := strings.TrimSpace(req.Text)
+	switch {
+	case text == "":
+		return nil, fault.New(fault.Invalid, "the task has no text; say what is to be done")
+	case strings.ContainsRune(req.Check+req.Domain, 0):
+		return nil, fault.New(fault.Invalid, "the check or the domain holds a NUL byte; remove it")
+	case len(d.Jobs) >= maxOpenTasks:
+		return nil, fault.New(fault.TooLarge, "the org has %d open tasks, which is the limit; wait for some to end, or cancel some", maxOpenTasks)
+	}
+	pod, assignee, err := d.placeTask(req)
+	if err != nil {
+		return nil, err
+	}
+	budget, err := workBudget(req.Budget)
+	if err != nil {
+		return nil, err
+	}
+	if budget != nil && d.By.Level < v1.Access_admin && exceeds(budget, d.Pods[pod].GetTaskBudget()) {
+		return nil, fault.New(fault.Denied, "only an admin may give a task more than the task_budget of pod %s", pod)
+	}
+	check, gate := strings.TrimSpace(req.Check), strings.TrimSpace(d.Pods[pod].GetGate())
+	task := &v1.Task{
+		Id: d.newID("task"), Pod: pod, Title: titleOf(text), Check: check, Budget: budget,
+		Domain: d.domainOf(pod, req.Domain, text, req.Labels), Labels: req.Labels,
+		AnswerOnly: req.AnswerOnly || onlyLooks(assignee), MendGate: req.MendGate || check != "" && check == gate,
+		Assignee: assignee.GetName(), Position: assignee.GetPosition(),
+	}
+	task.Text, task.TextBlob = d.inline(req.Text)
+	return task, nil
+}
+
+func titleOf(text string) string {
+	title, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return cut(strings.TrimSpace(title), titleBytes)
+}
+
+// placeTask works out a task's pod and, if it is given by name, its worker. Only then may it have no pod.
+func (d *Decision) placeTask(req *v1.SubmitTaskRequest) (pod string, assignee *v1.Worker, err error) {
+	pod = req.Pod
+	if req.Worker != "" {
+		if assignee, err = find("worker", d.Workers, req.Worker); err != nil {
+			return "", nil, err
+		}
+		own := d.podOf(assignee)
+		if pod = cmp.Or(pod, own); pod == "" {
+			return "", assignee, nil
+		}
+		if d.Pods[pod] != nil && pod != own && !isPerson(assignee) {
+			return "", nil, fault.New(fault.Invalid, "%s is not in pod %s; leave out the pod or the worker", assignee.Name, pod)
+		}
+	}
+	pod, err = d.PodFor(d.By, pod)
+	return pod, assignee, err
+}
+
+// openJob returns a task that has not ended.
+func (s *State) openJob(id string) (*statev1.Job, error) {
+	job := s.Jobs[id]
+	if job == nil || !isOpen(job.Task) {
+		return nil, fault.New(fault.NotFound, "there is no open task %.80q; `wheelhouse task list` shows them", id)
+	}
+	return job, nil
+}
+
+// CancelTask ends an open task and whatever runs for it.
+func (d *Decision) CancelTask(id string) error {
+	job, err := d.openJob(id)
+	if err != nil {
+		return err
+	}
+	if goal := job.Task.Part.GetGoal(); goal != "" {
+		return fault.New(fault.Refused, "task %s belongs to a goal; run `wheelhouse goal cancel %s`, or pause that", id, goal)
+	}
+	by, _ := d.sender()
+	d.cancelTask(job.Task, "cancelled by "+by)
+	return nil
+}
+
+func (d *Decision) cancelTask(task *v1.Task, reason string) {
+	if activation := d.Running(task.Activation); activation != nil {
+		d.cutShort(activation, v1.Result_cancelled, reason)
+	}
+	d.emitFrom(taskOrigin(task), &v1.TaskEnded{Id: task.Id, Status: v1.Task_cancelled, Reason: reason})
+}
+
+// RetryTask queues a blocked task again.
+func (d *Decision) RetryTask(id string, mendGate bool) error {
+	job, err := d.openJob(id)
+	if err != nil {
+		return err
+	}
+	if p := d.Pursuits[job.Task.Part.GetGoal()]; p != nil {
+		return fault.New(fault.Refused, "task %s belongs to goal %s; answer its question, which `wheelhouse inbox` shows", id, p.Goal.Id)
+	}
+	if job.Task.Status != v1.Task_blocked {
+		return fault.New(fault.Refused, "task %s is %s; only a blocked task can be retried", id, job.Task.Status)
+	}
+	d.emitFrom(taskOrigin(job.Task), &v1.TaskRetried{Id: id, MendGate: mendGate})
+	return nil
+}
+
+// HandOverTask gives a person's work on a task to the platform to check. A member may so finish any task that is
+// queued or blocked.
+func (d *Decision) HandOverTask(req *v1.HandOverTaskRequest) error {
+	if d.By.Level < v1.Access_member && !isPerson(d.Workers[d.By.Worker]) {
+		return fault.New(fault.Denied, "only the person who has the task, or a member, may hand it over")
+	}
+	job, err := d.openJob(req.Id)
+	if err != nil {
+		return err
+	}
+	task, hasRepo := job.Task, d.Pods[job.Task.Pod].GetRepo() != ""
+	switch {
+	case !d.actsFor(task.Position, v1.Access_member):
+		return fault.New(fault.Denied, "only the person who has the task, or a member, may hand it over")
+	case isStep(task):
+		return fault.New(fault.Refused, "task %s is a step of a goal, and takes no work", task.Id)
+	case task.Status == v1.Task_running:
+		return fault.New(fault.Refused, "task %s is running; wait for that attempt to end", task.Id)
+	case req.Branch != "" && !hasRepo:
+		return fault.New(fault.Invalid, "task %s has no repository, so it takes an answer and no branch", task.Id)
+	case req.Branch == "" && hasRepo && !task.AnswerOnly:
+		return fault.New(fault.Invalid, "name the branch of pod %s's repository that holds the work", task.Pod)
+	case req.Branch == "" && req.Answer == "":
+		return fault.New(fault.Invalid, "there is nothing to hand over; give an answer")
+	case !isBranch(req.Branch):
+		return fault.New(fault.Invalid, "%q is not the name of a branch", req.Branch)
+	}
+	by, _ := d.sender()
+	if d.By.Worker == "" && d.index().laneOf(job).stage == withPerson {
+		by = d.index().holders(task.Position, task.Assignee)[0].Name
+	}
+	d.emitFrom(taskOrigin(task), &v1.TaskHandedOver{
+		Id: task.Id, Worker: by, Handover: &v1.Handover{Branch: req.Branch, AnswerBlob: d.textBlob(req.Answer)},
+	})
+	return nil
+}
+
+func isBranch(name string) bool {
+	return !strings.HasPrefix(name, "-") && !strings.ContainsAny(name, " ~^:?*[\\\x00\n")
+}

@@ -1,0 +1,51 @@
+package org
+
+import (
+	"fmt"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/lessons"
+	"wheelhouse/internal/support/fault"
+)
+
+// Judge records the caller's verdict on a task. A task that has ended is not in the state, so it is given as last projected.
+func (d *Decision) Judge(task *v1.Task, accept bool, note string) (*v1.Task, error) {
+	by, _ := d.sender()
+	return d.judge(task, by, accept, note)
+}
+
+func (d *Decision) judge(task *v1.Task, by string, accept bool, note string) (*v1.Task, error) {
+	switch {
+	case task.Status != v1.Task_done && task.Status != v1.Task_unverified:
+		return nil, fault.New(fault.Refused, "task %s is %s; only a task that is done or unverified has a result to judge", task.Id, task.Status)
+	case isStep(task):
+		return nil, fault.New(fault.Refused, "task %s is a step of a goal, and has no result to judge", task.Id)
+	case accept && by == task.Worker:
+		return nil, fault.New(fault.Denied, "nobody reviews their own work; ask somebody else to accept it")
+	}
+	judged := proto.CloneOf(task)
+	judged.Verdict, judged.Revision, judged.UpdateTime = &v1.Verdict{Accepted: accept, By: by, Note: note}, d.Sequence+1, d.timestamp()
+	switch {
+	case !accept:
+		judged.Status, judged.Reason = v1.Task_unverified, strings.TrimSuffix("rejected by "+by+": "+note, ": ")
+	case task.Status != v1.Task_done:
+		judged.Status, judged.Reason, judged.Proof = v1.Task_done, "accepted by "+by, v1.Result_review
+	}
+	d.emitFrom(taskOrigin(task), &v1.TaskJudged{Task: judged})
+
+	wasObserved, wasSolved := task.Status == v1.Task_done || task.Verdict != nil, task.Status == v1.Task_done
+	if observed := d.observation(task, finalRun(task), accept); observed != nil && !(wasObserved && wasSolved == accept) {
+		observed.Reversal = wasObserved
+		d.emitFrom(taskOrigin(judged), observed)
+	}
+	if !accept && note != "" {
+		d.learnLesson(judged, lessons.Lesson{
+			Text: cut(note, lessons.MaxTextLength), Domain: task.Domain, Source: lessons.FromReview,
+			Evidence: []string{fmt.Sprintf("%s (%s): %s rejected the work of %s", task.Id, task.Title, by, task.Worker)},
+		})
+	}
+	return judged, nil
+}

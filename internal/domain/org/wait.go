@@ -1,0 +1,164 @@
+package org
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	statev1 "wheelhouse/gen/wheelhouse/state/v1"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/settings"
+)
+
+// wait is why some work cannot start. A nil wait means that it can.
+type wait struct {
+	reason string
+	// until is when it ends by itself. Zero means that only an event ends it.
+	until time.Time
+	// passing is set if it may end as soon as the work under way does.
+	passing bool
+	// retries is set if it is a back-off.
+	retries bool
+	// scope names the budget that it waits for, if any.
+	scope string
+}
+
+func waitFor(format string, args ...any) *wait { return &wait{reason: fmt.Sprintf(format, args...)} }
+
+func turnWait(format string, args ...any) *wait {
+	return &wait{reason: fmt.Sprintf(format, args...), passing: true}
+}
+
+// lasting returns w unless it is passing.
+func (w *wait) lasting() *wait {
+	if w == nil || w.passing {
+		return nil
+	}
+	return w
+}
+
+// podWait is what holds up all work in a pod, whose name may be empty.
+func (s *State) podWait(name string) *wait {
+	switch {
+	case s.Paused || s.Dormant:
+		return waitFor("the org is paused; run `wheelhouse resume`")
+	case s.PausedPods[name]:
+		return waitFor("pod %s is paused; run `wheelhouse resume --pod %[1]s`", name)
+	}
+	return cmp.Or(s.secretWait("pod "+name, podSecrets(s.Pods[name])), s.allowanceWait(podUses(s.Pods[name])...))
+}
+
+// standingWait is what the org itself has against a run of a worker in a pod. For a handover there is no worker.
+func (s *State) standingWait(pod string, worker *v1.Worker, now time.Time) *wait {
+	if w := s.podWait(pod); w != nil || worker == nil {
+		return w
+	}
+	if s.Seats[worker.Name].Paused {
+		return waitFor("%s is paused; run `wheelhouse resume --worker %[1]s`", worker.Name)
+	}
+	own := s.purses("", worker.Name)[1:]
+	return cmp.Or(
+		s.reachWait(worker),
+		s.shortfall(own, amountOf(s.Seats[worker.Name].Need), now).lasting(),
+		s.shortfall(s.purses(pod, worker.Name), s.entryNeed(worker), now),
+	)
+}
+
+// reachWait is set if a worker lacks a secret, a consent or an allowance.
+func (s *State) reachWait(worker *v1.Worker) *wait {
+	model := s.modelOf(worker)
+	return cmp.Or(
+		s.secretWait(worker.Name, s.workerSecrets(worker)),
+		s.consentWait(model),
+		s.allowanceWait(append(workerUses(worker), modelUses(model)...)...),
+	)
+}
+
+// runWait is what holds up every run of a worker in a pod.
+func (s *State) runWait(pod string, worker *v1.Worker, now time.Time) *wait {
+	standing := s.standingWait(pod, worker, now)
+	return cmp.Or(standing.lasting(), backoffWait(worker.GetName()+" is unavailable", s.Seats[worker.GetName()].GetRest(), now), standing)
+}
+
+// jobWait is what holds up one task and not the rest of its lane. For a handover there is no worker.
+func (s *State) jobWait(job *statev1.Job, worker *v1.Worker, now time.Time) *wait {
+	task := job.Task
+	if s.isCapped(task.Chain) {
+		return waitFor("its chain was stopped because %s; run `wheelhouse chain resume %d`", s.Chains[task.Chain.Root].Capped.Reason, task.Chain.Root)
+	}
+	if w := cmp.Or(s.goalWait(task), backoffWait("it was interrupted", job.Backoff, now)); w != nil || worker == nil {
+		return w
+	}
+	purses, need := s.taskPurses(task), s.entryNeed(worker)
+	if refused := job.Backoff.GetNeed(); refused != nil && job.RefusedWorker == worker.Name {
+		purses, need = append(s.purses(task.Pod, worker.Name), purses...), need.atLeast(amountOf(refused))
+	}
+	return s.shortfall(purses, need, now)
+}
+
+// mailWait is what holds up a worker's next activation for its hire or its messages.
+func (s *State) mailWait(worker *v1.Worker, now time.Time) *wait {
+	pod, backoff := s.podOf(worker), s.Seats[worker.Name].Backoff
+	return cmp.Or(
+		s.runWait(pod, worker, now),
+		backoffWait("it was interrupted", backoff, now),
+		s.shortfall(s.purses(pod, worker.Name), amountOf(backoff.GetNeed()), now),
+	)
+}
+
+func backoffWait(what string, backoff *statev1.Backoff, now time.Time) *wait {
+	if backoff.GetRetryTime() == nil || !now.Before(backoff.RetryTime.AsTime()) {
+		return nil
+	}
+	until := backoff.RetryTime.AsTime()
+	return &wait{until: until, retries: true, reason: fmt.Sprintf("%s (%s), and is tried again at %s", what, backoff.Detail, until.Format("2006-01-02 15:04:05 UTC"))}
+}
+
+// slotWait is set while the org runs all that it may at once.
+func (s *State) slotWait() *wait {
+	if share := settings.Concurrency.Number(s.Settings); int64(s.RunningCount()) >= share {
+		return turnWait("the org is running %d activations, the limit of its %s setting", share, settings.Concurrency.Name)
+	}
+	return nil
+}
+
+// startWait is why work that could start has not.
+func (s *State) startWait(pod string) *wait {
+	host := s.hostWait(pod)
+	return cmp.Or(host.lasting(), s.slotWait(), host)
+}
+
+const routerWait = "waiting for the router"
+
+// Explain fills in what a queued task waits for.
+func (s *State) Explain(task *v1.Task, now time.Time) {
+	if task.Status != v1.Task_queued {
+		return
+	}
+	// The task may have been read a moment before or after this state.
+	task.Reason = routerWait
+	if job := s.Jobs[task.Id]; job != nil && job.Task.Status == v1.Task_queued {
+		task.Reason = s.taskWait(job, now).reason
+	}
+}
+
+func (s *State) taskWait(job *statev1.Job, now time.Time) *wait {
+	switch l := s.index().laneOf(job); l.stage {
+	case withPerson:
+		return waitFor("waiting for %s to do it and run `wheelhouse task hand-over %s`", s.index().holders(l.position, l.assignee)[0].Name, job.Task.Id)
+	case held:
+		return s.heldWait(job, now)
+	case unrouted:
+		if _, w := s.roster(l, now); w != nil {
+			return w
+		}
+		turn := turnWait(routerWait)
+		if l.failed == "" && s.mayLackRoutingRoom() {
+			turn = cmp.Or(s.slotWait(), turnWait("waiting its turn behind older tasks"))
+		}
+		return cmp.Or(s.goalWait(job.Task), backoffWait("it was interrupted", job.Backoff, now), s.hostWait(l.pod).lasting(), turn)
+	default:
+		worker := s.Workers[l.worker]
+		return cmp.Or(s.runWait(l.pod, worker, now), s.jobWait(job, worker, now), s.startWait(l.pod))
+	}
+}

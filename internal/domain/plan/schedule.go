@@ -1,0 +1,64 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/pathspec"
+)
+
+// Ready returns the pending items that may start now, by priority and then in the plan's order: at most teams of them (and
+// at least one is allowed), whose files overlap neither each other's nor a started item's.
+func Ready(items []*v1.PlanItem, teams int) []*v1.PlanItem {
+	done := idSet(having(items, v1.PlanItem_merged, v1.PlanItem_skipped))
+	return pick(queue(items), done, having(items, v1.PlanItem_started), teams)
+}
+
+// Rounds returns the rounds that remain if all goes well. Items that have started are taken as merged, and are in none.
+func Rounds(items []*v1.PlanItem, teams int) (rounds []*v1.Round) {
+	done := idSet(having(items, v1.PlanItem_merged, v1.PlanItem_skipped, v1.PlanItem_started))
+	pending := queue(items)
+	for {
+		round := pick(pending, done, nil, teams)
+		if len(round) == 0 {
+			return rounds
+		}
+		rounds = append(rounds, &v1.Round{Items: ids(round)})
+		for _, item := range round {
+			done[item.Id] = true
+		}
+	}
+}
+
+func pick(pending []*v1.PlanItem, done map[string]bool, started []*v1.PlanItem, teams int) (ready []*v1.PlanItem) {
+	for _, item := range pending {
+		waits := func(id string) bool { return !done[id] }
+		clashes := func(other *v1.PlanItem) bool { return pathspec.Overlap(item.Files, other.Files) }
+		if done[item.Id] || slices.ContainsFunc(item.After, waits) || slices.ContainsFunc(started, clashes) || slices.ContainsFunc(ready, clashes) {
+			continue
+		}
+		if ready = append(ready, item); len(ready) >= teams || len(item.Files) == 0 {
+			break
+		}
+	}
+	return ready
+}
+
+func queue(items []*v1.PlanItem) []*v1.PlanItem {
+	pending := having(items, v1.PlanItem_pending)
+	slices.SortStableFunc(pending, func(a, b *v1.PlanItem) int { return cmp.Compare(a.Priority, b.Priority) })
+	return pending
+}
+
+func having(items []*v1.PlanItem, statuses ...v1.PlanItem_Status) []*v1.PlanItem {
+	return slices.DeleteFunc(slices.Clone(items), func(item *v1.PlanItem) bool { return !slices.Contains(statuses, item.Status) })
+}
+
+func idSet(items []*v1.PlanItem) map[string]bool {
+	set := map[string]bool{}
+	for _, item := range items {
+		set[item.Id] = true
+	}
+	return set
+}

@@ -1,0 +1,119 @@
+package report
+
+import (
+	"fmt"
+	"math"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/ledger"
+	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/support/phrase"
+)
+
+const unknown = "–"
+
+// Count writes a number in groups of three digits.
+func Count(n int64) string { return ledger.Count(n) }
+
+func plural(n int64, noun string) string { return Count(n) + " " + noun + phrase.If(n != 1, "s") }
+
+// compare words a change from the period before. good is the sign of a change for the better, or zero if neither is.
+func (f *Figure) compare(was string, difference, good float64) {
+	switch {
+	case was == f.Value:
+		f.Change = "as in the period before"
+		return
+	case difference > 0:
+		f.Change = "up from " + was
+	default:
+		f.Change = "down from " + was
+	}
+	if difference*good > 0 {
+		f.Tone = "better"
+	} else if difference*good < 0 {
+		f.Tone = "worse"
+	}
+}
+
+func doneFigure(r *v1.PodReport) Figure {
+	f := Figure{Label: "Done and verified", Value: Count(r.GetDone()), Source: phrase.If(r.GetDone() > 0, "done")}
+	f.Note = phrase.If(r.GetUnverified() > 0, Count(r.GetUnverified())+" more unverified")
+	if b := r.GetBefore(); b != nil {
+		f.compare(Count(b.Done), float64(r.Done-b.Done), 0)
+	}
+	return f
+}
+
+func solveFigure(r *v1.PodReport) Figure {
+	f := Figure{Label: "Solve rate", Value: unknown}
+	if r.GetDone()+r.GetFailed() == 0 {
+		f.Note = "no task was verified or failed"
+		return f
+	}
+	// It reads 100% only if nothing failed.
+	percent := math.Round(100 * r.GetSolveRate())
+	if f.Source = "done"; r.Failed > 0 {
+		f.Source, percent = "failed", min(percent, 99)
+	}
+	f.Value, f.Note = fmt.Sprintf("%.0f%%", percent), Count(r.Done)+" of "+plural(r.Done+r.Failed, "task")
+	if b := r.Before; b != nil && b.SolveRate != nil {
+		f.compare(solveFigure(b).Value, r.GetSolveRate()-*b.SolveRate, 1)
+	}
+	return f
+}
+
+func costPerDoneFigure(r *v1.PodReport) Figure {
+	f := Figure{Label: "Cost per done task", Value: unknown}
+	if r.GetDone() == 0 {
+		f.Note = "no task was verified"
+		return f
+	}
+	f.Value, f.Source = ledger.Cost(roughly(r.GetCostPerDoneNanos()), r.UnpricedRuns > 0, false), phrase.If(r.CostNanos+r.UnpricedRuns > 0, "spend")
+	// Costs with parts missing cannot be compared.
+	if b := r.Before; b.GetDone() > 0 && b.UnpricedRuns+r.UnpricedRuns == 0 {
+		f.compare(costPerDoneFigure(b).Value, float64(r.GetCostPerDoneNanos()-b.GetCostPerDoneNanos()), -1)
+	}
+	return f
+}
+
+// roughly rounds an average or an estimate to whole cents or, below ten of those, to two digits.
+func roughly(nanos int64) int64 {
+	unit := money.Dollar / 100
+	for unit > 1 && nanos < 10*unit {
+		unit /= 10
+	}
+	return (nanos + unit/2) / unit * unit
+}
+
+// Estimate writes an amount that is not exact.
+func Estimate(nanos int64) string {
+	if nanos < 0 {
+		return "-" + Estimate(-nanos)
+	}
+	return ledger.Dollars(roughly(nanos))
+}
+
+func spendFigure(r *v1.PodReport) Figure {
+	f := Figure{Label: "Spend", Value: ledger.Cost(r.GetCostNanos(), r.GetUnpricedRuns() > 0, false), Source: phrase.If(r.GetCostNanos()+r.GetUnpricedRuns() > 0, "spend")}
+	f.Note = phrase.Join("; ", phrase.If(r.GetUnpricedRuns() > 0, plural(r.GetUnpricedRuns(), "run")+" of unknown price"),
+		phrase.If(r.GetNotionalNanos() > 0, ledger.Dollars(r.GetNotionalNanos())+" of it notional, on subscriptions"))
+	if b := r.GetBefore(); b != nil && b.UnpricedRuns+r.UnpricedRuns == 0 {
+		f.compare(ledger.Dollars(b.CostNanos), float64(r.CostNanos-b.CostNanos), 0)
+	}
+	return f
+}
+
+func savingFigure(r *v1.PodReport) (_ Figure, assumption string) {
+	f, s := Figure{Label: "Estimated saving", Value: unknown}, r.GetSaving()
+	if s == nil {
+		f.Note = "no task had a choice of priced workers"
+		return f, ""
+	}
+	f.Value, f.Source, f.Note = Estimate(s.Nanos), "saving", "against the dearest worker alone"
+	if s.Nanos > 0 {
+		f.Note = fmt.Sprintf("%.0f%% less than the dearest worker alone", 100*float64(s.Nanos)/float64(s.BaselineNanos))
+	}
+	return f, fmt.Sprintf("The saving assumes that the dearest worker would have made one attempt at each of %s, at the cost that the router "+
+		"expected: %s in all, against the %s that was spent on them. A task that no AI worker proved can only lower it. Goals and unpriced work are left out.",
+		plural(s.Tasks, "task"), Estimate(s.BaselineNanos), ledger.Dollars(s.CostNanos))
+}

@@ -1,0 +1,202 @@
+// Package report works out the executive summary of a period, and writes it as Markdown or HTML.
+//
+// [Make] fills in the figures from a [Log]. [Compose] puts them into words once, as a [Page], which every format shows.
+package report
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/org"
+)
+
+// Scope is what happened from Since until just before Until, in one pod or, if Pod is empty, in all.
+type Scope struct {
+	Since, Until time.Time
+	Pod          string
+}
+
+// Open counts the tasks of one pod that have one status.
+type Open struct {
+	Pod                        string
+	Status                     v1.Task_Status
+	Tasks, Attempts, Escalated int64
+}
+
+// Charges sums those of one worker in one slice of time. First and Last are sequences.
+type Charges struct {
+	Pod, Worker                           string
+	Start                                 time.Time
+	Nanos, Notional, Charges, First, Last int64
+	Unpriced                              bool
+}
+
+// Log reads an org's projections.
+type Log interface {
+	OpenTasks(ctx context.Context, pod string) ([]Open, error)
+	// Outcomes come in the order of the log.
+	Outcomes(ctx context.Context, in Scope) ([]org.Outcome, error)
+	Charges(ctx context.Context, in Scope, origin time.Time, slice time.Duration) ([]Charges, error)
+	Events(ctx context.Context, sequences []int64) ([]*v1.Event, error)
+	TasksByID(ctx context.Context, ids []string) ([]*v1.Task, error)
+	GoalsByID(ctx context.Context, ids []string) ([]*v1.Goal, error)
+}
+
+// Period is a scope with what else a report must know of it.
+type Period struct {
+	Scope
+	// Created is when the org was, and Since is zero for a report from then on.
+	Created time.Time
+	// Open is set if the period runs until now, so that the attempts of open tasks belong to it.
+	Open bool
+}
+
+// Make completes a report that has its standing.
+func Make(ctx context.Context, log Log, r *v1.GetReportResponse, p Period) error {
+	pods := tallies{}
+	for _, pod := range r.Pods {
+		pods[pod.Pod] = pod
+	}
+	series := newSeries(later(p.Since, p.Created), p.Until)
+	outcomes, charges, err := read(ctx, log, p.Scope, series)
+	if err != nil {
+		return err
+	}
+	fates := Fates(outcomes)
+	pods.add(fates, charges)
+	series.add(fates, charges)
+	open, err := log.OpenTasks(ctx, p.Pod)
+	if err != nil {
+		return err
+	}
+	pods.addOpen(open, p.Open)
+	if p.Since.After(p.Created) {
+		if err := pods.addBefore(ctx, log, p); err != nil {
+			return err
+		}
+	}
+	r.Pods = slices.SortedFunc(maps.Values(pods), func(a, b *v1.PodReport) int { return cmp.Compare(a.Pod, b.Pod) })
+	r.Total = Sum(r.Pods)
+	r.Until, r.Slices, r.SliceLength, r.Workers = timestamppb.New(p.Until), series.slices, durationpb.New(series.length), byWorker(charges)
+	if !p.Since.IsZero() {
+		r.Since = timestamppb.New(p.Since)
+	}
+	return addNews(ctx, log, r, outcomes, fates)
+}
+
+func read(ctx context.Context, log Log, in Scope, s *series) ([]org.Outcome, []Charges, error) {
+	outcomes, err := log.Outcomes(ctx, in)
+	if err != nil {
+		return nil, nil, err
+	}
+	charges, err := log.Charges(ctx, in, s.origin, s.length)
+	return outcomes, charges, err
+}
+
+func (t tallies) addBefore(ctx context.Context, log Log, p Period) error {
+	in := Scope{Since: p.Since.Add(-p.Until.Sub(p.Since)), Until: p.Since, Pod: p.Pod}
+	outcomes, charges, err := read(ctx, log, in, newSeries(in.Since, in.Until))
+	before := tallies{}
+	before.add(Fates(outcomes), charges)
+	for name := range before {
+		t.of(name)
+	}
+	for name, pod := range t {
+		pod.Before = before.of(name)
+	}
+	return err
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+func byWorker(charges []Charges) []*v1.WorkerSpend {
+	workers := map[string]*v1.WorkerSpend{}
+	for _, c := range charges {
+		w := cmp.Or(workers[c.Worker], &v1.WorkerSpend{Worker: c.Worker})
+		workers[c.Worker], w.CostNanos, w.UnpricedRuns = w, w.CostNanos+c.Nanos, w.UnpricedRuns+c.unpricedRuns()
+	}
+	return slices.SortedFunc(maps.Values(workers), func(a, b *v1.WorkerSpend) int {
+		return cmp.Or(cmp.Compare(b.CostNanos, a.CostNanos), cmp.Compare(a.Worker, b.Worker))
+	})
+}
+
+func (c Charges) unpricedRuns() int64 {
+	if c.Unpriced {
+		return c.Charges
+	}
+	return 0
+}
+
+// addNews lists what shipped and what was learned, the latest first.
+func addNews(ctx context.Context, log Log, r *v1.GetReportResponse, outcomes []org.Outcome, fates []Fate) error {
+	r.Shipped, r.Lessons = new(v1.ReportSection), new(v1.ReportSection)
+	var goalIDs, taskIDs []string
+	var learned []int64
+	ended := map[string]org.Outcome{}
+	for _, o := range slices.Backward(outcomes) {
+		switch o.Kind {
+		case org.GoalEnded:
+			goalIDs, ended[o.Subject] = append(goalIDs, o.Subject), o
+		case org.LessonLearned:
+			learned = append(learned, o.Sequence)
+		default:
+		}
+	}
+	var results int64
+	for _, f := range slices.Backward(fates) {
+		if f.Kind != org.TaskDone && f.Kind != org.TaskUnverified {
+			continue
+		}
+		if results++; results <= org.SectionItems {
+			taskIDs, ended[f.Subject] = append(taskIDs, f.Subject), f.Outcome
+		}
+	}
+	goals, err := log.GoalsByID(ctx, goalIDs)
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(goals, func(a, b *v1.Goal) int { return cmp.Compare(ended[b.Id].Sequence, ended[a.Id].Sequence) })
+	for _, g := range goals {
+		if g.Status != v1.Goal_cancelled {
+			org.AddItem(r.Shipped, &v1.ReportItem{
+				Id: g.Id, Pod: g.Pod, Status: g.Status.String(), Title: "Goal: " + g.Title, Branch: g.Branch,
+				Sequence: ended[g.Id].Sequence, CostNanos: new(g.CostNanos), Unpriced: g.Unpriced,
+			})
+		}
+	}
+	tasks, err := log.TasksByID(ctx, taskIDs)
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(tasks, func(a, b *v1.Task) int { return cmp.Compare(ended[b.Id].Sequence, ended[a.Id].Sequence) })
+	for _, t := range tasks {
+		if t.Routes = nil; t.Branch != "" {
+			r.Results = append(r.Results, t)
+		}
+		org.AddItem(r.Shipped, &v1.ReportItem{
+			Id: t.Id, Pod: t.Pod, Status: t.Status.String(), Title: t.Title, Detail: "by " + t.Worker, Branch: t.Branch,
+			Sequence: ended[t.Id].Sequence, CostNanos: new(t.CostNanos), Unpriced: t.Unpriced,
+		})
+	}
+	r.Shipped.Total += results - int64(len(tasks))
+
+	events, err := log.Events(ctx, learned[:min(len(learned), org.SectionItems)])
+	for _, e := range slices.Backward(events) {
+		p := e.GetLessonLearned()
+		org.AddItem(r.Lessons, &v1.ReportItem{Id: p.GetLesson().GetId(), Pod: p.GetPod(), Title: p.GetLesson().GetText(), Sequence: e.Sequence})
+	}
+	r.Lessons.Total = int64(len(learned))
+	return err
+}

@@ -1,0 +1,214 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/support/money"
+)
+
+// Fate is the last thing that came of a task within a period.
+type Fate struct {
+	org.Outcome
+	// Failed is set if it was blocked or rejected, and had no result after that. Cancelling it does not hide that.
+	Failed bool
+}
+
+// Fates reduces outcomes to one for each task. Both are in the order of the log.
+func Fates(outcomes []org.Outcome) []Fate {
+	fates, at := make([]Fate, 0, len(outcomes)), make(map[string]int, len(outcomes))
+	for _, o := range slices.Backward(outcomes) {
+		if o.Kind > org.TaskRejected {
+			continue
+		}
+		failed := o.Kind == org.TaskBlocked || o.Kind == org.TaskRejected
+		if i, known := at[o.Subject]; !known {
+			at[o.Subject], fates = len(fates), append(fates, Fate{o, failed})
+		} else if failed && fates[i].Kind == org.TaskCancelled {
+			fates[i].Failed = true
+		}
+	}
+	slices.Reverse(fates)
+	return fates
+}
+
+// Counts reports whether the task is among those behind a figure.
+func (f Fate) Counts(figure v1.FigureSource_Figure) bool {
+	switch figure {
+	case v1.FigureSource_done:
+		return f.Kind == org.TaskDone
+	case v1.FigureSource_unverified:
+		return f.Kind == org.TaskUnverified || f.Kind == org.TaskRejected
+	case v1.FigureSource_failed:
+		return f.Failed
+	case v1.FigureSource_cancelled:
+		return f.Kind == org.TaskCancelled
+	case v1.FigureSource_escalated:
+		return f.Attempts > 1 && f.Kind != org.TaskBlocked
+	case v1.FigureSource_saving:
+		return f.Baseline != org.NoBaseline
+	default:
+		return false
+	}
+}
+
+// tallies holds the figures of each pod, by name.
+type tallies map[string]*v1.PodReport
+
+func (t tallies) of(pod string) *v1.PodReport {
+	if t[pod] == nil {
+		t[pod] = &v1.PodReport{Pod: pod}
+	}
+	return t[pod]
+}
+
+func (t tallies) add(fates []Fate, charges []Charges) {
+	for _, f := range fates {
+		r := t.of(f.Pod)
+		count := func(figure v1.FigureSource_Figure, tasks *int64) {
+			if f.Counts(figure) {
+				*tasks++
+				cite(r, figure, 1, f.Sequence, f.Sequence)
+			}
+		}
+		count(v1.FigureSource_done, &r.Done)
+		count(v1.FigureSource_unverified, &r.Unverified)
+		count(v1.FigureSource_failed, &r.Failed)
+		count(v1.FigureSource_cancelled, &r.Cancelled)
+		count(v1.FigureSource_escalated, &r.Escalated)
+		if f.Kind != org.TaskBlocked {
+			r.Attempts += int64(f.Attempts)
+		}
+		if f.Counts(v1.FigureSource_saving) {
+			addSaving(r, 1, f.Baseline, f.Cost)
+			cite(r, v1.FigureSource_saving, 1, f.Sequence, f.Sequence)
+		}
+	}
+	for _, c := range charges {
+		r := t.of(c.Pod)
+		r.CostNanos, r.NotionalNanos, r.UnpricedRuns = r.CostNanos+c.Nanos, r.NotionalNanos+c.Notional, r.UnpricedRuns+c.unpricedRuns()
+		if cite(r, v1.FigureSource_spend, c.Charges, c.First, c.Last); c.Unpriced {
+			cite(r, v1.FigureSource_unpriced, c.Charges, c.First, c.Last)
+		}
+	}
+	for _, r := range t {
+		derive(r)
+	}
+}
+
+func (t tallies) addOpen(open []Open, withAttempts bool) {
+	for _, o := range open {
+		r := t.of(o.Pod)
+		*map[v1.Task_Status]*int64{v1.Task_queued: &r.Queued, v1.Task_running: &r.Running, v1.Task_blocked: &r.Blocked}[o.Status] = o.Tasks
+		if withAttempts {
+			r.Attempts, r.Escalated = r.Attempts+o.Attempts, r.Escalated+o.Escalated
+		}
+	}
+}
+
+func addSaving(r *v1.PodReport, tasks, baseline, cost int64) {
+	if r.Saving == nil {
+		r.Saving = new(v1.Saving)
+	}
+	s := r.Saving
+	s.Tasks, s.BaselineNanos, s.CostNanos, s.Nanos = s.Tasks+tasks, s.BaselineNanos+baseline, s.CostNanos+cost, s.Nanos+baseline-cost
+}
+
+func cite(r *v1.PodReport, figure v1.FigureSource_Figure, events, first, last int64) {
+	i, known := slices.BinarySearchFunc(r.Sources, figure, func(s *v1.FigureSource, f v1.FigureSource_Figure) int { return cmp.Compare(s.Figure, f) })
+	if !known {
+		r.Sources = slices.Insert(r.Sources, i, &v1.FigureSource{Figure: figure, FirstSequence: first})
+	}
+	s := r.Sources[i]
+	s.Events, s.FirstSequence, s.LastSequence = s.Events+events, min(s.FirstSequence, first), max(s.LastSequence, last)
+}
+
+func derive(r *v1.PodReport) {
+	r.CostUsd = money.USD(r.CostNanos)
+	if r.Done+r.Failed > 0 {
+		r.SolveRate = new(float64(r.Done) / float64(r.Done+r.Failed))
+	}
+	if r.Done > 0 {
+		r.CostPerDoneNanos = new(r.CostNanos / r.Done)
+	}
+}
+
+// Sum adds up the figures of pods, or of orgs.
+func Sum(parts []*v1.PodReport) *v1.PodReport {
+	total := new(v1.PodReport)
+	var before []*v1.PodReport
+	for _, p := range parts {
+		total.Queued += p.Queued
+		total.Running += p.Running
+		total.Done += p.Done
+		total.Unverified += p.Unverified
+		total.Blocked += p.Blocked
+		total.Cancelled += p.Cancelled
+		total.Failed += p.Failed
+		total.Attempts += p.Attempts
+		total.Escalated += p.Escalated
+		total.UnpricedRuns += p.UnpricedRuns
+		total.CostNanos += p.CostNanos
+		total.NotionalNanos += p.NotionalNanos
+		if s := p.Saving; s != nil {
+			addSaving(total, s.Tasks, s.BaselineNanos, s.CostNanos)
+		}
+		for _, s := range p.Sources {
+			cite(total, s.Figure, s.Events, s.FirstSequence, s.LastSequence)
+		}
+		if p.Before != nil {
+			before = append(before, p.Before)
+		}
+	}
+	if derive(total); len(before) > 0 {
+		total.Before = Sum(before)
+	}
+	return total
+}
+
+// series is a period in slices that begin on round times in UTC, as budgets' periods do.
+type series struct {
+	origin time.Time
+	length time.Duration
+	slices []*v1.ReportSlice
+}
+
+const day, maxSlices = 24 * time.Hour, 48
+
+var sliceLengths = []time.Duration{time.Minute, 5 * time.Minute, 15 * time.Minute, time.Hour, 6 * time.Hour, day, 7 * day, 28 * day, 364 * day, 3640 * day}
+
+func newSeries(since, until time.Time) *series {
+	// A period of more than 292 years is taken for one of that length, so the longest slice always does.
+	s := &series{length: sliceLengths[slices.IndexFunc(sliceLengths, func(d time.Duration) bool { return until.Sub(since)/d < maxSlices })]}
+	s.origin = since.Truncate(s.length)
+	for start := s.origin; len(s.slices) == 0 || start.Before(until) && len(s.slices) <= maxSlices; start = start.Add(s.length) {
+		s.slices = append(s.slices, &v1.ReportSlice{StartTime: timestamppb.New(start)})
+	}
+	return s
+}
+
+func (s *series) at(t time.Time) *v1.ReportSlice {
+	return s.slices[min(max(int(t.Sub(s.origin)/s.length), 0), len(s.slices)-1)]
+}
+
+func (s *series) add(fates []Fate, charges []Charges) {
+	for _, f := range fates {
+		switch slice := s.at(f.Time); {
+		case f.Failed:
+			slice.Failed++
+		case f.Kind == org.TaskDone:
+			slice.Done++
+		case f.Kind == org.TaskUnverified:
+			slice.Unverified++
+		}
+	}
+	for _, c := range charges {
+		slice := s.at(c.Start)
+		slice.CostNanos, slice.UnpricedRuns = slice.CostNanos+c.Nanos, slice.UnpricedRuns+c.unpricedRuns()
+	}
+}

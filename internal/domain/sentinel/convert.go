@@ -1,0 +1,50 @@
+package sentinel
+
+import (
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/lessons"
+	"wheelhouse/internal/domain/routing"
+	"wheelhouse/internal/support/lists"
+)
+
+// StatsToProto converts statistics for the API.
+func StatsToProto(stats []routing.Stat) []*v1.Stat {
+	return lists.Map(stats, func(s routing.Stat) *v1.Stat {
+		return &v1.Stat{
+			Worker: s.Worker, Domain: s.Domain, Attempts: s.Attempts, Passes: s.Passes, Confidence: s.Confidence, MeanCostNanos: nanosOf(s.MeanCost),
+		}
+	})
+}
+
+// StatsFromProto undoes StatsToProto.
+func StatsFromProto(stats []*v1.Stat) []routing.Stat {
+	return lists.Map(stats, func(s *v1.Stat) routing.Stat {
+		return routing.Stat{
+			Worker: s.Worker, Domain: s.Domain, Attempts: s.Attempts, Passes: s.Passes, Confidence: s.Confidence, MeanCost: costOf(s.MeanCostNanos),
+		}
+	})
+}
+
+// LessonsToProto converts lessons for the API.
+func LessonsToProto(book []lessons.Lesson) []*v1.Lesson {
+	return lists.Map(book, func(l lessons.Lesson) *v1.Lesson {
+		lesson := &v1.Lesson{Id: l.ID, Text: l.Text, Domain: l.Domain, Source: string(l.Source), Evidence: l.Evidence, Count: int32(l.Count)}
+		if !l.Confirmed.IsZero() {
+			lesson.ConfirmTime = timestamppb.New(l.Confirmed)
+		}
+		return lesson
+	})
+}
+
+// LessonsFromProto undoes LessonsToProto.
+func LessonsFromProto(book []*v1.Lesson) []lessons.Lesson {
+	return lists.Map(book, func(l *v1.Lesson) lessons.Lesson {
+		lesson := lessons.Lesson{ID: l.Id, Text: l.Text, Domain: l.Domain, Source: lessons.Source(l.Source), Evidence: l.Evidence, Count: int(l.Count)}
+		if l.ConfirmTime != nil {
+			lesson.Confirmed = l.ConfirmTime.AsTime()
+		}
+		return lesson
+	})
+}

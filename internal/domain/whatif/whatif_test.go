@@ -1,0 +1,188 @@
+package whatif_test
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/routing"
+	"wheelhouse/internal/domain/whatif"
+	"wheelhouse/internal/formats/replay"
+	"wheelhouse/internal/support/money"
+)
+
+var start = time.Date(2026, 9, 1, 0, 0, 0, 0, time.UTC)
+
+// past is what a cold router really makes of some tasks, one an hour.
+type past struct {
+	model        routing.Model
+	tasks        []whatif.Task
+	solved, cost float64
+}
+
+func live(data []replay.Task, roster []routing.Candidate, target float64) *past {
+	p := new(past)
+	for i, task := range data {
+		c := routing.Case{Task: routing.Features(task.Domain, task.Labels, task.Text), Candidates: roster, HasCheck: true, Target: target, NoRepeats: true}
+		made := whatif.Task{Time: start.Add(time.Duration(i) * time.Hour), Case: c}
+		for !made.Solved {
+			c.Seed = uint64(i<<8 + len(c.Failed))
+			name := routing.Decide(&p.model, c).Worker
+			if name == "" {
+				break
+			}
+			cost := routing.Nanos(nanosOf(task.Outcomes[name]))
+			made.Solved, p.cost = task.Outcomes[name].OK, p.cost+float64(cost.Nanos)
+			p.model.Observe(routing.Attempt{Task: c.Task, Worker: name, Failed: c.Failed, Passed: made.Solved, Cost: cost})
+			c.Failed = append(c.Failed, routing.Failure{Worker: name, Cost: cost})
+		}
+		p.model.Observe(routing.Finish{Solved: made.Solved, Target: target})
+		made.Attempts = c.Failed
+		if p.tasks = append(p.tasks, made); made.Solved {
+			p.solved++
+		}
+	}
+	return p
+}
+
+func nanosOf(o replay.Outcome) int64 {
+	if o.CostUSD == nil {
+		return 0
+	}
+	return int64(*o.CostUSD * float64(money.Dollar))
+}
+
+// rosterOf gives each model its mean cost as its list price.
+func rosterOf(data []replay.Task, names ...string) (roster []routing.Candidate) {
+	for _, name := range names {
+		var sum int64
+		for _, task := range data {
+			sum += nanosOf(task.Outcomes[name])
+		}
+		roster = append(roster, routing.Candidate{Name: name, Price: routing.Nanos(sum / int64(len(data)))})
+	}
+	return roster
+}
+
+func (p *past) suppose(t testing.TB, s whatif.Scenario) whatif.Result {
+	t.Helper()
+	result, err := whatif.Estimate(t.Context(), &p.model, p.tasks, s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func within(r whatif.Range, truth float64) bool { return r.Low-0.5 <= truth && truth <= r.High+0.5 }
+
+func TestEstimates(t *testing.T) {
+	dice, data := rand.New(rand.NewPCG(1, 2)), make([]replay.Task, 240)
+	for i := range data {
+		hardness := dice.Float64()
+		data[i].Outcomes = map[string]replay.Outcome{"small": {OK: hardness < 0.6, CostUSD: new(0.02)}, "large": {OK: hardness < 0.9, CostUSD: new(0.3)}}
+	}
+	p := live(data, rosterOf(data, "small", "large"), 0.95)
+
+	if r := p.suppose(t, whatif.Scenario{}); math.Abs(r.Solved.Low-p.solved) > 1e-6 || math.Abs(r.Cost.High/p.cost-1) > 1e-9 {
+		t.Errorf("supposing nothing gives %+v, and really %v were solved for %v", r, p.solved, p.cost)
+	}
+	for _, name := range []string{"small", "large"} {
+		roster := rosterOf(data, name)
+		r, truth := p.suppose(t, whatif.Scenario{Roster: roster}), live(data, roster, 0.95)
+		if !within(r.Solved, truth.solved) || !within(r.Cost, truth.cost) || r.Solved.High-r.Solved.Low > 100 {
+			t.Errorf("%s alone: %+v, and really %v are solved for %v", name, r, truth.solved, truth.cost)
+		}
+	}
+	if r := p.suppose(t, whatif.Scenario{Target: 0.6}); r.Solved.High >= p.solved || r.Cost.Mean >= p.cost {
+		t.Errorf("a lower target gives %+v, against %v solved for %v", r, p.solved, p.cost)
+	}
+	daily := whatif.Scenario{Budget: &v1.Budget{LimitNanos: new(money.Dollar), Per: v1.Budget_day}, Until: start.AddDate(0, 0, 10)}
+	if r := p.suppose(t, daily); r.Cost.High > 10e9 || r.Cost.Mean < 7e9 || r.Waiting.Low == 0 || r.Solved.Mean+r.Waiting.Mean > 240 {
+		t.Errorf("a dollar a day for ten days gives %+v", r)
+	}
+	if r := p.suppose(t, whatif.Scenario{Roster: []routing.Candidate{{Name: "mystery"}}}); !r.Unpriced {
+		t.Errorf("a worker of unknown price gives %+v", r)
+	}
+}
+
+// BenchmarkBackTest publishes the error: a history is made with the router on public outcomes, an estimate is made from
+// that history alone, and the truth is the router on the same outcomes under the scenario.
+func BenchmarkBackTest(b *testing.B) {
+	ladder := strings.Fields("gpt-oss-120b gpt-5-mini deepseek-v3.2-reasoner sonnet-4-5-20250929 claude-opus-4-5-20251101")
+	type trial struct {
+		was, would []string
+		from, to   float64
+	}
+	var without, alone, hired []trial
+	for i, name := range ladder {
+		rest := slices.Delete(slices.Clone(ladder), i, i+1)
+		without, hired = append(without, trial{ladder, rest, 0.75, 0.75}), append(hired, trial{rest, ladder, 0.75, 0.75})
+		alone = append(alone, trial{ladder, []string{name}, 0.75, 0.75})
+	}
+	for _, c := range []struct {
+		file, name string
+		trials     []trial
+	}{
+		{"swebench-verified", "target", []trial{{ladder, ladder, 0.75, 0.6}, {ladder, ladder, 0.75, 0.7}, {ladder, ladder, 0.6, 0.75}, {ladder, ladder, 0.7, 0.8}}},
+		{"swebench-verified", "without", without},
+		{"swebench-verified", "alone", alone},
+		{"swebench-verified", "hired", hired},
+		{"routellm", "target", []trial{{nil, nil, 0.9, 0.8}, {nil, nil, 0.8, 0.9}, {nil, nil, 0.85, 0.95}}},
+	} {
+		b.Run(c.file+"/"+c.name, func(b *testing.B) {
+			data := load(b, c.file)
+			var n, points, share, naivePoints, naiveShare, solvedIn, costIn float64
+			for seed := range uint64(4) {
+				rand.New(rand.NewPCG(seed, 0)).Shuffle(len(data), func(i, j int) { data[i], data[j] = data[j], data[i] })
+				for _, t := range c.trials {
+					if t.was == nil {
+						t.was = slices.Sorted(maps.Keys(data[0].Outcomes))
+						t.would = t.was
+					}
+					some, roster := data[:500], rosterOf(data, t.would...)
+					p, truth := live(some, rosterOf(data, t.was...), t.from), live(some, roster, t.to)
+					r := p.suppose(b, whatif.Scenario{Roster: roster, Target: t.to})
+					n, points, share = n+1, points+math.Abs(r.Solved.Mean-truth.solved)/5, share+100*math.Abs(r.Cost.Mean/truth.cost-1)
+					naivePoints, naiveShare = naivePoints+math.Abs(p.solved-truth.solved)/5, naiveShare+100*math.Abs(p.cost/truth.cost-1)
+					solvedIn, costIn = solvedIn+percentIf(within(r.Solved, truth.solved)), costIn+percentIf(within(r.Cost, truth.cost))
+				}
+			}
+			for unit, sum := range map[string]float64{
+				"solve-error-points": points, "cost-error-%": share, "solve-in-range-%": solvedIn, "cost-in-range-%": costIn,
+				"unchanged-error-points": naivePoints, "unchanged-error-%": naiveShare,
+			} {
+				b.ReportMetric(sum/n, unit)
+			}
+			b.ReportMetric(n, "trials")
+		})
+	}
+}
+
+func percentIf(condition bool) float64 {
+	if condition {
+		return 100
+	}
+	return 0
+}
+
+func load(b *testing.B, name string) []replay.Task {
+	b.Helper()
+	file, err := os.ReadFile(fmt.Sprintf("../../../../shared/data/routing/%s.jsonl", name))
+	if errors.Is(err, fs.ErrNotExist) {
+		b.Skip("the public routing data is not in ../shared; docs/figures.md names its sources")
+	}
+	data, parseErr := replay.Parse(file)
+	if err := errors.Join(err, parseErr); err != nil {
+		b.Fatal(err)
+	}
+	return data
+}

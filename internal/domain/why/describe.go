@@ -1,0 +1,185 @@
+package why
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/support/money"
+)
+
+// Describe puts an event into words. One that it has no words for is told by its topic and any reason that it gives.
+func Describe(e *v1.Event) *v1.WhyResponse_Step {
+	step := &v1.WhyResponse_Step{Sequence: e.Sequence, Time: e.Time, Actor: e.Actor}
+	payload := org.Payload(e)
+	if payload == nil {
+		step.Text = "an event of a later version"
+		return step
+	}
+	step.Topic = org.Topic(e)
+	step.Text = words(strings.Replace(step.Topic, ".", " ", 1))
+	if p, ok := payload.(interface{ GetId() string }); ok {
+		step.Subject = p.GetId()
+	}
+	if p, ok := payload.(interface{ GetReason() string }); ok {
+		step.Reason = p.GetReason()
+	}
+	if p, ok := payload.(interface{ GetRisk() *v1.Risk }); ok {
+		risk := p.GetRisk()
+		step.Subject, step.Reason = risk.GetId(), cmp.Or(risk.GetNote(), risk.GetDetail())
+		step.Text = fmt.Sprintf("%s: %s (%s)", step.Text, risk.GetTitle(), risk.GetStatus())
+		if !strings.HasPrefix(e.Actor, "service:") {
+			step.Text += ", by " + e.Actor
+		}
+	}
+	describeWork(step, payload)
+	describeGoal(step, payload)
+	describeTalk(step, payload)
+	return step
+}
+
+func describeWork(step *v1.WhyResponse_Step, payload proto.Message) {
+	switch p := payload.(type) {
+	case *v1.TaskSubmitted:
+		step.Subject, step.Text = p.Task.Id, fmt.Sprintf("%s submitted a task: %s", cmp.Or(p.Task.SubmittedBy, step.Actor), p.Task.Title)
+		if part := p.Task.Part; part != nil {
+			step.Text = fmt.Sprintf("the goal submitted a task to %s: %s", part.Kind, p.Task.Title)
+		}
+		if p.Task.Check != "" {
+			step.Reason = "its check is `" + Excerpt(p.Task.Check) + "`"
+		}
+	case *v1.TaskRouted:
+		step.Text, step.Reason, step.Considered = "routed to "+p.Route.Worker, p.Route.Reason, considered(p.Route)
+	case *v1.TaskBlocked:
+		step.Considered = considered(p.Route)
+	case *v1.TaskHandedOver:
+		step.Text = p.Worker + " handed their work over to be checked"
+	case *v1.TaskHeld:
+		step.Text = "the result is held for its goal"
+	case *v1.TaskCleared:
+		step.Text = fmt.Sprintf("%s accepted commit %.10s", p.By, p.Commit)
+	case *v1.TaskSentBack:
+		step.Text, step.Reason = "the result was rejected", p.Detail
+	case *v1.TaskJudged:
+		step.Subject, step.Reason = p.Task.Id, p.Task.Verdict.GetNote()
+		step.Text = fmt.Sprintf("%s judged the task %s", p.Task.Verdict.GetBy(), p.Task.Status)
+	case *v1.TaskEnded:
+		if step.Text = "task " + p.Status.String(); p.Result.GetBranch() != "" {
+			step.Text += ", on branch " + p.Result.Branch
+		}
+	case *v1.ActivationStarted:
+		a := p.Activation
+		purposes := map[v1.Activation_Cause]string{
+			v1.Activation_hire: "on being hired", v1.Activation_attempt: "an attempt", v1.Activation_handover: "to check the work", v1.Activation_probe: "a probe",
+			v1.Activation_messages: "on a message",
+		}
+		if step.Subject, step.Text = a.Id, doer(a)+" started "+purposes[a.Cause]; len(a.Triggers) > 1 {
+			step.Text = fmt.Sprintf("%s started on %d messages", doer(a), len(a.Triggers))
+		}
+	case *v1.ActivationEnded:
+		step.Text, step.Reason = words(p.Result.GetOutcome().String()), p.Result.GetDetail()
+	case *v1.SpendSettled:
+		if step.Subject, step.Text = p.Activation, "charged "+money.Format(p.ChargedNanos); p.ChargedNanos == 0 {
+			step.Text = "settled, with no dollars recorded"
+		}
+	case *v1.SpendRefused:
+		step.Subject, step.Text = p.Activation, "a model call was refused"
+	case *v1.BudgetWarned:
+		step.Text = fmt.Sprintf("the budget of %s is %.0f%% spent", p.Status.Scope, 100*p.Status.Used)
+	case *v1.LessonLearned:
+		step.Text, step.Reason = "pod "+p.Pod+" learned a lesson", p.Lesson.GetText()
+	}
+}
+
+func describeGoal(step *v1.WhyResponse_Step, payload proto.Message) {
+	switch p := payload.(type) {
+	case *v1.GoalStarted:
+		step.Subject, step.Text = p.Goal.Id, fmt.Sprintf("%s started a goal: %s", p.Goal.StartedBy, p.Goal.Title)
+		step.Reason = fmt.Sprintf("route %s: %s", p.Goal.Route, p.Goal.RouteReason)
+	case *v1.GoalDefined:
+		step.Text = "the completion check is `" + Excerpt(p.Check) + "`"
+	case *v1.GoalExamined:
+		result, moment := map[bool]string{true: "passed", false: "failed"}, map[bool]string{true: "after", false: "before"}
+		step.Text = fmt.Sprintf("the completion check %s %s the work", result[p.Passed], moment[p.Final])
+	case *v1.GoalNoted:
+		step.Reason = Excerpt(p.Note)
+	case *v1.GoalPlanned:
+		var items []string
+		for _, item := range p.Plan {
+			items = append(items, item.Id)
+		}
+		step.Reason = strings.Join(items, ", ")
+	case *v1.GoalRerouted:
+		step.Text = "the goal moved up to route " + p.Route.String()
+	case *v1.GoalItemReopened:
+		if step.Text, step.Reason = "item "+p.Item+" was reopened", Excerpt(p.Trouble); p.Skip {
+			step.Text = "item " + p.Item + " was skipped"
+		}
+	case *v1.GoalMerged:
+		step.Text = fmt.Sprintf("item %s was merged into %s", p.Item, p.Branch)
+	case *v1.GoalAsked:
+		step.Text = "the goal asked: " + Excerpt(p.Question.Text)
+	case *v1.GoalStopped:
+		step.Text = "goal " + p.Status.String()
+	case *v1.GoalEnded:
+		step.Text = "goal " + p.Status.String()
+	}
+}
+
+func describeTalk(step *v1.WhyResponse_Step, payload proto.Message) {
+	switch p := payload.(type) {
+	case *v1.MessagePublished:
+		m := p.Message
+		step.Subject, step.Text = m.Id, fmt.Sprintf("%s published on %s: %s", cmp.Or(m.From, step.Actor), m.Stream, Excerpt(cmp.Or(m.Subject, m.Body)))
+		var reached []string
+		for _, to := range p.Recipients {
+			reached = append(reached, cmp.Or(to.Worker, to.Position))
+		}
+		step.Reason = "it reached " + cmp.Or(strings.Join(reached, ", "), "no position")
+	case *v1.QuestionAsked:
+		step.Subject, step.Text = p.Question.Id, p.Question.From+" asked: "+Excerpt(p.Question.Text)
+	case *v1.QuestionAnswered:
+		step.Text = p.By + " answered: " + Excerpt(p.Answer)
+	case *v1.ChainHeld:
+		step.Text = "kept from " + p.Recipient.GetWorker() + " until the chain is resumed"
+	case *v1.DeliveryQueued:
+		step.Subject = p.Delivery.GetId()
+	case *v1.DeliveryAttempted:
+		if step.Text = "delivery " + p.Status.String(); p.Status == v1.Delivery_pending {
+			step.Text = "delivery failed, and will be tried again"
+		}
+	case *v1.WorkerHired:
+		step.Text = fmt.Sprintf("%s was hired into %s", p.Worker.Name, p.Worker.Position)
+	}
+}
+
+func doer(a *v1.Activation) string { return cmp.Or(a.Worker, "the platform") }
+
+func words(name string) string { return strings.ReplaceAll(name, "_", " ") }
+
+func considered(route *v1.Route) (lines []string) {
+	for _, e := range route.GetEstimates() {
+		price := "an unknown price"
+		if e.CostNanos != nil {
+			price = money.Format(*e.CostNanos)
+		}
+		lines = append(lines, fmt.Sprintf("%s: %.0f%% at %s", e.Worker, 100*e.Confidence, price))
+	}
+	for _, x := range route.GetCase().GetExclusions() {
+		lines = append(lines, x.Worker+": "+x.Reason)
+	}
+	return lines
+}
+
+// Excerpt gives the beginning of a text's first line.
+func Excerpt(text string) string {
+	first, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	if short := fmt.Sprintf("%.160s", first); short != first || rest != "" {
+		return short + "…"
+	}
+	return first
+}

@@ -1,0 +1,108 @@
+// Package why tells the story of an event: the causes that led to it, and all that it led to.
+package why
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/support/money"
+)
+
+// These limits keep an answer quick and readable, however long the chain.
+const (
+	// MaxCauses is more than a chain of the default depth has.
+	MaxCauses  = 150
+	MaxEffects = 1000
+)
+
+// Log reads an org's history.
+type Log interface {
+	// Events returns those that exist, in order.
+	Events(ctx context.Context, sequences []int64) ([]*v1.Event, error)
+	// Effects returns an event's sequence and those of the events that it led to, the nearest first.
+	Effects(ctx context.Context, anchor int64, limit int32) ([]int64, error)
+	ActivationsByID(ctx context.Context, ids []string) ([]*v1.Activation, error)
+}
+
+// Tell gives a story its steps, and their cost. The anchor is the first event of what was asked about, and evidence any
+// further events that it rests on.
+func Tell(ctx context.Context, log Log, anchor *v1.Event, evidence []int64) (*v1.WhyResponse, error) {
+	causes, gapBefore, err := causesOf(ctx, log, anchor)
+	if err != nil {
+		return nil, err
+	}
+	effects, err := log.Effects(ctx, anchor.Sequence, MaxEffects+1)
+	if err != nil {
+		return nil, err
+	}
+	story := &v1.WhyResponse{More: len(effects) > MaxEffects}
+	events, err := log.Events(ctx, slices.Concat(effects[:min(len(effects), MaxEffects)], evidence[max(0, len(evidence)-MaxCauses):]))
+	if err != nil {
+		return nil, err
+	}
+	events = append(events, causes...)
+	slices.SortFunc(events, func(a, b *v1.Event) int { return cmp.Compare(a.Sequence, b.Sequence) })
+	events = slices.CompactFunc(events, func(a, b *v1.Event) bool { return a.Sequence == b.Sequence })
+
+	lastStep, kinds := map[string]*v1.WhyResponse_Step{}, map[string]v1.Part_Kind{}
+	var ids []string
+	for _, e := range events {
+		step := Describe(e)
+		step.IsCause, step.AfterGap = e.Sequence < anchor.Sequence, e.Sequence == gapBefore
+		story.Steps = append(story.Steps, step)
+		// A step of a goal's loop is done once it has been taken, even if its check failed.
+		if task := e.GetTaskSubmitted().GetTask(); task != nil {
+			kinds[task.Id] = task.Part.GetKind()
+		} else if kind := kinds[step.Subject]; kind != v1.Part_build && e.GetTaskEnded().GetStatus() == v1.Task_done {
+			step.Text = "the " + kind.String() + " step ended"
+		}
+		if e.GetActivationStarted() != nil || e.GetActivationEnded() != nil {
+			lastStep[step.Subject], ids = step, append(ids, step.Subject)
+		}
+	}
+	activations, err := log.ActivationsByID(ctx, ids)
+	for _, a := range activations {
+		step := lastStep[a.Id]
+		if step.Topic == "activation.ended" {
+			step.Text = doer(a) + ": " + step.Text
+		}
+		if len(a.Reservations) > 0 {
+			step.CostNanos, step.Unpriced = new(a.CostNanos), a.Unpriced
+		}
+		SetCost(story, story.CostNanos+a.CostNanos, story.Unpriced || a.Unpriced)
+	}
+	return story, err
+}
+
+// SetCost sets what a story cost.
+func SetCost(story *v1.WhyResponse, nanos int64, unpriced bool) {
+	story.CostNanos, story.CostUsd, story.Unpriced = nanos, money.USD(nanos), unpriced
+}
+
+// causesOf walks back from an event. If there are too many causes it returns the nearest and the chain's first, and the
+// sequence of the one that follows the gap.
+func causesOf(ctx context.Context, log Log, e *v1.Event) (causes []*v1.Event, gapBefore int64, _ error) {
+	for hops, inGoal := 0, false; e.Cause != 0; hops++ {
+		if root := e.Chain.GetRoot(); hops == MaxCauses {
+			first, err := log.Events(ctx, []int64{root})
+			if root != e.Cause {
+				gapBefore = e.Sequence
+			}
+			return append(causes, first...), gapBefore, err
+		}
+		found, err := log.Events(ctx, []int64{e.Cause})
+		if err != nil || len(found) == 0 {
+			return causes, 0, err
+		}
+		// A goal submits each task after the one before, which is no cause of it.
+		inGoal, e = inGoal || isPart(e), found[0]
+		if !inGoal || !isPart(e) {
+			causes = append(causes, e)
+		}
+	}
+	return causes, 0, nil
+}
+
+func isPart(e *v1.Event) bool { return e.GetTaskSubmitted().GetTask().GetPart() != nil }

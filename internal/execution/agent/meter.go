@@ -1,0 +1,133 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/wire/client"
+)
+
+const (
+	firstAskAgain   = 50 * time.Millisecond
+	longestAskAgain = 2 * time.Second
+)
+
+// Refusal means that a budget does not allow a call. The activation should end as over_budget.
+type Refusal struct {
+	Detail string
+}
+
+func (r *Refusal) Error() string { return r.Detail }
+
+// Meter reserves and settles an activation's model calls. It is safe for concurrent use.
+type Meter struct {
+	hub        *client.Client
+	assignment *v1.Assignment
+
+	mu sync.Mutex
+	// worst has the worst case of each call under way, and lost of each that ended with its usage unknown.
+	worst, lost map[int32]*v1.Usage
+	unsent      []*v1.Settlement
+}
+
+// NewMeter returns a meter that calls the hub as the worker service.
+func NewMeter(hub *client.Client, assignment *v1.Assignment) *Meter {
+	return &Meter{hub: hub, assignment: assignment, worst: map[int32]*v1.Usage{}, lost: map[int32]*v1.Usage{}}
+}
+
+// Reserve sets aside the worst case of one call and returns the reservation's number. It waits while the money is only held
+// by other calls. After any error, which is a *Refusal if a budget is the cause, the call must not be made. Follow
+// each call with Settle or Forfeit.
+func (m *Meter) Reserve(ctx context.Context, inputTokens, outputTokens int64) (int32, error) {
+	activation := m.assignment.GetActivation()
+	request := &v1.ReserveSpendRequest{
+		Org: m.assignment.GetOrgId(), Activation: activation.GetId(), Fence: activation.GetSequence(),
+		InputTokens: inputTokens, OutputTokens: outputTokens,
+	}
+	for pause := firstAskAgain; ctx.Err() == nil; pause = min(2*pause, longestAskAgain) {
+		// A request cut off half way could leave a reservation whose number nobody knows, to be charged in full.
+		patient, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastWord)
+		reply, err := m.hub.Worker.ReserveSpend(patient, request)
+		cancel()
+		switch number := reply.GetReservation(); {
+		case err != nil:
+			return 0, fmt.Errorf("reserve a model call: %w", err)
+		case number != 0 && ctx.Err() != nil:
+			m.Settle(ctx, &v1.Settlement{Reservation: number})
+		case number != 0:
+			m.hold(number, inputTokens, outputTokens)
+			return number, nil
+		case !reply.GetAskAgain():
+			return 0, &Refusal{Detail: reply.GetRefusal()}
+		default:
+			m.release(ctx)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(pause):
+		}
+	}
+	return 0, ctx.Err()
+}
+
+// Settle says what a call used, even after ctx has ended. No usage means that the provider refused the call.
+func (m *Meter) Settle(ctx context.Context, settlement *v1.Settlement) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastWord)
+	defer cancel()
+	_, err := m.hub.Worker.SettleSpend(ctx, &v1.SettleSpendRequest{
+		Org: m.assignment.GetOrgId(), Activation: m.assignment.GetActivation().GetId(), Settlement: settlement,
+	})
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	delete(m.worst, settlement.GetReservation())
+	if err != nil {
+		m.unsent = append(m.unsent, settlement)
+	}
+}
+
+// Forfeit says that a call has ended with its usage unknown, as after a broken stream. It is left to be charged in full.
+func (m *Meter) Forfeit(reservation int32) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if usage, ok := m.worst[reservation]; ok {
+		m.lost[reservation] = usage
+		delete(m.worst, reservation)
+	}
+}
+
+// Unsent returns the settlements that did not reach the hub. They belong in the activation's result.
+func (m *Meter) Unsent() []*v1.Settlement {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.unsent)
+}
+
+func (m *Meter) hold(reservation int32, inputTokens, outputTokens int64) {
+	usage := &v1.Usage{Input: inputTokens, Output: outputTokens}
+	model := m.assignment.GetModel()
+	if prices := model.GetPerMillion(); model.GetProvider() == v1.Model_anthropic || prices.GetCacheWriteNanos() > prices.GetInputNanos() {
+		usage.Input, usage.CacheWrite = 0, inputTokens
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.worst[reservation] = usage
+}
+
+// release settles the calls that have ended and still hold money, since Reserve might otherwise wait on them for ever.
+func (m *Meter) release(ctx context.Context) {
+	m.mu.Lock()
+	ended := m.unsent
+	for reservation, usage := range m.lost {
+		ended = append(ended, &v1.Settlement{Reservation: reservation, Usage: usage})
+	}
+	m.unsent = nil
+	clear(m.lost)
+	m.mu.Unlock()
+	for _, settlement := range ended {
+		m.Settle(ctx, settlement)
+	}
+}

@@ -1,0 +1,147 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"wheelhouse/internal/execution/launcher"
+)
+
+// Copy is a working copy.
+type Copy struct {
+	Dir string
+	// Sandbox confines the git that runs in it, and must let Dir be written. Nil means unconfined.
+	Sandbox *launcher.Sandbox
+	// Author names whoever commits there.
+	Author string
+	// Aside is from SetAside, if that was called.
+	Aside Aside
+}
+
+const copyConfig = `[core]
+	repositoryformatversion = 0
+	filemode = true
+	fsync = none
+[gc]
+	auto = 0
+[checkout]
+	workers = 0
+[user]
+	name = %q
+	email = %q
+`
+
+func (c Copy) identity() (name, email string) {
+	name = c.Author
+	if name == "" {
+		name = "wheelhouse"
+	}
+	return name, name + "@wheelhouse.invalid"
+}
+
+// command returns a command for the copy's sandbox. Naming the repository keeps git from looking for one further up.
+func (c Copy) command(args ...string) launcher.Command {
+	name, email := c.identity()
+	if c.Sandbox != nil {
+		c.Sandbox = new(*c.Sandbox)
+		c.Sandbox.NoTCP = true
+	}
+	return launcher.Command{Args: args, Dir: c.Dir, Sandbox: c.Sandbox, Env: bareEnv(noGlobalConfig,
+		"GIT_DIR="+filepath.Join(c.Dir, ".git"), "GIT_WORK_TREE="+c.Dir,
+		"GIT_AUTHOR_NAME="+name, "GIT_AUTHOR_EMAIL="+email, "GIT_COMMITTER_NAME="+name, "GIT_COMMITTER_EMAIL="+email,
+	)}
+}
+
+// Checkout makes an empty folder a working copy of a commit, with its history, the tags in that, and no remote.
+func (m *Mirror) Checkout(ctx context.Context, commit string, c Copy) error {
+	err := m.plant(ctx, commit, "", c)
+	if err == nil {
+		_, err = run(ctx, c.command("git", "read-tree", "--reset", "-u", "HEAD"))
+	}
+	if err != nil {
+		return fmt.Errorf("check out %.12s: %w", commit, err)
+	}
+	return nil
+}
+
+// plant writes a copy's .git afresh, while nothing runs there. Like `git clone --no-local` it shares no file with the
+// mirror, but it does not index the whole history a second time, and the commit need not be on a branch. It leaves out the
+// history of had, if that is given.
+func (m *Mirror) plant(ctx context.Context, commit, had string, c Copy) error {
+	dotGit := filepath.Join(c.Dir, ".git")
+	name, email := c.identity()
+	tags, err := m.git(ctx, nil, "for-each-ref", "--merged="+commit, "--format=%(objectname) %(refname)", "refs/tags")
+	if err != nil {
+		return err
+	}
+	wanted := []string{commit}
+	if had != "" {
+		wanted = append(wanted, "^"+had)
+	}
+	for tag := range strings.Lines(tags) {
+		wanted = append(wanted, tag[:len(commit)])
+	}
+	files := map[string]string{
+		"packed-refs":     tags,
+		"info/exclude":    c.Aside.created,
+		"aside":           c.Aside.edited,
+		"HEAD":            "ref: refs/heads/work\n",
+		"refs/heads/work": commit + "\n",
+		"config":          fmt.Sprintf(copyConfig, name, email),
+	}
+	if shallow, err := os.ReadFile(filepath.Join(m.dir, "shallow")); err == nil {
+		files["shallow"] = string(shallow)
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for _, folder := range []string{"", "info", "objects", "objects/pack", "refs", "refs/heads"} {
+		if err := os.Mkdir(filepath.Join(dotGit, folder), 0o700); err != nil {
+			return err
+		}
+	}
+	for file, content := range files {
+		if err := os.WriteFile(filepath.Join(dotGit, file), []byte(content), 0o600); err != nil {
+			return err
+		}
+	}
+	if commit != had || tags != "" {
+		err = m.packInto(ctx, filepath.Join(c.Dir, packFolder), wanted)
+	}
+	if err != nil || c.Sandbox == nil {
+		return err
+	}
+	return launcher.Own(dotGit)
+}
+
+// packInto writes a pack of some revisions' objects, with its index, unless there are none.
+func (m *Mirror) packInto(ctx context.Context, folder string, revisions []string) error {
+	_, err := m.git(ctx, strings.NewReader(strings.Join(revisions, "\n")+"\n"), "-c", "core.fsync=none",
+		"pack-objects", "--quiet", "--revs", "--non-empty", "--window=0", "--delta-base-offset", filepath.Join(folder, "pack"))
+	return err
+}
+
+// pack returns the objects that commit adds to base, if any, as an open file, for a git that cannot read the mirror.
+func (m *Mirror) pack(ctx context.Context, base, commit string) (*os.File, error) {
+	pack, err := m.scratchFile()
+	if err != nil {
+		return nil, err
+	}
+	command := m.command("pack-objects", "--quiet", "--revs", "--stdout")
+	if base != "" {
+		commit += "\n^" + base
+	}
+	command.Stdin, command.Stdout = strings.NewReader(commit+"\n"), pack
+	if _, err = runPlumbing(ctx, command, false); err == nil {
+		_, err = pack.Seek(0, io.SeekStart)
+	}
+	if err != nil {
+		return nil, errors.Join(err, pack.Close())
+	}
+	return pack, nil
+}

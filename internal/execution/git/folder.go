@@ -1,0 +1,59 @@
+package git
+
+import (
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"wheelhouse/internal/execution/launcher"
+)
+
+// folder is a repository on this host. Delivery adds objects and one ref to it, and reads no working tree.
+type folder struct {
+	mirror *Mirror
+	path   string
+}
+
+func (f folder) tips(ctx context.Context, prefix string) (map[string]tip, error) {
+	listed, err := f.git(ctx, nil, "for-each-ref", "--format=%(objectname)%09%(refname)%09%(worktreepath)", "refs/heads/"+prefix+"*")
+	return parseTips(listed), err
+}
+
+func (f folder) put(ctx context.Context, branch, old, base, commit string) error {
+	// A goal's earlier commits go when its branch is deleted.
+	if _, err := f.git(ctx, nil, "cat-file", "-e", base); err != nil {
+		base = ""
+	}
+	pack, err := f.mirror.pack(ctx, base, commit)
+	if err != nil {
+		return err
+	}
+	defer pack.Close()
+	if _, err := f.git(ctx, pack, "index-pack", "--stdin", "--strict"); err != nil {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	_, err = f.git(context.WithoutCancel(ctx), nil,
+		"-c", "core.fsync=reference", "update-ref", "--no-deref", "-m", "wheelhouse", "refs/heads/"+branch, commit, old)
+	return err
+}
+
+func (f folder) rehearse(ctx context.Context, branch, commit string) error {
+	_, err := f.git(ctx, strings.NewReader("start\ncreate refs/heads/"+branch+" "+commit+"\nprepare\nabort\n"), "update-ref", "--stdin")
+	return err
+}
+
+// git runs as the repository's owner, so that what it writes is theirs and their configuration gains nothing.
+func (f folder) git(ctx context.Context, stdin io.Reader, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
+	defer cancel()
+	return runPlumbing(ctx, launcher.Command{
+		Args: append([]string{"git", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false"}, args...),
+		Dir:  f.path, Stdin: stdin,
+		Env: bareEnv(noGlobalConfig, "GIT_NO_LAZY_FETCH=1", "GIT_CEILING_DIRECTORIES="+filepath.Dir(filepath.Clean(f.path))),
+	}, true)
+}

@@ -1,0 +1,113 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"wheelhouse/internal/execution/launcher"
+)
+
+const packFolder = ".git/objects/pack"
+
+// Contents is what Switch must know of a copy, and cannot trust the copy to say.
+type Contents struct {
+	commit string
+	index  []byte
+	// packs are the files that hold the history of packed.
+	packed string
+	packs  []string
+}
+
+// Contents reads a copy of a commit in which nothing has run since Checkout.
+func (c Copy) Contents(commit string) (*Contents, error) {
+	held := &Contents{commit: commit}
+	return held, errors.Join(held.readIndex(c), held.readPacks(filepath.Join(c.Dir, packFolder), commit))
+}
+
+func (held *Contents) readIndex(c Copy) (err error) {
+	held.index, err = os.ReadFile(filepath.Join(c.Dir, ".git", "index"))
+	return err
+}
+
+func (held *Contents) readPacks(folder, packed string) error {
+	entries, err := os.ReadDir(folder)
+	held.packed, held.packs = packed, nil
+	for _, entry := range entries {
+		held.packs = append(held.packs, entry.Name())
+	}
+	return err
+}
+
+// Switch makes a used copy the same as a new checkout of a commit, which is base or was made from it, and returns the files that
+// differ from its last. The caller must first have deleted all that anybody else wrote or changed in it, and says whether that
+// took a file outside .git. After an error, the copy is of no use.
+func (m *Mirror) Switch(ctx context.Context, c Copy, held *Contents, base, commit string, filesGone bool) (changed []string, err error) {
+	if commit != held.commit {
+		changes, err := m.Changes(ctx, held.commit, commit)
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range changes {
+			if changed = append(changed, change.Path); path.Base(change.Path) == ".gitattributes" {
+				return nil, errors.New("the files were checked out under other attributes")
+			}
+		}
+	}
+	held.commit = commit
+	err = m.replant(ctx, c, held, base)
+	if err == nil && (filesGone || len(changed) > 0) {
+		if _, err = run(ctx, c.command("git", "read-tree", "--reset", "-u", "HEAD")); err == nil {
+			err = held.readIndex(c)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("switch to %.12s: %w", commit, err)
+	}
+	return changed, nil
+}
+
+// replant writes .git afresh. It keeps the packs that hold a part of the commit's own history, and no object of other work's.
+func (m *Mirror) replant(ctx context.Context, c Copy, held *Contents, base string) error {
+	dotGit, packs, spare := filepath.Join(c.Dir, ".git"), filepath.Join(c.Dir, packFolder), c.Dir+"-packs"
+	defer os.RemoveAll(spare)
+	if os.Rename(packs, spare) != nil || !m.stillServe(ctx, held, spare) {
+		// The base is packed apart, since the next commit is likely to be made from it too.
+		err := errors.Join(os.RemoveAll(spare), os.Mkdir(spare, 0o700))
+		if err = errors.Join(err, m.packInto(ctx, spare, []string{base}), held.readPacks(spare, base)); err != nil {
+			return err
+		}
+	}
+	if err := os.RemoveAll(dotGit); err != nil {
+		return err
+	}
+	err := m.plant(ctx, held.commit, held.packed, c)
+	for _, name := range held.packs {
+		err = errors.Join(err, os.Rename(filepath.Join(spare, name), filepath.Join(packs, name)))
+	}
+	if err = errors.Join(err, os.WriteFile(filepath.Join(dotGit, "index"), held.index, 0o600)); err != nil || c.Sandbox == nil {
+		return err
+	}
+	return launcher.Own(dotGit)
+}
+
+// stillServe reports whether a copy's packs are all in a folder, and lead up to its commit.
+func (m *Mirror) stillServe(ctx context.Context, held *Contents, folder string) bool {
+	exists := func(path ...string) bool {
+		_, err := os.Lstat(filepath.Join(path...))
+		return err == nil
+	}
+	// A shallow history may have been deepened since.
+	if exists(m.dir, "shallow") || slices.ContainsFunc(held.packs, func(name string) bool { return !exists(folder, name) }) {
+		return false
+	}
+	if held.packed == held.commit {
+		return true
+	}
+	fork, _ := m.MergeBase(ctx, held.packed, held.commit) // Without one, the packs are of no use.
+	return fork == held.packed
+}

@@ -1,0 +1,184 @@
+package llm
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	mathrand "math/rand/v2"
+	"net/http"
+	"net/http/httptrace"
+	"sync/atomic"
+	"time"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/support/netguard"
+)
+
+const (
+	firstPause = 500 * time.Millisecond
+	// A longer wait is better spent by another worker.
+	longestPause = 30 * time.Second
+	// A stream spends some hundreds of bytes on each token, so no honest reply comes near this.
+	longestResponse = 256 << 20
+	longestError    = 64 << 10
+)
+
+// Complete returns the model's next message. It tries again after a failure that may soon pass. Its error is the meter's,
+// ctx's or an *Error.
+func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
+	if request.Live == nil {
+		request.Live = io.Discard
+	}
+	if compatible, ok := c.dialect.(*openAI); ok && len(request.Tools) > 0 && compatible.dropsTools(ctx) {
+		c.spellTools()
+	}
+	for tries := 1; ; {
+		reply, err := c.try(ctx, request)
+		if err == nil {
+			c.tidy(&reply, request)
+			return reply, nil
+		}
+		failure, ok := errors.AsType[*Error](err)
+		if !ok {
+			return Reply{}, err
+		}
+		if c.adapt(failure, request) {
+			continue
+		}
+		pause := firstPause<<(tries-1) + mathrand.N(firstPause/2)
+		if !failure.Reset.IsZero() {
+			pause = max(time.Until(failure.Reset), 0)
+		}
+		deadline, limited := ctx.Deadline()
+		if !failure.passing || tries == c.config.Tries || pause > longestPause || limited && time.Until(deadline) < 2*pause {
+			failure.Detail = c.config.Model.GetName() + " " + failure.Detail
+			return Reply{}, failure
+		}
+		c.config.Notef("%s %s. Trying again in %s", c.config.Model.GetName(), failure.Detail, pause.Round(100*time.Millisecond))
+		select {
+		case <-ctx.Done():
+			return Reply{}, ctx.Err()
+		case <-time.After(pause):
+			tries++
+		}
+	}
+}
+
+// adapt reports whether the next try will differ in a way that meets the failure. Each change is made at most once.
+func (c *Client) adapt(failure *Error, request Request) bool {
+	if !c.spelt && len(request.Tools) > 0 && lacksTools.MatchString(failure.said) {
+		c.spellTools()
+		return true
+	}
+	return failure.Kind == Rejected && c.dialect.adapt(failure.said)
+}
+
+func (c *Client) spellTools() {
+	c.config.Notef("%s has no native tools, so they are described in its prompt", c.config.Model.GetName())
+	c.spelt = true
+}
+
+func (c *Client) try(ctx context.Context, request Request) (Reply, error) {
+	body, err := c.encode(request)
+	if err != nil {
+		return Reply{}, fmt.Errorf("encode the request: %w", err)
+	}
+	meter := c.config.Meter
+	reservation, err := meter.Reserve(ctx, c.Gauge.Bound(body), c.config.Model.GetMaxOutputTokens())
+	if err != nil {
+		return Reply{}, err
+	}
+	reply := Reply{Message: Message{Role: Assistant}}
+	err = c.post(ctx, body, &reply, request.Live)
+	if usage := reply.Usage; usage != nil || !reply.began && err != nil {
+		c.Gauge.Observe(body, usage.GetInput()+usage.GetCacheRead()+usage.GetCacheWrite())
+		meter.Settle(ctx, &v1.Settlement{Reservation: reservation, Usage: usage, SpentNanos: reply.statedNanos})
+	} else {
+		meter.Forfeit(reservation)
+		c.config.Notef("%s did not say what a call used, so its whole reservation is charged", c.config.Model.GetName())
+	}
+	if err != nil && ctx.Err() != nil {
+		return reply, ctx.Err()
+	}
+	return reply, err
+}
+
+func (c *Client) post(ctx context.Context, body []byte, reply *Reply, live io.Writer) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	watch := time.AfterFunc(c.config.Silence, func() { cancel(fmt.Errorf("it sent nothing for %s", c.config.Silence)) })
+	defer watch.Stop()
+	var sent atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Store(true) }})
+
+	header := http.Header{"Content-Type": {"application/json"}, "User-Agent": {"wheelhouse"}}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.dialect.address(header), bytes.NewReader(body))
+	if err != nil {
+		return &Error{Detail: "has a bad url: " + err.Error()}
+	}
+	request.Header = header
+	response, err := c.config.HTTP.Do(request)
+	if err != nil {
+		reply.began = sent.Load()
+		_, guarded := errors.AsType[*netguard.Refusal](err)
+		return &Error{Detail: "cannot be reached: " + err.Error(), passing: !guarded}
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		said, _ := io.ReadAll(io.LimitReader(response.Body, longestError)) // The status says enough.
+		return classify(response.StatusCode, response.Header, said)
+	}
+
+	heard := &heardBody{ReadCloser: http.MaxBytesReader(nil, response.Body, longestResponse), heard: func() { watch.Reset(c.config.Silence) }}
+	response.Body = heard
+	err = c.dialect.read(response, reply, live)
+	if _, said := errors.AsType[*Error](err); err == nil || said {
+		return err
+	}
+	if errors.Is(err, errUnfinished) && !reply.began && namesError(heard.first) { // An error under 200, and not as a stream.
+		return classify(0, response.Header, heard.first)
+	}
+	reply.began = true
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return &Error{Detail: "did not finish its reply: " + err.Error(), passing: true}
+}
+
+var errUnfinished = errors.New("the stream ended early")
+
+// heardBody reports each sign of life, and keeps the beginning of the body.
+type heardBody struct {
+	io.ReadCloser
+	heard func()
+	first []byte
+}
+
+func (b *heardBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	b.heard()
+	b.first = append(b.first, p[:min(n, longestError-len(b.first))]...)
+	return n, err
+}
+
+// tidy leaves a reply that is safe to act on and to send back.
+func (c *Client) tidy(reply *Reply, request Request) {
+	if reply.Stop != Finished || request.TextOnly {
+		reply.Calls, reply.reasoning = nil, nil
+		return
+	}
+	if len(reply.Calls) == 0 && c.config.Model.GetProvider() != v1.Model_anthropic {
+		reply.Text, reply.Calls = findCalls(reply.Text, request.Tools, c.spelt)
+	}
+	taken := map[string]bool{"": true}
+	for i := range reply.Calls {
+		call := &reply.Calls[i]
+		if taken[call.ID] {
+			call.ID = rand.Text()[:9] // The strictest templates want nine letters or digits.
+		}
+		taken[call.ID] = true
+	}
+}

@@ -1,0 +1,119 @@
+package llm_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/execution/llm"
+	"wheelhouse/internal/execution/llm/llmtest"
+	"wheelhouse/internal/support/netguard"
+)
+
+// ledger records what a client reserves, and how each reservation ends.
+type ledger struct {
+	reserved [][2]int64
+	ends     []string
+	refusal  error
+}
+
+func (l *ledger) Reserve(_ context.Context, input, output int64) (int32, error) {
+	l.reserved = append(l.reserved, [2]int64{input, output})
+	return int32(len(l.reserved)), l.refusal
+}
+
+func (l *ledger) Settle(_ context.Context, s *v1.Settlement) {
+	end, u := "nothing", s.GetUsage()
+	if u != nil {
+		end = fmt.Sprintf("%d+%d+%d>%d", u.GetInput(), u.GetCacheRead(), u.GetCacheWrite(), u.GetOutput())
+	}
+	if s.GetSpentNanos() != 0 {
+		end += fmt.Sprintf("=%d", s.GetSpentNanos())
+	}
+	l.ends = append(l.ends, end)
+}
+
+func (l *ledger) Forfeit(int32) { l.ends = append(l.ends, "all") }
+
+func (l *ledger) want(t *testing.T, ends string) {
+	t.Helper()
+	if got := strings.Join(l.ends, " "); got != ends || len(l.ends) != len(l.reserved) {
+		t.Errorf("%d reservations ended as %q, want %q", len(l.reserved), got, ends)
+	}
+}
+
+func connect(t *testing.T, model *v1.Model, options ...func(*llm.Config)) (*llm.Client, *ledger) {
+	t.Helper()
+	meter := &ledger{}
+	config := llm.Config{
+		Model: model, Key: "sk-dummy", Meter: meter, Notef: t.Logf,
+		HTTP: netguard.Client([]string{strings.TrimPrefix(model.GetUrl(), "http://")}),
+	}
+	for _, option := range options {
+		option(&config)
+	}
+	t.Cleanup(config.HTTP.CloseIdleConnections)
+	client, err := llm.New(config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return client, meter
+}
+
+func ask(text string) llm.Request {
+	return llm.Request{
+		System:   "Be brief.",
+		Messages: []llm.Message{{Role: llm.User, Text: text}},
+		Tools: []llm.Tool{{
+			Name: "read", Description: "Read a file.", Schema: json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"}}}`),
+		}},
+	}
+}
+
+// answered returns the request that follows a reply with calls.
+func answered(request llm.Request, reply llm.Reply) llm.Request {
+	results := llm.Message{Role: llm.User}
+	for _, call := range reply.Calls {
+		results.Results = append(results.Results, llm.Result{ID: call.ID, Name: call.Name, Text: "contents"})
+	}
+	request.Messages = append(request.Messages, reply.Message, results)
+	return request
+}
+
+func complete(t *testing.T, client *llm.Client, request llm.Request) llm.Reply {
+	t.Helper()
+	reply, err := client.Complete(t.Context(), request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return reply
+}
+
+func eachProvider(t *testing.T, test func(*testing.T, v1.Model_Provider)) {
+	t.Parallel()
+	for _, provider := range llmtest.Providers {
+		t.Run(provider.String(), func(t *testing.T) {
+			t.Parallel()
+			test(t, provider)
+		})
+	}
+}
+
+func wantAll(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%s is missing from:\n%s", part, text)
+		}
+	}
+}
+
+// fine is a turn that is settled as 10+0+0>2.
+var fine = llmtest.Turn{Text: "fine", Usage: &v1.Usage{Input: 10, Output: 2}}
+
+func events(data ...string) llmtest.Turn {
+	return llmtest.Turn{Raw: "data: " + strings.Join(data, "\n\ndata: ") + "\n\n"}
+}

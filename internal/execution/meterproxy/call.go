@@ -1,0 +1,179 @@
+package meterproxy
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptrace"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/support/netguard"
+	"wheelhouse/internal/support/redact"
+)
+
+const (
+	maxBodyBytes  = 32 << 20
+	maxErrorBytes = 64 << 10
+)
+
+// The beginnings of the response headers that the program may see.
+var answerHeaders = []string{
+	"content-type", "retry-after", "x-should-retry", "request-id", "x-request-id", "anthropic-ratelimit-", "x-ratelimit-", "x-codex-",
+}
+
+// call is one model call that has its reservation.
+type call struct {
+	*Proxy
+	credential  Credential
+	body        []byte
+	output      int64
+	reservation int32
+}
+
+func (p *Proxy) call(w http.ResponseWriter, r *http.Request) {
+	select {
+	case p.slots <- struct{}{}:
+		defer func() { <-p.slots }()
+	case <-r.Context().Done():
+		refuse(w, http.StatusBadRequest, "the run has been stopped")
+		return
+	}
+	p.mu.Lock()
+	p.tally.Asked++
+	p.mu.Unlock()
+
+	c := &call{Proxy: p}
+	var err error
+	if c.body, c.output, err = p.admit(http.MaxBytesReader(w, r.Body, maxBodyBytes)); err != nil {
+		p.record(&Rejection{Detail: "the metering proxy refused a call: " + err.Error()})
+		refuse(w, http.StatusBadRequest, err.Error())
+		return
+	}
+	if err := c.reserve(r.Context()); err != nil {
+		if r.Context().Err() == nil {
+			p.stop(err)
+		}
+		refuse(w, http.StatusBadRequest, err.Error()) // Neither program retries a 400.
+		return
+	}
+	c.forward(w, r)
+}
+
+func (c *call) reserve(ctx context.Context) (err error) {
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	c.mu.Lock()
+	c.calls++
+	over := c.calls > c.config.MaxCalls
+	c.mu.Unlock()
+	if over {
+		return &Rejection{Detail: fmt.Sprintf("the worker did not finish within its max_steps of %d model calls", c.config.MaxCalls)}
+	}
+	if c.credential, err = c.config.Credential(); err == nil {
+		c.reservation, err = c.config.Meter.Reserve(ctx, c.config.Gauge.Bound(c.body), c.output)
+	}
+	if err != nil {
+		c.uncount()
+	}
+	return err
+}
+
+func (p *Proxy) uncount() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.calls--
+}
+
+func (c *call) forward(w http.ResponseWriter, r *http.Request) {
+	var sent atomic.Bool
+	ctx := httptrace.WithClientTrace(r.Context(), &httptrace.ClientTrace{WroteHeaders: func() { sent.Store(true) }})
+	response, err := c.post(ctx, r)
+	if err != nil {
+		_, forbidden := errors.AsType[*netguard.Refusal](err)
+		outage := &Outage{Detail: "the model's provider could not be reached: " + err.Error(), lasting: forbidden}
+		c.end(ctx, reading{began: sent.Load()}, outage)
+		refuse(w, http.StatusBadGateway, outage.Detail)
+		return
+	}
+	defer response.Body.Close()
+	copyHeaders(w.Header(), response.Header, answerHeaders)
+	if response.StatusCode == http.StatusOK {
+		c.relay(ctx, w, response)
+		return
+	}
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // The status says enough.
+	body = c.redacted(body)
+	c.end(ctx, reading{}, classify(response.StatusCode, response.Header, body, time.Now()))
+	w.WriteHeader(response.StatusCode)
+	_, _ = w.Write(body)
+}
+
+func (c *call) redacted(text []byte) []byte {
+	return []byte(redact.New(c.credential.Secret).String(string(text)))
+}
+
+func (c *call) post(ctx context.Context, r *http.Request) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.config.Endpoint, bytes.NewReader(c.body))
+	if err != nil {
+		return nil, err
+	}
+	if r.URL.RawQuery == "beta=true" && request.URL.RawQuery == "" {
+		request.URL.RawQuery = r.URL.RawQuery
+	}
+	copyHeaders(request.Header, r.Header, append([]string{"user-agent"}, c.config.API.headers...))
+	dropPricedBetas(request.Header)
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Accept", r.Header.Get("Accept"))
+	maps.Copy(request.Header, c.credential.Header)
+	return c.config.Client.Do(request)
+}
+
+func copyHeaders(to, from http.Header, prefixes []string) {
+	for name, values := range from {
+		if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(strings.ToLower(name), prefix) }) {
+			to[name] = values
+		}
+	}
+}
+
+// end settles the call, and records its trouble unless the program itself hung up.
+func (c *call) end(ctx context.Context, seen reading, trouble error) {
+	meter, input := c.config.Meter, seen.usage.GetInput()+seen.usage.GetCacheRead()+seen.usage.GetCacheWrite()
+	switch {
+	case seen.ended && input > 0:
+		meter.Settle(ctx, &v1.Settlement{Reservation: c.reservation, Usage: seen.usage})
+		// A deferred tool is counted only by the later request that refers to it.
+		if !bytes.Contains(c.body, []byte(`"defer_loading"`)) {
+			c.config.Gauge.Observe(c.body, input)
+		}
+	case seen.began || trouble == nil:
+		meter.Forfeit(c.reservation)
+	default:
+		meter.Settle(ctx, &v1.Settlement{Reservation: c.reservation})
+		c.uncount()
+	}
+	if trouble == nil || ctx.Err() == nil {
+		c.record(trouble)
+	}
+}
+
+func (p *Proxy) record(trouble error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.tally.Trouble = trouble
+	if trouble == nil {
+		p.tally.Answered++
+	}
+	if outage, ok := errors.AsType[*Outage](trouble); ok && outage.lasting {
+		p.stop(outage)
+	}
+}

@@ -1,0 +1,165 @@
+// Package meterproxy stands between a program in the sandbox and its model's provider.
+//
+// A proxy serves one run on loopback. The program holds a token that is good only there; the proxy holds the credential.
+// Each call is cut down to what has a known price, reserved at its worst case, streamed through, and settled from the
+// provider's own count. Nothing relies on the program's good behaviour: any command in the sandbox may have the token.
+package meterproxy
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/execution/agent"
+)
+
+// Meter is the part of an *agent.Meter that a proxy uses.
+type Meter interface {
+	Reserve(ctx context.Context, inputTokens, outputTokens int64) (int32, error)
+	Settle(ctx context.Context, settlement *v1.Settlement)
+	Forfeit(reservation int32)
+}
+
+// Credential is what proves a call to the provider.
+type Credential struct {
+	Header http.Header
+	// Secret is removed from the provider's error messages.
+	Secret string
+}
+
+// Config describes the calls that one run may make.
+type Config struct {
+	API API
+	// Model has its defaults filled in.
+	Model *v1.Model
+	// Family, if set, also admits the models whose names start with it.
+	Family string
+	// MaxCalls is the most calls that the provider may accept.
+	MaxCalls int
+	// Endpoint is the URL that calls are posted to.
+	Endpoint string
+	Client   *http.Client
+	// Credential is asked before each call. Its error stops the run.
+	Credential func() (Credential, error)
+	Meter      Meter
+	// Gauge bounds each call's input, and learns from each answer.
+	Gauge *agent.Gauge
+	// Routes are further handlers behind the same token, by path.
+	Routes map[string]http.Handler
+}
+
+// callsAtOnce bounds the requests that are held in memory.
+const callsAtOnce = 4
+
+// Proxy is a running proxy. Its methods are safe for concurrent use.
+type Proxy struct {
+	// URL has no path. The API is served under /v1.
+	URL   string
+	Token string
+
+	config  Config
+	server  *http.Server
+	ctx     context.Context
+	stop    context.CancelCauseFunc
+	slots   chan struct{}
+	serving sync.WaitGroup
+
+	mu     sync.Mutex
+	closed bool
+	calls  int
+	tally  Tally
+}
+
+// Tally is what a proxy has seen so far.
+type Tally struct {
+	// Asked counts the model calls that reached the proxy, and Answered those that the provider answered to the end.
+	Asked, Answered int
+	// Trouble is why the latest call failed, if it did. It is an *Outage or a *Rejection.
+	Trouble error
+}
+
+// Start starts a proxy, which the caller must close. The context that it returns is for the program: it ends as soon as no
+// further call can succeed, and its cause is then an *Outage, a *Rejection, or an error of the Meter or the Credential.
+func Start(ctx context.Context, config Config) (*Proxy, context.Context, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, nil, fmt.Errorf("start the metering proxy: %w", err)
+	}
+	p := &Proxy{
+		URL: "http://" + listener.Addr().String(), Token: "whp-" + rand.Text(),
+		config: config, slots: make(chan struct{}, callsAtOnce),
+	}
+	p.ctx, p.stop = context.WithCancelCause(ctx)
+	p.server = &http.Server{
+		Handler: http.HandlerFunc(p.serve), ReadHeaderTimeout: time.Minute,
+		BaseContext: func(net.Listener) context.Context { return p.ctx },
+	}
+	p.serving.Go(func() { _ = p.server.Serve(listener) }) // It ends with Close.
+	return p, p.ctx, nil
+}
+
+// Close cuts the calls under way, and returns once each is settled.
+func (p *Proxy) Close() {
+	p.mu.Lock()
+	p.closed = true
+	p.mu.Unlock()
+	p.stop(nil)
+	_ = p.server.Close()
+	p.serving.Wait()
+}
+
+// Tally returns the counts so far.
+func (p *Proxy) Tally() Tally {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.tally
+}
+
+func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
+	p.mu.Lock()
+	if p.closed {
+		p.mu.Unlock()
+		return
+	}
+	p.serving.Add(1)
+	p.mu.Unlock()
+	defer p.serving.Done()
+
+	route, routed := p.config.Routes[r.URL.Path]
+	switch path := "/v1" + p.config.API.path; {
+	case !p.isToken(r.Header.Get("X-Api-Key")) && !p.isToken(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")):
+		refuse(w, http.StatusUnauthorized, "this is not the run's token")
+	case routed:
+		route.ServeHTTP(w, r)
+	case r.Method != http.MethodPost || r.URL.Path != path:
+		refuse(w, http.StatusNotFound, "only POST "+path+" is served")
+	default:
+		p.call(w, r)
+	}
+}
+
+func (p *Proxy) isToken(given string) bool {
+	return subtle.ConstantTimeCompare([]byte(given), []byte(p.Token)) == 1
+}
+
+// refuse answers in a form that the clients of both APIs read.
+func refuse(w http.ResponseWriter, status int, message string) {
+	kind := "api_error"
+	if status < http.StatusInternalServerError {
+		kind = "invalid_request_error"
+		w.Header().Set("X-Should-Retry", "false")
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(map[string]any{ // The program may have gone.
+		"type": "error", "error": map[string]string{"type": kind, "message": "Wheelhouse: " + message},
+	})
+}

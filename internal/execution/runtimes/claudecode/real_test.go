@@ -1,0 +1,24 @@
+//go:build real
+
+package claudecode
+
+import (
+	"testing"
+
+	suite "wheelhouse/internal/execution/runtimes/codingagent/codingagenttest"
+)
+
+func TestRealClaudeCode(t *testing.T) {
+	claude := subject(suite.Install(t, "@anthropic-ai/claude-code@2.1.358"))
+	suite.Run(t, claude)
+	for _, model := range []string{"claude-haiku-4-5", "claude-opus-5-6"} {
+		t.Run("own tools of "+model, func(t *testing.T) {
+			suite.OwnTools(t, claude, model,
+				suite.Tool{Name: "Write", Input: `{"file_path":"edit.txt","content":"broken\n"}`},
+				suite.Tool{Name: "Edit", Input: `{"file_path":"edit.txt","old_string":"broken","new_string":"mended"}`},
+				suite.Tool{Name: "Grep", Input: `{"pattern":"mended"}`},
+				suite.Tool{Name: "Write", Input: `{"file_path":"../scratch/notes/note.md","content":"Mended.\n"}`},
+				suite.Tool{Name: "mcp__org__read_chart", Input: "{}"})
+		})
+	}
+}

@@ -1,0 +1,48 @@
+package codingagent
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"wheelhouse/internal/execution/agent"
+	"wheelhouse/internal/execution/launcher"
+	"wheelhouse/internal/execution/meterproxy"
+	"wheelhouse/internal/execution/runtimes"
+)
+
+// verdict judges a program that ended by itself. The proxy saw the provider's answers, so its word comes before the program's.
+func (p Program) verdict(exit launcher.Exit, progress *Progress, tally meterproxy.Tally, stderr string) error {
+	ended := "ended without finishing its turn"
+	if exit != (launcher.Exit{}) {
+		ended = runtimes.Describe(exit)
+	} else if progress.Finished && progress.Failure == "" {
+		return nil
+	}
+	stderr = strings.TrimSpace(stderr)
+	if said := cmp.Or(progress.Failure, stderr[strings.LastIndexByte(stderr, '\n')+1:]); said != "" {
+		ended += ": " + strings.Join(strings.Fields(said), " ")
+	}
+	switch {
+	case exit.Limit != "":
+	case tally.Trouble != nil:
+		return classed(tally.Trouble)
+	case tally.Asked == 0:
+		return Unavailablef("%s never called its model, and %s", p.Name, ended)
+	}
+	return runtimes.Failf("%s %s", p.Name, ended)
+}
+
+// classed turns the proxy's errors into those of package runtimes.
+func classed(err error) error {
+	if refusal, ok := errors.AsType[*agent.Refusal](err); ok {
+		return &runtimes.OverBudget{Detail: refusal.Detail}
+	}
+	if outage, ok := errors.AsType[*meterproxy.Outage](err); ok {
+		return &runtimes.Unavailable{Detail: outage.Detail, Reset: outage.Reset}
+	}
+	if rejection, ok := errors.AsType[*meterproxy.Rejection](err); ok {
+		return &runtimes.Failure{Detail: rejection.Detail}
+	}
+	return err
+}

@@ -1,0 +1,90 @@
+package eventlog
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/storage/store"
+)
+
+// Verify checks the whole hash chain, and returns its head. Writes go on meanwhile.
+func (l *Log) Verify(ctx context.Context, orgID string) (store.Head, error) {
+	return l.fromStart(ctx, orgID, func([]*v1.Event, store.Head) error { return nil })
+}
+
+// Before replays the log up to the first event for which stop is true, and returns the state then.
+func (l *Log) Before(ctx context.Context, orgID string, stop func(*v1.Event) bool) (*org.State, error) {
+	r, reachedIt := &replica{state: org.New(orgID)}, errors.New("reached")
+	_, err := l.fromStart(ctx, orgID, func(events []*v1.Event, reached store.Head) error {
+		end := slices.IndexFunc(events, stop)
+		if end >= 0 {
+			events = events[:end]
+		}
+		if _, err := r.fold(events, reached); err != nil || end < 0 {
+			return err
+		}
+		return reachedIt
+	})
+	if errors.Is(err, reachedIt) {
+		err = nil
+	}
+	return r.state, err
+}
+
+func (l *Log) fromStart(ctx context.Context, orgID string, page func([]*v1.Event, store.Head) error) (head store.Head, err error) {
+	err = l.Store.In(ctx, orgID, func(tx *store.Tx) error {
+		if head, err = headOf(tx.Head(ctx)); err != nil {
+			return err
+		}
+		return walk(ctx, tx, orgID, store.Head{}, head, page)
+	})
+	return head, err
+}
+
+// Rebuild makes an org's projections and snapshot again from its events, in one transaction, and returns how many
+// events there are. The org's other requests wait meanwhile.
+func (l *Log) Rebuild(ctx context.Context, orgID string) (int64, error) {
+	r := &replica{state: org.New(orgID)}
+	var events int64
+	err := l.run(ctx, orgID, &job{alone: func(w *writer) error {
+		if err := l.Store.In(ctx, orgID, func(tx *store.Tx) error { return w.rebuild(ctx, tx, r) }); err != nil {
+			return err
+		}
+		w.replica, events = r, r.state.Sequence
+		w.tellAll()
+		return nil
+	}})
+	if err != nil {
+		return 0, err
+	}
+	return events, nil
+}
+
+func (w *writer) rebuild(ctx context.Context, tx *store.Tx, r *replica) error {
+	head, _, err := tx.LockHead(ctx)
+	err = noOrg(err)
+	if err != nil {
+		return err
+	}
+	r.state.Dormant = head.Dormant
+	if err := tx.ClearProjections(ctx); err != nil {
+		return err
+	}
+	err = walk(ctx, tx, w.orgID, store.Head{}, head, func(events []*v1.Event, reached store.Head) error {
+		rows, err := r.fold(events, reached)
+		if err != nil {
+			return err
+		}
+		return tx.Project(ctx, rows)
+	})
+	if err != nil {
+		return err
+	}
+	if err := r.snapshot(ctx, tx); err != nil {
+		return err
+	}
+	return tx.SaveHead(ctx, head, r.state.Due(w.Now()))
+}

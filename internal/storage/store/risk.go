@@ -1,0 +1,55 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"wheelhouse/gen/db"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/org"
+)
+
+func (t *Tx) projectRisks(ctx context.Context, rows *org.Rows) error {
+	if len(rows.Risks) == 0 {
+		return nil
+	}
+	p := db.SaveRisksParams{OrgID: t.orgID}
+	for _, risk := range rows.Risks {
+		p.Sequences, p.Ids, p.Docs = append(p.Sequences, risk.Sequence), append(p.Ids, risk.Id), append(p.Docs, encode(risk))
+		p.Pods, p.Owners, p.Statuses = append(p.Pods, risk.Pod), append(p.Owners, risk.Owner), append(p.Statuses, risk.Status.String())
+	}
+	return t.queries.SaveRisks(ctx, p)
+}
+
+// Risk returns a risk, or ErrNotFound.
+func (t *Tx) Risk(ctx context.Context, id string) (*v1.Risk, error) {
+	return decode[v1.Risk](t.queries.GetRisk(ctx, t.orgID, id))
+}
+
+// Risks lists the risks that match those of a request's filters that are set.
+func (t *Tx) Risks(ctx context.Context, req *v1.ListRisksRequest, page Page) ([]*v1.Risk, error) {
+	return decodeAll[v1.Risk](t.queries.ListRisks(ctx, db.ListRisksParams{
+		OrgID: t.orgID, Before: page.Before, PageSize: page.Size, Status: statusFilter(req.Status), Pod: req.Pod, Owner: req.Owner,
+	}))
+}
+
+// OrgsToReview lists the orgs whose evidence has changed since their last review, or for which the next is due.
+func (s *Store) OrgsToReview(ctx context.Context, now time.Time) ([]string, error) {
+	ids, err := s.queries.ListOrgsToReview(ctx, now)
+	return ids, translate(err)
+}
+
+// MarkReviewed records that the evidence of a revision and a time is being reviewed, unless later evidence has been.
+func (t *Tx) MarkReviewed(ctx context.Context, revision int64, at time.Time) (isLatest bool, err error) {
+	marked, err := t.queries.MarkReviewed(ctx, revision, at, t.orgID)
+	return marked > 0, translate(err)
+}
+
+// PlanReview says when the org needs a review even if nothing happens. Zero means never.
+func (t *Tx) PlanReview(ctx context.Context, at time.Time) error {
+	var due *time.Time
+	if !at.IsZero() {
+		due = &at
+	}
+	return translate(t.queries.PlanReview(ctx, due, t.orgID))
+}

@@ -1,0 +1,111 @@
+// Package store keeps the log, its projections and the primary tables in Postgres.
+//
+// It migrates as the database's owner and then serves as wheelhouse_app, a role that row-level security confines to
+// the org of the transaction. The methods of [Store] that look across orgs go through named SECURITY DEFINER functions.
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"wheelhouse/gen/db"
+	"wheelhouse/internal/support/fault"
+)
+
+const (
+	appRole         = "wheelhouse_app"
+	defaultPoolSize = 16
+	cancelGrace     = 250 * time.Millisecond
+)
+
+// silenceLimit is the setting, which the URL may give, for how long a hub that hangs keeps an org's head or a lead from the others.
+const silenceLimit = "idle_in_transaction_session_timeout"
+
+// ErrNotFound reports that a row does not exist, or belongs to another org.
+var ErrNotFound = errors.New("not found")
+
+// ErrClaimed reports that a claim with the same key has already started an activation.
+var ErrClaimed = errors.New("already claimed")
+
+// Store is a migrated database. It is safe for concurrent use.
+type Store struct {
+	pool    *pgxpool.Pool
+	queries *db.Queries
+}
+
+// Open connects to serve. If url names the database's owner, it migrates first. Any other login must be a member of
+// wheelhouse_app, and the database must already be at this program's version.
+func Open(ctx context.Context, url string) (*Store, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, fmt.Errorf("read the database URL: %w", err)
+	}
+	if _, err := ready(ctx, *config.ConnConfig, false); err != nil {
+		return nil, err
+	}
+	if !strings.Contains(url, "pool_max_conns") {
+		config.MaxConns = defaultPoolSize
+	}
+	params := config.ConnConfig.RuntimeParams
+	params["role"] = appRole
+	params[silenceLimit] = cmp.Or(params[silenceLimit], "30s")
+	// Plans are cached, and one made while a table was nearly empty would scan it for ever after. For the same reason the
+	// Pick queries probe the index once for each key, where `= ANY` may be planned as a scan of the org.
+	params["enable_seqscan"], params["jit"] = "off", "off"
+	// Ending a statement early costs its connection, and opening another takes far longer than most statements do.
+	config.ConnConfig.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
+		return &pgconn.DeadlineContextWatcherHandler{Conn: conn.Conn(), DeadlineDelay: cancelGrace}
+	}
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	return &Store{pool: pool, queries: db.New(pool)}, nil
+}
+
+// Close waits for open transactions and disconnects.
+func (s *Store) Close() { s.pool.Close() }
+
+// Ping checks that the database answers.
+func (s *Store) Ping(ctx context.Context) error { return translate(s.pool.Ping(ctx)) }
+
+// translate turns the driver's errors into ErrNotFound and faults, and passes others on.
+func translate(err error) error {
+	unavailable := func() error {
+		return fmt.Errorf("%w: %w", fault.New(fault.Unavailable, "the database is unavailable; try again shortly"), err)
+	}
+	if err == nil || fault.KindOf(err) != 0 || errors.Is(err, context.Canceled) {
+		return err
+	}
+	if errors.Is(err, pgx.ErrNoRows) {
+		return ErrNotFound
+	}
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+		switch class := failure.Code[:2]; {
+		case failure.ConstraintName == "leases_by_claim":
+			return ErrClaimed
+		case failure.Code == "22021":
+			return fmt.Errorf("%w: %w", fault.New(fault.Invalid, "a name or an id holds a NUL byte; remove it"), err)
+		case class == "08" || class == "25" || class == "40" || class == "53" || class == "57":
+			return unavailable()
+		}
+		return err
+	}
+	_, isConnect := errors.AsType[*pgconn.ConnectError](err)
+	_, isNet := errors.AsType[net.Error](err)
+	if isConnect || isNet || pgconn.SafeToRetry(err) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return unavailable()
+	}
+	return err
+}
