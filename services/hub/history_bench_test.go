@@ -81,7 +81,7 @@ func (o *bigOrg) fill(b *testing.B, url string) {
 		must(0, log.Submit(b.Context(), id, command(500, func(d *org.Decision) {
 			n++
 			o.task = must(d.SubmitTask(&v1.SubmitTaskRequest{Text: "Fix part " + strconv.Itoa(n), Check: "false"}))
-			for fail := n%4 == 0; d.Jobs[o.task] != nil; fail = false {
+			for fail := n%4 == 0; d.Tasks[o.task] != nil; fail = false {
 				d.RouteTasks([]*v1.Route{orgtest.Route(d.RoutingCases(d.Now).Cases[0], 0)})
 				result := &v1.Result{Outcome: v1.Result_passed, Proof: v1.Result_check, Branch: "wheelhouse/" + o.task}
 				if fail {

@@ -98,7 +98,7 @@ func addWaits(story *v1.WhyResponse, s *org.State, anchor *v1.Event, now time.Ti
 	if published := anchor.GetMessagePublished(); published != nil {
 		story.Waits = s.MessageWaits(published, now)
 	}
-	if job := s.Jobs[story.Id]; job != nil {
+	if job := s.Tasks[story.Id]; job != nil {
 		task := &v1.Task{Id: story.Id, Status: job.Task.Status}
 		switch s.Explain(task, now); {
 		case task.Status == v1.Task_queued:

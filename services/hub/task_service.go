@@ -23,7 +23,7 @@ func (h taskService) SubmitTask(ctx context.Context, req *v1.SubmitTaskRequest) 
 		if err != nil {
 			return nil, err
 		}
-		task := proto.CloneOf(turn.Jobs[id].Task)
+		task := proto.CloneOf(turn.Tasks[id].Task)
 		turn.Explain(task, turn.Now)
 		return &v1.SubmitTaskResponse{Task: task, Repo: turn.Pods[task.Pod].GetRepo()}, nil
 	})
@@ -38,7 +38,7 @@ func (h taskService) GetTask(ctx context.Context, req *v1.GetTaskRequest) (*v1.G
 func (h *Hub) task(ctx context.Context, ref, id string) (*v1.Task, error) {
 	var live *v1.Task
 	orgID, err := h.view(ctx, ref, func(s *org.State, _ org.Caller) error {
-		if job := s.Jobs[id]; job != nil {
+		if job := s.Tasks[id]; job != nil {
 			live = proto.CloneOf(job.Task)
 			s.Explain(live, time.Now())
 		}

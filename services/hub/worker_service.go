@@ -48,7 +48,7 @@ func (h workerService) AppendTranscript(ctx context.Context, req *v1.AppendTrans
 
 func (h workerService) FinishActivation(ctx context.Context, req *v1.FinishActivationRequest) (*v1.FinishActivationResponse, error) {
 	return write(ctx, h.Hub, req, func(turn *eventlog.Turn) (*v1.FinishActivationResponse, error) {
-		task := turn.Jobs[turn.Running(req.Activation).GetTask()].GetTask()
+		task := turn.Tasks[turn.Running(req.Activation).GetTask()].GetTask()
 		accepted, err := turn.Finish(req)
 		if failed := org.LastFailure(task); accepted && task.GetStatus() == v1.Task_done && failed != nil {
 			var output string

@@ -28,7 +28,7 @@ const (
 
 // Running returns the state's own record of a running activation, or nil.
 func (s *State) Running(id string) *v1.Activation {
-	if a := s.Runs[id].GetActivation(); a.GetStatus() == v1.Activation_running {
+	if a := s.Activations[id].GetActivation(); a.GetStatus() == v1.Activation_running {
 		return a
 	}
 	return nil
@@ -39,7 +39,7 @@ func (s *State) RunningCount() int { return s.runningCount }
 
 func (s *State) running() []*v1.Activation {
 	var running []*v1.Activation
-	for _, id := range names(s.Runs) {
+	for _, id := range names(s.Activations) {
 		if a := s.Running(id); a != nil {
 			running = append(running, a)
 		}
@@ -65,7 +65,7 @@ func (d *Decision) Finish(req *v1.FinishActivationRequest) (accepted bool, err e
 	if err := checkSettlements(req.Settlements...); err != nil {
 		return false, err
 	}
-	a := d.Runs[req.Activation].GetActivation()
+	a := d.Activations[req.Activation].GetActivation()
 	if a == nil || a.Sequence != req.Fence {
 		return false, nil
 	}
@@ -81,10 +81,10 @@ func (d *Decision) Finish(req *v1.FinishActivationRequest) (accepted bool, err e
 	result.Detail, result.OutputBlob, result.AnswerBlob = cut(result.Detail, detailBytes), d.textBlob(req.Output), d.textBlob(req.Answer)
 	result.PackBlob = d.textBlob(string(req.Pack))
 	result.Artifacts, result.Files = d.attach(req.Artifacts), result.Files[:min(len(result.Files), maxFiles)]
-	if job := d.Jobs[a.Task]; a.Cause == v1.Activation_handover {
+	if job := d.Tasks[a.Task]; a.Cause == v1.Activation_handover {
 		result.AnswerBlob = cmp.Or(result.AnswerBlob, job.Handover.AnswerBlob)
 	}
-	if result.Outcome == v1.Result_undelivered && (result.Commit == "" || a.Task == "" || isStep(d.Jobs[a.Task].Task)) {
+	if result.Outcome == v1.Result_undelivered && (result.Commit == "" || a.Task == "" || isStep(d.Tasks[a.Task].Task)) {
 		result.Outcome = v1.Result_interrupted
 	}
 	d.end(a, result, req.ResetTime)
@@ -119,7 +119,7 @@ func (d *Decision) CancelActivation(id string) error {
 		return d.CancelTask(a.Task)
 	}
 	by, _ := d.sender()
-	through := d.Runs[id].Through
+	through := d.Activations[id].Through
 	d.cutShort(a, v1.Result_cancelled, "cancelled by "+by)
 	d.markHandled(a, through)
 	return nil
@@ -133,7 +133,7 @@ func (d *Decision) cutShort(a *v1.Activation, outcome v1.Result_Outcome, detail 
 
 // end ends an activation. reset, which may be nil, is when an unavailable worker expects to be back.
 func (d *Decision) end(a *v1.Activation, result *v1.Result, reset *timestamppb.Timestamp) {
-	job, through := d.Jobs[a.Task], d.Runs[a.Id].Through
+	job, through := d.Tasks[a.Task], d.Activations[a.Id].Through
 	end := &v1.ActivationEnded{Id: a.Id, Result: result}
 	switch outcome := result.Outcome; {
 	case outcome == v1.Result_passed:
@@ -165,21 +165,21 @@ func (d *Decision) end(a *v1.Activation, result *v1.Result, reset *timestamppb.T
 
 func (s *State) backoffOf(a *v1.Activation) *statev1.Backoff {
 	if a.Task != "" {
-		return s.Jobs[a.Task].Backoff
+		return s.Tasks[a.Task].Backoff
 	}
-	return s.Seats[a.Worker].GetBackoff()
+	return s.WorkerStates[a.Worker].GetBackoff()
 }
 
 // retryTime is nil if the work waits for something other than time.
 func (d *Decision) retryTime(a *v1.Activation, outcome v1.Result_Outcome, reset *timestamppb.Timestamp) *timestamppb.Timestamp {
 	pause := backoffAfter(d.backoffOf(a).GetFailures())
 	switch {
-	case outcome == v1.Result_gate_red && a.Task != "", outcome == v1.Result_over_budget && d.Runs[a.Id].Refused != nil:
+	case outcome == v1.Result_gate_red && a.Task != "", outcome == v1.Result_over_budget && d.Activations[a.Id].Refused != nil:
 		return nil
 	case outcome == v1.Result_unavailable && reset != nil:
 		pause = min(max(reset.AsTime().Sub(d.Now), time.Second), longestRest)
 	case outcome == v1.Result_unavailable:
-		pause = backoffAfter(d.Seats[a.Worker].GetRest().GetFailures() + 3)
+		pause = backoffAfter(d.WorkerStates[a.Worker].GetRest().GetFailures() + 3)
 	}
 	return timestamppb.New(d.Now.Add(pause))
 }
@@ -190,7 +190,7 @@ func backoffAfter(failures int32) time.Duration {
 
 // markHandled moves a worker past an activation's messages, unless it has changed position since.
 func (d *Decision) markHandled(a *v1.Activation, through int64) {
-	if seat := d.Seats[a.Worker]; seat.GetSeated() < a.Sequence && through > seat.GetRead() {
+	if seat := d.WorkerStates[a.Worker]; seat.GetSeated() < a.Sequence && through > seat.GetRead() {
 		d.emitFrom(activationOrigin(a), &v1.MailboxRead{Worker: a.Worker, Through: through})
 	}
 }
@@ -201,7 +201,7 @@ var proofs = map[v1.Result_Proof]string{
 	v1.Result_gate_mended: "the gate fails on the base and passes on the result",
 }
 
-func (d *Decision) concludeAttempt(job *statev1.Job, result *v1.Result) {
+func (d *Decision) concludeAttempt(job *statev1.TaskState, result *v1.Result) {
 	task := job.Task
 	kind, failed := task.Part.GetKind(), IsWorkersFailure(result.Outcome)
 	switch {

@@ -14,24 +14,24 @@ func (f fold) activation(payload proto.Message) bool {
 	switch p := payload.(type) {
 	case *v1.ActivationStarted:
 		a := proto.CloneOf(p.Activation)
-		f.Runs[a.Id] = &statev1.Run{Activation: a, Through: p.Through, Model: p.Model}
+		f.Activations[a.Id] = &statev1.ActivationState{Activation: a, Through: p.Through, Model: p.Model}
 		f.runningCount++
-		f.tally(a.Chain.Root, func(t *statev1.Tally) { t.Live, t.Activations = t.Live+1, t.Activations+1 })
+		f.tally(a.Chain.Root, func(t *statev1.ChainState) { t.Live, t.Activations = t.Live+1, t.Activations+1 })
 		switch {
 		case a.Cause == v1.Activation_probe:
 			isIt := func(probe *v1.ProbeRequested) bool { return probe.Activation == a.Id }
-			f.Runs[a.Id].Probe = f.Probes[slices.IndexFunc(f.Probes, isIt)]
+			f.Activations[a.Id].Probe = f.Probes[slices.IndexFunc(f.Probes, isIt)]
 			f.dropProbes(isIt)
 		case a.Task != "":
 			f.startAttempt(a)
 		default:
-			f.Seats[a.Worker].Activation, f.Seats[a.Worker].LastStarted = a.Id, a.Sequence
+			f.WorkerStates[a.Worker].Activation, f.WorkerStates[a.Worker].LastStarted = a.Id, a.Sequence
 		}
 		f.keepRun(a)
 	case *v1.ProbeRequested:
 		f.Probes = append(f.Probes, p)
 	case *v1.ActivationEnded:
-		f.endActivation(f.Runs[p.Id].Activation, p)
+		f.endActivation(f.Activations[p.Id].Activation, p)
 	default:
 		return false
 	}
@@ -42,14 +42,14 @@ func (f fold) endActivation(a *v1.Activation, p *v1.ActivationEnded) {
 	a.Status, a.Result, a.EndTime = p.Status, p.Result, f.event.Time
 	f.runningCount--
 	interrupted := p.Status == v1.Activation_interrupted
-	f.tally(a.Chain.Root, func(t *statev1.Tally) {
+	f.tally(a.Chain.Root, func(t *statev1.ChainState) {
 		if t.Live--; interrupted && t.Activations > 0 {
 			t.Activations-- // An outage must not use up a chain's allowance.
 		}
 	})
-	seat := f.Seats[a.Worker]
+	seat := f.WorkerStates[a.Worker]
 	if seat != nil {
-		seat.Need = f.Runs[a.Id].Refused
+		seat.Need = f.Activations[a.Id].Refused
 	}
 	if seat != nil && p.Result.Outcome == v1.Result_unavailable {
 		f.rest(seat, p)
@@ -68,7 +68,7 @@ func (f fold) endActivation(a *v1.Activation, p *v1.ActivationEnded) {
 	case interrupted:
 		seat.Activation, seat.Backoff = "", f.backedOff(seat.Backoff, a, p)
 		if seat.Backoff.Crashes >= crashesToSplit {
-			seat.SinglyThrough = max(seat.SinglyThrough, f.Runs[a.Id].Through)
+			seat.SinglyThrough = max(seat.SinglyThrough, f.Activations[a.Id].Through)
 		}
 	default:
 		seat.Activation, seat.Backoff = "", nil
@@ -80,7 +80,7 @@ func (f fold) endActivation(a *v1.Activation, p *v1.ActivationEnded) {
 }
 
 // rest keeps all work from a worker for a time. Runs that meet the same outage together count as one failure.
-func (f fold) rest(seat *statev1.Seat, p *v1.ActivationEnded) {
+func (f fold) rest(seat *statev1.WorkerState, p *v1.ActivationEnded) {
 	failures := seat.Rest.GetFailures()
 	if backoffWait("", seat.Rest, f.event.Time.AsTime()) == nil {
 		failures++
@@ -94,7 +94,7 @@ func (f fold) backedOff(old *statev1.Backoff, a *v1.Activation, p *v1.Activation
 	if isCrash(p.Result.Outcome) {
 		next.Crashes++
 	}
-	if refused := f.Runs[a.Id].Refused; refused != nil && p.Result.Outcome == v1.Result_over_budget {
+	if refused := f.Activations[a.Id].Refused; refused != nil && p.Result.Outcome == v1.Result_over_budget {
 		next.Need = refused
 		return next
 	}
@@ -116,9 +116,9 @@ func (f fold) keepRun(a *v1.Activation) {
 	case slices.ContainsFunc(a.Reservations, func(r *v1.Reservation) bool { return r.Status != v1.Reservation_settled }):
 		f.sweepBy(finalTime(a))
 	default:
-		delete(f.Runs, a.Id)
-		if job := f.Jobs[a.Task]; job != nil {
-			job.Runs--
+		delete(f.Activations, a.Id)
+		if job := f.Tasks[a.Task]; job != nil {
+			job.Activations--
 			f.keepJob(job)
 		}
 	}

@@ -26,11 +26,11 @@ func (s *State) Assignment(id string, now time.Time) *v1.Assignment {
 	if a == nil {
 		return nil
 	}
-	job, worker := s.Jobs[a.Task], s.Workers[a.Worker]
+	job, worker := s.Tasks[a.Task], s.Workers[a.Worker]
 	assignment := proto.CloneOf(&v1.Assignment{
 		OrgId: s.Org.Id, Activation: a, Worker: worker, Pod: s.Pods[a.Pod], Handover: job.GetHandover(),
-		ProbeCheck: s.Runs[id].Probe.GetCheck(), ProbeBranch: s.Runs[id].Probe.GetBranch(),
-		Model: s.Runs[id].Model, Allowance: s.allowanceOn(a.Host, runUses(s.Pods[a.Pod], worker, s.Runs[id].Model)),
+		ProbeCheck: s.Activations[id].Probe.GetCheck(), ProbeBranch: s.Activations[id].Probe.GetBranch(),
+		Model: s.Activations[id].Model, Allowance: s.allowanceOn(a.Host, runUses(s.Pods[a.Pod], worker, s.Activations[id].Model)),
 		Packed: s.packedFor(job.GetTask()),
 		Trigger: &v1.Trigger{
 			Cause: a.Cause, Activation: a.Id, Org: s.Org.Name, Worker: a.Worker, Position: a.Position,
@@ -62,7 +62,7 @@ func (s *State) Assignment(id string, now time.Time) *v1.Assignment {
 // packedFor returns the result that a task goes on from, if that has a pack: the one that it reviews or merges, or else its
 // own latest, which was not delivered or was rejected.
 func (s *State) packedFor(task *v1.Task) *v1.Result {
-	result := s.Jobs[task.GetPart().GetSubject()].GetHeld()
+	result := s.Tasks[task.GetPart().GetSubject()].GetHeld()
 	for _, attempt := range slices.Backward(task.GetAttempts()) {
 		result = cmp.Or(result, attempt.Result)
 	}
@@ -84,7 +84,7 @@ func LastFailure(task *v1.Task) *v1.Attempt {
 
 // Workspace names a worker's lasting folder and its memories. A new hire of the same name has another.
 func (s *State) Workspace(worker string) string {
-	return fmt.Sprintf("%s-%d", worker, s.Seats[worker].Hired)
+	return fmt.Sprintf("%s-%d", worker, s.WorkerStates[worker].Hired)
 }
 
 // Workspaces names the folders that the org still wants.

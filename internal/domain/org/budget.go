@@ -51,7 +51,7 @@ func (s *State) taskPurses(task *v1.Task) []purse {
 		return nil
 	}
 	purses := []purse{{taskScope(task.Id), cmp.Or(task.Budget, s.Pods[task.Pod].GetTaskBudget())}}
-	if g := s.Pursuits[task.Part.GetGoal()].GetGoal(); g != nil {
+	if g := s.Goals[task.Part.GetGoal()].GetGoal(); g != nil {
 		purses = append(purses, purse{goalScope(g.Id), g.Budget})
 	}
 	return purses
@@ -62,7 +62,7 @@ func goalScope(id string) string { return "goal/" + id }
 func taskScope(id string) string { return "task/" + id }
 
 func (s *State) pursesOf(a *v1.Activation) []purse {
-	return append(s.purses(a.Pod, a.Worker), s.taskPurses(s.Jobs[a.Task].GetTask())...)
+	return append(s.purses(a.Pod, a.Worker), s.taskPurses(s.Tasks[a.Task].GetTask())...)
 }
 
 func dayOf(t time.Time) time.Time   { return t.UTC().Truncate(24 * time.Hour) }
@@ -194,7 +194,7 @@ func (s *State) shortScopes(now time.Time) map[string]bool {
 			short[s.taskWait(jobs[0], now).scope] = true
 		}
 	}
-	for name, seat := range s.Seats {
+	for name, seat := range s.WorkerStates {
 		if worker := s.Workers[name]; s.isDue(worker, seat) {
 			short[cmp.Or(s.mailWait(worker, now), new(wait)).scope] = true
 		}

@@ -100,7 +100,7 @@ func (s *State) CappedChains() []*v1.CappedChain {
 }
 
 // closeTime is when a chain can be forgotten. Zero means not yet known.
-func closeTime(tally *statev1.Tally) time.Time {
+func closeTime(tally *statev1.ChainState) time.Time {
 	switch {
 	case tally.Live > 0:
 		return time.Time{}
@@ -113,11 +113,11 @@ func closeTime(tally *statev1.Tally) time.Time {
 func (f fold) chain(payload proto.Message) bool {
 	switch p := payload.(type) {
 	case *v1.ChainCapped:
-		f.tally(p.Root, func(t *statev1.Tally) { t.Capped, t.CappedSequence = p, f.event.Sequence })
+		f.tally(p.Root, func(t *statev1.ChainState) { t.Capped, t.CappedSequence = p, f.event.Sequence })
 	case *v1.ChainHeld:
-		f.tally(p.Root, func(t *statev1.Tally) { t.Held = append(t.Held, p) })
+		f.tally(p.Root, func(t *statev1.ChainState) { t.Held = append(t.Held, p) })
 	case *v1.ChainResumed:
-		f.tally(p.Root, func(t *statev1.Tally) {
+		f.tally(p.Root, func(t *statev1.ChainState) {
 			t.BaseDepth, t.Activations, t.SpentNanos = t.Capped.Depth, 0, 0
 			t.Capped, t.CappedSequence, t.Held, t.Spread = nil, 0, nil, true
 		})
@@ -130,8 +130,8 @@ func (f fold) chain(payload proto.Message) bool {
 }
 
 // tally changes a chain's counts, and keeps them only if they can still matter.
-func (f fold) tally(root int64, change func(*statev1.Tally)) {
-	tally := cmp.Or(f.Chains[root], new(statev1.Tally))
+func (f fold) tally(root int64, change func(*statev1.ChainState)) {
+	tally := cmp.Or(f.Chains[root], new(statev1.ChainState))
 	change(tally)
 	tally.ActiveTime = f.event.Time
 	if tally.Live == 0 && !tally.Spread && tally.Capped == nil {
@@ -145,7 +145,7 @@ func (f fold) tally(root int64, change func(*statev1.Tally)) {
 // spread notes that the event, if an activation caused it, leaves more work in that activation's chain.
 func (f fold) spread() {
 	if chain := f.event.Chain; chain.Depth > 0 {
-		f.tally(chain.Root, func(t *statev1.Tally) { t.Spread = true })
+		f.tally(chain.Root, func(t *statev1.ChainState) { t.Spread = true })
 	}
 }
 

@@ -114,7 +114,7 @@ func (d *Decision) noteUnread(changes []*v1.Change) {
 		switch {
 		case change.Kind == "position" && d.hasUnread(change.Name):
 			change.Note = "its unread messages go with it"
-		case change.Kind == "worker" && hasMail(d.Seats[change.Name]):
+		case change.Kind == "worker" && hasMail(d.WorkerStates[change.Name]):
 			change.Note = "its unread messages stay with position " + d.Workers[change.Name].Position
 		}
 	}
@@ -147,7 +147,7 @@ func (d *Decision) SetPaused(scope *v1.Scope, paused bool) error {
 		}
 		was = d.PausedPods[scope.Pod]
 	case scope.GetWorker() != "":
-		seat, err := find("worker", d.Seats, scope.Worker)
+		seat, err := find("worker", d.WorkerStates, scope.Worker)
 		if err != nil {
 			return err
 		}

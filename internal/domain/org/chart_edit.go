@@ -132,7 +132,7 @@ func (e *chartEdit) removals(next *v1.Chart) {
 		e.record(&v1.StreamDeleted{Name: name})
 	}
 	for _, name := range dropped(e.Pods, next.Pods) {
-		for _, p := range inOrder(e.Pursuits) {
+		for _, p := range inOrder(e.Goals) {
 			if p.Goal.Pod == name && GoalIsOpen(p.Goal) {
 				e.endGoal(p, v1.Goal_cancelled, "its pod, "+name+", was deleted")
 				e.also(v1.Change_update, "goal", p.Goal.Id, "it is cancelled")

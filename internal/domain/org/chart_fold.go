@@ -43,7 +43,7 @@ func (f fold) orgWide(payload proto.Message) bool {
 func (f fold) pause(scope *v1.Scope, paused bool) {
 	switch {
 	case scope.GetWorker() != "":
-		seat := f.Seats[scope.Worker]
+		seat := f.WorkerStates[scope.Worker]
 		seat.Paused, seat.Backoff = paused, nil
 		f.reroute()
 	case scope.GetPod() == "":
@@ -99,23 +99,23 @@ func (f fold) staff(payload proto.Message) bool {
 	switch p := payload.(type) {
 	case *v1.PositionCreated:
 		f.Positions[p.Position.Name] = p.Position
-		f.Trays[p.Position.Name] = &statev1.Tray{Latest: f.event.Sequence, Read: f.event.Sequence}
+		f.Mailboxes[p.Position.Name] = &statev1.Mailbox{Latest: f.event.Sequence, Read: f.event.Sequence}
 	case *v1.PositionUpdated:
 		f.Positions[p.Position.Name] = p.Position
 	case *v1.PositionDeleted:
 		delete(f.Positions, p.Name)
-		delete(f.Trays, p.Name)
+		delete(f.Mailboxes, p.Name)
 		for _, task := range f.openTasks(func(t *v1.Task) bool { return t.Position == p.Name }) {
 			task.Assignee, task.Position = "", ""
 			f.rows.Tasks[task.Id] = task
 		}
 	case *v1.WorkerHired:
-		seat := &statev1.Seat{Hired: f.event.Sequence}
+		seat := &statev1.WorkerState{Hired: f.event.Sequence}
 		if p.Brief {
 			seat.Brief = f.event.Chain
 			f.spread()
 		}
-		f.Workers[p.Worker.Name], f.Seats[p.Worker.Name] = p.Worker, seat
+		f.Workers[p.Worker.Name], f.WorkerStates[p.Worker.Name] = p.Worker, seat
 		f.sit(p.Worker)
 	case *v1.WorkerUpdated:
 		if old := f.Workers[p.Worker.Name]; old.Position != p.Worker.Position {
@@ -123,13 +123,13 @@ func (f fold) staff(payload proto.Message) bool {
 			f.sit(p.Worker)
 		}
 		f.Workers[p.Worker.Name] = p.Worker
-		f.Seats[p.Worker.Name].Backoff, f.Seats[p.Worker.Name].Rest = nil, nil
+		f.WorkerStates[p.Worker.Name].Backoff, f.WorkerStates[p.Worker.Name].Rest = nil, nil
 	case *v1.WorkerFired:
 		f.leave(f.Workers[p.Name])
 		f.rows.Vacated = append(f.rows.Vacated, f.Workspace(p.Name))
 		f.dropProbes(func(probe *v1.ProbeRequested) bool { return probe.Worker == p.Name })
 		delete(f.Workers, p.Name)
-		delete(f.Seats, p.Name)
+		delete(f.WorkerStates, p.Name)
 	default:
 		return false
 	}
@@ -139,10 +139,10 @@ func (f fold) staff(payload proto.Message) bool {
 
 // reroute forgets the router's choices that have not been acted on, and what budgets refused under the old chart.
 func (f fold) reroute() {
-	for _, job := range f.Jobs {
+	for _, job := range f.Tasks {
 		job.Routed, job.RefusedWorker = false, ""
 	}
-	for _, seat := range f.Seats {
+	for _, seat := range f.WorkerStates {
 		if seat.Need = nil; seat.Backoff != nil {
 			seat.Backoff.Need = nil
 		}
@@ -157,10 +157,10 @@ func (f fold) retryNow() {
 			backoff.RetryTime = nil
 		}
 	}
-	for _, job := range f.Jobs {
+	for _, job := range f.Tasks {
 		end(job.Backoff)
 	}
-	for _, seat := range f.Seats {
+	for _, seat := range f.WorkerStates {
 		end(seat.Backoff)
 		end(seat.Rest)
 	}

@@ -12,7 +12,7 @@ import (
 // opening is work that can start: a probe, a task, or else a worker's hire or messages.
 type opening struct {
 	probe  *v1.ProbeRequested
-	job    *statev1.Job
+	job    *statev1.TaskState
 	worker *v1.Worker
 	pod    string
 	// since is the sequence from which it has waited. The lowest goes first.
@@ -53,7 +53,7 @@ func (s *State) nextOpening(now time.Time, takes func(opening) bool) (best *open
 			}
 		}
 	}
-	for name, seat := range s.Seats {
+	for name, seat := range s.WorkerStates {
 		if worker := s.Workers[name]; s.isDue(worker, seat) {
 			offer(opening{worker: worker, pod: s.podOf(worker), since: max(seat.Hired, seat.LastStarted)}, s.mailWait(worker, now))
 		}
@@ -79,7 +79,7 @@ func (s *State) Suits(host Host, now time.Time) bool {
 }
 
 // isDue reports whether a worker has a hire or messages to be activated for.
-func (s *State) isDue(worker *v1.Worker, seat *statev1.Seat) bool {
+func (s *State) isDue(worker *v1.Worker, seat *statev1.WorkerState) bool {
 	return seat.Activation == "" && !isPerson(worker) && (hasMail(seat) || seat.Brief != nil && !s.isCapped(seat.Brief))
 }
 
@@ -94,7 +94,7 @@ func (d *Decision) Claim(host Host, mail Mail) (*v1.Activation, error) {
 		var start *v1.ActivationStarted
 		var from origin
 		var err error
-		switch seat := d.Seats[o.worker.GetName()]; {
+		switch seat := d.WorkerStates[o.worker.GetName()]; {
 		case o.probe != nil:
 			start = &v1.ActivationStarted{Activation: &v1.Activation{Id: o.probe.Activation, Cause: v1.Activation_probe}}
 			from.chain = d.nextChain(from)
@@ -132,7 +132,7 @@ func (d *Decision) start(start *v1.ActivationStarted, from origin, o *opening, h
 	return a
 }
 
-func (d *Decision) planAttempt(job *statev1.Job) (*v1.ActivationStarted, origin) {
+func (d *Decision) planAttempt(job *statev1.TaskState) (*v1.ActivationStarted, origin) {
 	task, from := job.Task, taskOrigin(job.Task)
 	if !d.admits(from) {
 		return nil, from
@@ -145,7 +145,7 @@ func (d *Decision) planAttempt(job *statev1.Job) (*v1.ActivationStarted, origin)
 	return &v1.ActivationStarted{Activation: a}, from
 }
 
-func (d *Decision) planBrief(seat *statev1.Seat) (*v1.ActivationStarted, origin) {
+func (d *Decision) planBrief(seat *statev1.WorkerState) (*v1.ActivationStarted, origin) {
 	from := origin{seat.Hired, seat.Brief}
 	if !d.admits(from) {
 		return nil, from
@@ -172,7 +172,7 @@ func (d *Decision) planMessages(worker *v1.Worker, mail Mail) (*v1.ActivationSta
 	if capped := slices.IndexFunc(batch.Messages, func(m *v1.Message) bool { return !admitted(m) }); capped > 0 {
 		batch.trim(capped)
 	}
-	if batch.delivered[0] <= d.Seats[worker.Name].SinglyThrough {
+	if batch.delivered[0] <= d.WorkerStates[worker.Name].SinglyThrough {
 		batch.trim(1)
 	}
 	if d.isCapped(batch.Messages[0].Chain) {

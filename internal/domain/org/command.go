@@ -49,7 +49,7 @@ func commandsOf(items ...*v1.PlanItem) (commands []string) {
 
 // mayAnswer is mayCommand for the answer to a goal's question about its check, which is a command.
 func (d *Decision) mayAnswer(question *v1.Question, answer string) error {
-	p := d.Pursuits[question.Goal]
+	p := d.Goals[question.Goal]
 	for _, ask := range p.GetAsks() {
 		if ask.Asked.Question.Id == question.Id && ask.Asked.Purpose == v1.GoalAsked_check && answer != optionCancel {
 			return d.mayCommand(p.Goal.Pod, answer)

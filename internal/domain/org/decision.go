@@ -56,7 +56,7 @@ type origin struct {
 func (d *Decision) emit(payload proto.Message) { d.emitFrom(d.callerOrigin(), payload) }
 
 func (d *Decision) callerOrigin() origin {
-	if run := d.Runs[d.By.Activation]; run != nil {
+	if run := d.Activations[d.By.Activation]; run != nil {
 		return activationOrigin(run.Activation)
 	}
 	return origin{}

@@ -32,7 +32,7 @@ func (s *State) Due(now time.Time) Due {
 // Sweep does what has become due with time alone.
 func (d *Decision) Sweep() {
 	isPast := func(t time.Time) bool { return !t.IsZero() && !d.Now.Before(t) }
-	for _, run := range inOrder(d.Runs) {
+	for _, run := range inOrder(d.Activations) {
 		if isPast(finalTime(run.Activation)) {
 			d.settle(run.Activation, nil)
 		}
@@ -47,7 +47,7 @@ func (d *Decision) Sweep() {
 
 func (s *State) planSweep() {
 	s.sweepTime = time.Time{}
-	for _, run := range s.Runs {
+	for _, run := range s.Activations {
 		s.sweepBy(finalTime(run.Activation))
 	}
 	for _, tally := range s.Chains {

@@ -31,7 +31,7 @@ func (d *Decision) StartGoal(req *v1.StartGoalRequest) (*v1.Goal, error) {
 	}
 	d.emit(&v1.GoalStarted{Goal: goal, Confirm: req.Confirm})
 	if goal.PlanGiven {
-		d.adoptPlan(d.Pursuits[goal.Id], freshItems(req.Plan))
+		d.adoptPlan(d.Goals[goal.Id], freshItems(req.Plan))
 	}
 	return d.ShowGoal(goal.Id, d.Now), nil
 }
@@ -72,7 +72,7 @@ func (d *Decision) draftGoal(req *v1.StartGoalRequest) (*v1.Goal, error) {
 		return nil, fault.New(fault.Invalid, "the check holds a NUL byte; remove it")
 	case d.Pods[pod].Repo == "":
 		return nil, fault.New(fault.Refused, "a goal ends on a branch, and pod %s has no repository; give it a `repo`", pod)
-	case len(d.Pursuits) >= maxOpenGoals:
+	case len(d.Goals) >= maxOpenGoals:
 		return nil, fault.New(fault.TooLarge, "the org has %d open goals, which is the limit; cancel some", maxOpenGoals)
 	}
 	if len(req.Plan) > 0 {
@@ -111,8 +111,8 @@ func GoalIsOpen(g *v1.Goal) bool {
 
 func goalOrigin(g *v1.Goal) origin { return origin{g.Revision, g.Chain} }
 
-func (s *State) openGoal(id string) (*statev1.Pursuit, error) {
-	p := s.Pursuits[id]
+func (s *State) openGoal(id string) (*statev1.GoalState, error) {
+	p := s.Goals[id]
 	if p == nil || !GoalIsOpen(p.Goal) {
 		return nil, fault.New(fault.NotFound, "there is no open goal %.80q; `wheelhouse goal list` shows them", id)
 	}
@@ -129,7 +129,7 @@ func (d *Decision) PauseGoal(id string) error {
 	return err
 }
 
-func (d *Decision) stop(p *statev1.Pursuit, status v1.Goal_Status, reason string) {
+func (d *Decision) stop(p *statev1.GoalState, status v1.Goal_Status, reason string) {
 	if status == v1.Goal_paused {
 		reason += "; run `wheelhouse goal resume " + p.Goal.Id + "`"
 	}
@@ -169,7 +169,7 @@ func (d *Decision) CancelGoal(id string) error {
 	return err
 }
 
-func (d *Decision) endGoal(p *statev1.Pursuit, status v1.Goal_Status, reason string) {
+func (d *Decision) endGoal(p *statev1.GoalState, status v1.Goal_Status, reason string) {
 	d.clearWork(p, "its goal ended: "+reason)
 	for _, ask := range slices.Clone(p.Asks) {
 		d.closeAsk(p, ask)
@@ -178,17 +178,17 @@ func (d *Decision) endGoal(p *statev1.Pursuit, status v1.Goal_Status, reason str
 }
 
 // clearWork cancels a goal's open tasks.
-func (d *Decision) clearWork(p *statev1.Pursuit, reason string) {
+func (d *Decision) clearWork(p *statev1.GoalState, reason string) {
 	for _, job := range d.jobsOf(p) {
 		d.cancelTask(job.Task, reason)
 	}
 }
 
 // jobsOf returns a goal's open tasks, oldest first.
-func (s *State) jobsOf(p *statev1.Pursuit) []*statev1.Job {
-	var jobs []*statev1.Job
-	for _, id := range p.Tasks {
-		if job := s.Jobs[id]; isOpen(job.Task) {
+func (s *State) jobsOf(p *statev1.GoalState) []*statev1.TaskState {
+	var jobs []*statev1.TaskState
+	for _, id := range p.TaskIds {
+		if job := s.Tasks[id]; isOpen(job.Task) {
 			jobs = append(jobs, job)
 		}
 	}
@@ -237,7 +237,7 @@ func (d *Decision) SetPlanItem(id string, item *v1.PlanItem) error {
 }
 
 // adoptPlan replaces a goal's plan. Any question about the old one is void.
-func (d *Decision) adoptPlan(p *statev1.Pursuit, items []*v1.PlanItem) {
+func (d *Decision) adoptPlan(p *statev1.GoalState, items []*v1.PlanItem) {
 	for _, ask := range slices.Clone(p.Asks) {
 		if ask.Asked.Purpose == v1.GoalAsked_plan_approval {
 			d.closeAsk(p, ask)

@@ -33,11 +33,11 @@ func (l loop) ask(purpose v1.GoalAsked_Purpose, task, text string, options ...st
 	l.record(&v1.GoalAsked{Id: g.Id, Purpose: purpose, Question: question, Task: task})
 }
 
-func (d *Decision) closeAsk(p *statev1.Pursuit, ask *statev1.Ask) {
+func (d *Decision) closeAsk(p *statev1.GoalState, ask *statev1.Ask) {
 	d.emitFrom(goalOrigin(p.Goal), &v1.GoalQuestionClosed{Id: p.Goal.Id, Question: ask.Asked.Question.Id})
 }
 
-func askAbout(p *statev1.Pursuit, task string) *statev1.Ask {
+func askAbout(p *statev1.GoalState, task string) *statev1.Ask {
 	if at := slices.IndexFunc(p.Asks, func(a *statev1.Ask) bool { return a.Asked.Task == task }); at >= 0 {
 		return p.Asks[at]
 	}
@@ -49,12 +49,12 @@ func (s *State) isMoot(ask *statev1.Ask) bool {
 	if ask.Asked.Task == "" {
 		return false
 	}
-	job := s.Jobs[ask.Asked.Task]
+	job := s.Tasks[ask.Asked.Task]
 	return job == nil || !isOpen(job.Task) || job.MoveSequence > ask.Asked.Question.Sequence
 }
 
 // stoppedBy says how a goal stands that can do nothing until its questions are answered.
-func stoppedBy(p *statev1.Pursuit) (v1.Goal_Status, string) {
+func stoppedBy(p *statev1.GoalState) (v1.Goal_Status, string) {
 	if len(p.Asks) == 0 {
 		return p.Goal.Status, p.Goal.Reason
 	}
@@ -80,11 +80,11 @@ func (l loop) heed(ask *statev1.Ask) error {
 	if agrees {
 		advice = ""
 	}
-	l.closeAsk(l.Pursuit, ask)
+	l.closeAsk(l.GoalState, ask)
 	declines := slices.Contains([]string{"no", "n", "否", "不"}, word) && asked.Task == "" && asked.Purpose != v1.GoalAsked_advice
 	switch {
 	case word == optionCancel || word == "取消" || declines:
-		l.endGoal(l.Pursuit, v1.Goal_cancelled, "cancelled by "+ask.AnsweredBy)
+		l.endGoal(l.GoalState, v1.Goal_cancelled, "cancelled by "+ask.AnsweredBy)
 	case moot:
 	case asked.Task != "":
 		l.heedAboutTask(ask, word, advice)
@@ -105,11 +105,11 @@ func (l loop) heed(ask *statev1.Ask) error {
 }
 
 func (l loop) heedAboutTask(ask *statev1.Ask, word, advice string) {
-	job := l.Jobs[ask.Asked.Task]
+	job := l.Tasks[ask.Asked.Task]
 	task := job.Task
 	switch {
-	case word == optionRebuild && task.Part.Subject != "" && l.Jobs[task.Part.Subject].GetHeld() != nil:
-		l.reopen(l.Jobs[task.Part.Subject].Task, "a new task replaces it", "")
+	case word == optionRebuild && task.Part.Subject != "" && l.Tasks[task.Part.Subject].GetHeld() != nil:
+		l.reopen(l.Tasks[task.Part.Subject].Task, "a new task replaces it", "")
 	case isStep(task):
 		l.cancelTask(task, "it is tried again as a new step")
 		l.record(&v1.GoalNoted{Id: l.Goal.Id, Note: advice, FreshStart: true})

@@ -21,11 +21,11 @@ func (f fold) goal(payload proto.Message) bool {
 	case *v1.GoalStarted:
 		g := proto.CloneOf(p.Goal)
 		g.Status, g.Sequence, g.Chain, g.CreateTime = v1.Goal_running, f.event.Sequence, f.event.Chain, f.event.Time
-		f.Pursuits[g.Id] = &statev1.Pursuit{Goal: g, NeedsPlan: true, Confirm: p.Confirm}
-		f.tally(g.Chain.Root, func(t *statev1.Tally) { t.Live++ })
-		f.touchGoal(f.Pursuits[g.Id])
+		f.Goals[g.Id] = &statev1.GoalState{Goal: g, NeedsPlan: true, Confirm: p.Confirm}
+		f.tally(g.Chain.Root, func(t *statev1.ChainState) { t.Live++ })
+		f.touchGoal(f.Goals[g.Id])
 	case interface{ GetId() string }:
-		pursuit := f.Pursuits[p.GetId()]
+		pursuit := f.Goals[p.GetId()]
 		if pursuit == nil || !f.goalCourse(pursuit, payload) && !f.goalWork(pursuit, payload) {
 			return false
 		}
@@ -37,7 +37,7 @@ func (f fold) goal(payload proto.Message) bool {
 }
 
 // goalCourse folds what starts and stops a goal.
-func (f fold) goalCourse(pursuit *statev1.Pursuit, payload proto.Message) bool {
+func (f fold) goalCourse(pursuit *statev1.GoalState, payload proto.Message) bool {
 	g := pursuit.Goal
 	switch p := payload.(type) {
 	case *v1.GoalAsked:
@@ -56,7 +56,7 @@ func (f fold) goalCourse(pursuit *statev1.Pursuit, payload proto.Message) bool {
 		g.Route, g.RouteReason, pursuit.Exits, pursuit.Blocks = p.Route, p.Reason, 0, 0
 	case *v1.GoalEnded:
 		g.Status, g.Reason = p.Status, p.Reason
-		f.tally(g.Chain.Root, func(t *statev1.Tally) { t.Live-- })
+		f.tally(g.Chain.Root, func(t *statev1.ChainState) { t.Live-- })
 	default:
 		return false
 	}
@@ -64,7 +64,7 @@ func (f fold) goalCourse(pursuit *statev1.Pursuit, payload proto.Message) bool {
 }
 
 // goalWork folds what a goal has found out and done.
-func (f fold) goalWork(pursuit *statev1.Pursuit, payload proto.Message) bool {
+func (f fold) goalWork(pursuit *statev1.GoalState, payload proto.Message) bool {
 	g := pursuit.Goal
 	switch p := payload.(type) {
 	case *v1.GoalDefined:
@@ -105,7 +105,7 @@ func (f fold) goalWork(pursuit *statev1.Pursuit, payload proto.Message) bool {
 }
 
 // withdraw takes a goal's question out of the inbox, and lets the goal look again at what it can do.
-func (f fold) withdraw(pursuit *statev1.Pursuit, question string) {
+func (f fold) withdraw(pursuit *statev1.GoalState, question string) {
 	g := pursuit.Goal
 	delete(f.Questions, question)
 	g.Questions = slices.DeleteFunc(g.Questions, func(q *v1.Question) bool { return q.Id == question })
@@ -119,7 +119,7 @@ func (f fold) wake(g *v1.Goal) {
 }
 
 func (f fold) answerGoal(question *v1.Question, p *v1.QuestionAnswered) {
-	pursuit := f.Pursuits[question.Goal]
+	pursuit := f.Goals[question.Goal]
 	for _, ask := range pursuit.Asks {
 		if ask.Asked.Question.Id == p.Id {
 			ask.Answer, ask.AnsweredBy = new(p.Answer), p.By
@@ -130,8 +130,8 @@ func (f fold) answerGoal(question *v1.Question, p *v1.QuestionAnswered) {
 }
 
 func (f fold) joinGoal(task *v1.Task) {
-	pursuit := f.Pursuits[task.Part.Goal]
-	pursuit.Tasks = append(pursuit.Tasks, task.Id)
+	pursuit := f.Goals[task.Part.Goal]
+	pursuit.TaskIds = append(pursuit.TaskIds, task.Id)
 	if !isStep(task) {
 		item := itemOf(pursuit.Goal, task.Part.Item)
 		item.Status, item.Task = v1.PlanItem_started, task.Id
@@ -140,17 +140,17 @@ func (f fold) joinGoal(task *v1.Task) {
 	f.touchGoal(pursuit)
 }
 
-func (f fold) touchGoal(pursuit *statev1.Pursuit) {
+func (f fold) touchGoal(pursuit *statev1.GoalState) {
 	pursuit.Goal.Revision, pursuit.Goal.UpdateTime = f.event.Sequence, f.event.Time
 	f.keepGoal(pursuit)
 }
 
 // keepGoal projects a goal, and drops it from the state once nothing can change it.
-func (f fold) keepGoal(pursuit *statev1.Pursuit) {
+func (f fold) keepGoal(pursuit *statev1.GoalState) {
 	g := pursuit.Goal
 	f.rows.Goals[g.Id] = g
-	if !GoalIsOpen(g) && len(pursuit.Tasks) == 0 {
-		delete(f.Pursuits, g.Id)
+	if !GoalIsOpen(g) && len(pursuit.TaskIds) == 0 {
+		delete(f.Goals, g.Id)
 		delete(f.Accounts, goalScope(g.Id))
 	}
 }
@@ -159,12 +159,12 @@ func (f fold) keepGoal(pursuit *statev1.Pursuit) {
 func (f fold) heldTask(payload proto.Message) bool {
 	switch p := payload.(type) {
 	case *v1.TaskHeld:
-		f.changeJob(p.Id, func(job *statev1.Job, _ *v1.Task) {
+		f.changeJob(p.Id, func(job *statev1.TaskState, _ *v1.Task) {
 			requeue(job)
 			job.Held, job.Handover = p.Result, nil
 		})
 	case *v1.TaskCleared:
-		f.changeJob(p.Id, func(job *statev1.Job, _ *v1.Task) {
+		f.changeJob(p.Id, func(job *statev1.TaskState, _ *v1.Task) {
 			if p.Approval {
 				job.ApprovedBy = p.By
 			} else {
@@ -172,7 +172,7 @@ func (f fold) heldTask(payload proto.Message) bool {
 			}
 		})
 	case *v1.TaskSentBack:
-		f.changeJob(p.Id, func(job *statev1.Job, t *v1.Task) {
+		f.changeJob(p.Id, func(job *statev1.TaskState, t *v1.Task) {
 			result := proto.CloneOf(job.Held)
 			result.Outcome, result.Detail, result.OutputBlob = v1.Result_rejected, p.Detail, p.OutputBlob
 			requeue(job)

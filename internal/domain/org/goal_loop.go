@@ -37,7 +37,7 @@ type move func(loop) error
 // loop makes one goal's moves.
 type loop struct {
 	*Decision
-	*statev1.Pursuit
+	*statev1.GoalState
 	blobs Blobs
 }
 
@@ -45,7 +45,7 @@ func (l loop) record(payload proto.Message) { l.emitFrom(goalOrigin(l.Goal), pay
 
 // Advance makes every move that the org's goals are ready for. It may have emitted events when blobs fails.
 func (d *Decision) Advance(blobs Blobs) error {
-	for _, id := range names(d.Pursuits) {
+	for _, id := range names(d.Goals) {
 		if err := d.AdvanceGoal(id, blobs); err != nil {
 			return err
 		}
@@ -55,7 +55,7 @@ func (d *Decision) Advance(blobs Blobs) error {
 
 // AdvanceGoal is Advance for one goal, which may have ended.
 func (d *Decision) AdvanceGoal(id string, blobs Blobs) error {
-	p := d.Pursuits[id]
+	p := d.Goals[id]
 	if p == nil {
 		return nil
 	}
@@ -72,12 +72,12 @@ func (d *Decision) AdvanceGoal(id string, blobs Blobs) error {
 }
 
 func (s *State) dueGoals() []string {
-	return slices.DeleteFunc(names(s.Pursuits), func(id string) bool { return s.nextMove(s.Pursuits[id]) == nil })
+	return slices.DeleteFunc(names(s.Goals), func(id string) bool { return s.nextMove(s.Goals[id]) == nil })
 }
 
 // GoalsAreDue reports whether Advance has something to do.
 func (s *State) GoalsAreDue() bool {
-	for _, p := range s.Pursuits {
+	for _, p := range s.Goals {
 		if s.nextMove(p) != nil {
 			return true
 		}
@@ -86,7 +86,7 @@ func (s *State) GoalsAreDue() bool {
 }
 
 // nextMove is nil while a goal waits for its tasks or for a person.
-func (s *State) nextMove(p *statev1.Pursuit) move {
+func (s *State) nextMove(p *statev1.GoalState) move {
 	if !GoalIsOpen(p.Goal) || p.Goal.Status == v1.Goal_paused {
 		return nil
 	}
@@ -109,7 +109,7 @@ func (s *State) nextMove(p *statev1.Pursuit) move {
 		return nil
 	}
 	holdsAll := func(ask *statev1.Ask) bool {
-		return ask.Asked.Task == "" || s.Jobs[ask.Asked.Task].Task.Part.Item == ""
+		return ask.Asked.Task == "" || s.Tasks[ask.Asked.Task].Task.Part.Item == ""
 	}
 	if !slices.ContainsFunc(p.Asks, holdsAll) {
 		if next := s.stageMove(p); next != nil {
@@ -123,7 +123,7 @@ func (s *State) nextMove(p *statev1.Pursuit) move {
 }
 
 // stageMove is the next move of a goal that has nothing under way.
-func (s *State) stageMove(p *statev1.Pursuit) move {
+func (s *State) stageMove(p *statev1.GoalState) move {
 	g := p.Goal
 	switch {
 	case g.Check == "":
@@ -161,7 +161,7 @@ func hasWorkLeft(g *v1.Goal) bool {
 }
 
 func pauseWith(reason string) move {
-	return func(l loop) error { l.stop(l.Pursuit, v1.Goal_paused, reason); return nil }
+	return func(l loop) error { l.stop(l.GoalState, v1.Goal_paused, reason); return nil }
 }
 
 func stopRule(what string) move {
@@ -206,9 +206,9 @@ func (l loop) plan() error {
 
 // replan keeps what has been merged, and replaces the rest.
 func (l loop) replan(items []*v1.PlanItem) {
-	l.clearWork(l.Pursuit, "its goal has a new plan")
+	l.clearWork(l.GoalState, "its goal has a new plan")
 	merged := slices.DeleteFunc(slices.Clone(l.Goal.Plan), func(i *v1.PlanItem) bool { return i.Status != v1.PlanItem_merged })
-	l.adoptPlan(l.Pursuit, append(merged, items...))
+	l.adoptPlan(l.GoalState, append(merged, items...))
 }
 
 func (l loop) adviceSeat() string {

@@ -47,7 +47,7 @@ func (g *goalWorld) attempt(command func(*org.Decision) error) {
 		defer func() { maps.Copy(g.blobs, d.Blobs) }()
 		return command(d)
 	})
-	for id, p := range g.Pursuits {
+	for id, p := range byKey(g.Goals) {
 		g.goals[id] = p.Goal
 	}
 	if refusal != nil && len(events) > 0 {
@@ -72,7 +72,7 @@ func (g *goalWorld) start(d *org.Decision) error {
 // report finishes an activation as its host might.
 func (g *goalWorld) report(d *org.Decision, a *v1.Activation) error {
 	g.made++
-	part := d.Jobs[a.Task].Task.Part
+	part := d.Tasks[a.Task].Task.Part
 	result := &v1.Result{
 		Outcome: choose(g, v1.Result_passed, v1.Result_check_failed, v1.Result_worker_failed, v1.Result_gate_red, v1.Result_interrupted, v1.Result_undelivered),
 		Proof:   choose(g, v1.Result_check, v1.Result_none), Detail: "so it went", BaseCommit: part.BaseCommit, Commit: fmt.Sprint("commit", g.made),
@@ -109,21 +109,21 @@ func (g *goalWorld) work() bool {
 		})))
 	}
 	g.claim()
-	if a := g.Running(anyKey(g, g.Runs)); a != nil && (g.kind || g.dice.IntN(4) > 0) {
+	if a := g.Running(anyKey(g, g.Activations)); a != nil && (g.kind || g.dice.IntN(4) > 0) {
 		g.attempt(func(d *org.Decision) error { return g.report(d, a) })
 	}
 	return g.Sequence != before
 }
 
 func (g *goalWorld) meddle() {
-	goal := anyKey(g, g.Pursuits)
+	goal := anyKey(g, g.Goals)
 	commands := []func(*org.Decision) error{
 		g.start,
 		func(d *org.Decision) error { return d.PauseGoal(goal) },
 		func(d *org.Decision) error { return errOf(d.ResumeGoal(&v1.ResumeGoalRequest{Id: goal})) },
-		func(d *org.Decision) error { d.Expire(anyKey(g, g.Runs), "gone"); return nil },
+		func(d *org.Decision) error { d.Expire(anyKey(g, g.Activations), "gone"); return nil },
 		func(d *org.Decision) error {
-			return d.HandOverTask(&v1.HandOverTaskRequest{Id: anyKey(g, g.Jobs), Branch: "mine"})
+			return d.HandOverTask(&v1.HandOverTaskRequest{Id: anyKey(g, g.Tasks), Branch: "mine"})
 		},
 		func(d *org.Decision) error {
 			return d.SetPlanItem(goal, &v1.PlanItem{Id: choose(g, "d", "a", "c"), Description: "D", After: choose(g, nil, []string{"c"})})
@@ -208,14 +208,14 @@ func TestGoalsEndWhateverHappensOnTheWay(t *testing.T) {
 				c.Workers[len(c.Workers)-1].Advisor = true
 			}
 		})
-		for turns := 0; len(g.Pursuits) > 0; turns++ {
+		for turns := 0; len(g.Goals) > 0; turns++ {
 			g.now = g.now.Add(time.Hour)
 			if g.work() {
 				continue
 			}
-			for id, p := range g.Pursuits {
-				if shown := g.ShowGoal(id, g.now); turns > 1000 || shown.Status == v1.Goal_running && len(g.Runs) == 0 {
-					t.Fatalf("nothing drives %v\n%v", shown, p.Tasks)
+			for id, p := range byKey(g.Goals) {
+				if shown := g.ShowGoal(id, g.now); turns > 1000 || shown.Status == v1.Goal_running && len(g.Activations) == 0 {
+					t.Fatalf("nothing drives %v\n%v", shown, p.TaskIds)
 				}
 				g.attempt(func(d *org.Decision) error { return errOf(d.ResumeGoal(&v1.ResumeGoalRequest{Id: id})) })
 			}

@@ -17,16 +17,16 @@ const evidenceBytes = 6 << 10
 func isStep(task *v1.Task) bool { return task.Part.GetKind() != v1.Part_build }
 
 // taskMove is what a goal does next about one of its open tasks, if anything.
-func (s *State) taskMove(p *statev1.Pursuit, jobs []*statev1.Job, job *statev1.Job) move {
+func (s *State) taskMove(p *statev1.GoalState, jobs []*statev1.TaskState, job *statev1.TaskState) move {
 	task := job.Task
-	with := func(do func(loop, *statev1.Job) error) move { return func(l loop) error { return do(l, job) } }
+	with := func(do func(loop, *statev1.TaskState) error) move { return func(l loop) error { return do(l, job) } }
 	step := func(match func(*v1.Part) bool) bool {
-		return slices.ContainsFunc(jobs, func(j *statev1.Job) bool { return match(j.Task.Part) })
+		return slices.ContainsFunc(jobs, func(j *statev1.TaskState) bool { return match(j.Task.Part) })
 	}
 	switch {
 	case askAbout(p, task.Id) != nil:
 		return nil
-	case task.Part.Subject != "" && s.Jobs[task.Part.Subject].GetHeld().GetCommit() != task.Part.SubjectCommit:
+	case task.Part.Subject != "" && s.Tasks[task.Part.Subject].GetHeld().GetCommit() != task.Part.SubjectCommit:
 		return func(l loop) error { l.cancelTask(task, "the commit that it was for has been replaced"); return nil }
 	case task.Status == v1.Task_blocked:
 		return with(loop.onBlocked)
@@ -46,12 +46,12 @@ func (s *State) taskMove(p *statev1.Pursuit, jobs []*statev1.Job, job *statev1.J
 	return with(loop.merge)
 }
 
-func partAbout(job *statev1.Job, kind v1.Part_Kind, seat string) *v1.Part {
+func partAbout(job *statev1.TaskState, kind v1.Part_Kind, seat string) *v1.Part {
 	task := job.Task
 	return &v1.Part{Kind: kind, Seat: seat, Item: task.Part.Item, Subject: task.Id, SubjectCommit: job.Held.Commit, SubjectBase: job.Held.BaseCommit}
 }
 
-func (l loop) review(job *statev1.Job) error {
+func (l loop) review(job *statev1.TaskState) error {
 	part := partAbout(job, v1.Part_review, l.adviceSeat())
 	part.Author = job.Task.Worker
 	prompt := plan.ReviewPrompt(l.Goal, itemOf(l.Goal, part.Item), job.Held.Files)
@@ -62,21 +62,21 @@ func (l loop) review(job *statev1.Job) error {
 	return nil
 }
 
-func (l loop) seekMergeApproval(job *statev1.Job) error {
+func (l loop) seekMergeApproval(job *statev1.TaskState) error {
 	text := fmt.Sprintf("May commit %.12s, by %s, be merged? It is for %q (%s) and changes %d files. Any other answer says what to change.",
 		job.Held.Commit, job.Task.Worker, job.Task.Title, job.Task.Id, len(job.Held.Files))
 	l.ask(v1.GoalAsked_merge_approval, job.Task.Id, text, optionApprove, optionSkip, optionCancel)
 	return nil
 }
 
-func (l loop) merge(job *statev1.Job) error {
+func (l loop) merge(job *statev1.TaskState) error {
 	task := &v1.Task{Title: cut("Merge: "+job.Task.Title, titleBytes), Check: job.Task.Check, Part: partAbout(job, v1.Part_merge, seatPlatform)}
 	l.submit(task, job.Task.Title, new(v1.Handover))
 	return nil
 }
 
 // onStep acts on a step's result. An answer that cannot be read goes back to its worker, which has one more attempt.
-func (l loop) onStep(job *statev1.Job) error {
+func (l loop) onStep(job *statev1.TaskState) error {
 	task, result := job.Task, job.Held
 	text, err := l.blobs(cmp.Or(result.AnswerBlob, result.OutputBlob))
 	if err != nil {
@@ -145,7 +145,7 @@ func (l loop) onProposal(answer string) (func(), error) {
 
 func (l loop) onReview(step *v1.Task, answer string) (func(), error) {
 	review, err := plan.ParseReview(answer)
-	subject := l.Jobs[step.Part.Subject].Task
+	subject := l.Tasks[step.Part.Subject].Task
 	return func() {
 		if review.Accept {
 			l.emitFrom(taskOrigin(step), &v1.TaskCleared{Id: subject.Id, Commit: step.Part.SubjectCommit, By: step.Worker})
@@ -173,20 +173,20 @@ func (l loop) onExamined(result *v1.Result, output string) {
 		l.note(fmt.Sprintf("After round %d, with every task merged, %s:\n%s", g.Round, result.Detail, tail(output)))
 	case hasWorkLeft(g): // An item was added while the check ran.
 	case result.Detail != "":
-		l.endGoal(l.Pursuit, v1.Goal_unverified, "the completion check passes, but "+result.Detail)
+		l.endGoal(l.GoalState, v1.Goal_unverified, "the completion check passes, but "+result.Detail)
 	case g.Branch == "":
-		l.endGoal(l.Pursuit, v1.Goal_unverified, "the completion check passes, and nothing was changed")
+		l.endGoal(l.GoalState, v1.Goal_unverified, "the completion check passes, and nothing was changed")
 	case g.ProvesNothing && slices.ContainsFunc(g.Plan, isUnproven):
-		l.endGoal(l.Pursuit, v1.Goal_unverified, "the completion check passes, but it also did before any work, and not every task is proven by a check or a review")
+		l.endGoal(l.GoalState, v1.Goal_unverified, "the completion check passes, but it also did before any work, and not every task is proven by a check or a review")
 	case g.ProvesNothing:
-		l.endGoal(l.Pursuit, v1.Goal_complete, fmt.Sprintf("the completion check passes on %.12s; it also did before, but every task is proven by a check or a review", g.Commit))
+		l.endGoal(l.GoalState, v1.Goal_complete, fmt.Sprintf("the completion check passes on %.12s; it also did before, but every task is proven by a check or a review", g.Commit))
 	default:
-		l.endGoal(l.Pursuit, v1.Goal_complete, fmt.Sprintf("the completion check fails on the base and passes on %.12s", g.Commit))
+		l.endGoal(l.GoalState, v1.Goal_complete, fmt.Sprintf("the completion check fails on the base and passes on %.12s", g.Commit))
 	}
 }
 
 func (l loop) onMerged(step *v1.Task, merged *v1.Result, output string) {
-	g, job := l.Goal, l.Jobs[step.Part.Subject]
+	g, job := l.Goal, l.Tasks[step.Part.Subject]
 	task, item := job.Task, itemOf(g, step.Part.Item)
 	if merged.Outcome != v1.Result_passed {
 		trouble := fmt.Sprintf("Earlier work on this could not be merged with the other tasks': %s.\n%s", merged.Detail, tail(output))
@@ -220,7 +220,7 @@ func (l loop) reopen(task *v1.Task, reason, trouble string) {
 }
 
 // onBlocked gets a task that nobody could do a better plan or, failing that, a person.
-func (l loop) onBlocked(job *statev1.Job) error {
+func (l loop) onBlocked(job *statev1.TaskState) error {
 	task := job.Task
 	output, err := l.blobs(task.OutputBlob)
 	if err != nil {

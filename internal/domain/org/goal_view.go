@@ -12,7 +12,7 @@ import (
 
 // ShowGoal returns a copy of a goal that is in the state, explained, or nil.
 func (s *State) ShowGoal(id string, now time.Time) *v1.Goal {
-	p := s.Pursuits[id]
+	p := s.Goals[id]
 	if p == nil {
 		return nil
 	}
@@ -28,7 +28,7 @@ var doings = map[v1.Part_Kind]string{
 }
 
 // doing says what a running goal is at. If all its work is held up by a budget, a credential or the like, it is blocked.
-func (s *State) doing(p *statev1.Pursuit, now time.Time) (v1.Goal_Status, string) {
+func (s *State) doing(p *statev1.GoalState, now time.Time) (v1.Goal_Status, string) {
 	var stuck *wait
 	doing := routerWait
 	for _, job := range s.jobsOf(p) {
@@ -57,8 +57,8 @@ func (s *State) doing(p *statev1.Pursuit, now time.Time) (v1.Goal_Status, string
 }
 
 // heldWait says what a task whose result is held waits for.
-func (s *State) heldWait(job *statev1.Job, now time.Time) *wait {
-	p := s.Pursuits[job.Task.Part.Goal]
+func (s *State) heldWait(job *statev1.TaskState, now time.Time) *wait {
+	p := s.Goals[job.Task.Part.Goal]
 	if ask := askAbout(p, job.Task.Id); ask != nil {
 		return waitFor("waiting for a person to approve its commit; run `wheelhouse answer %s`", ask.Asked.Question.Id)
 	}
@@ -77,7 +77,7 @@ func (s *State) heldWait(job *statev1.Job, now time.Time) *wait {
 }
 
 func (s *State) goalWait(task *v1.Task) *wait {
-	if g := s.Pursuits[task.Part.GetGoal()].GetGoal(); g.GetStatus() == v1.Goal_paused {
+	if g := s.Goals[task.Part.GetGoal()].GetGoal(); g.GetStatus() == v1.Goal_paused {
 		return waitFor("its goal is paused; run `wheelhouse goal resume %s`", g.Id)
 	}
 	return nil

@@ -48,7 +48,7 @@ type index struct {
 	// By stream.
 	subscribers map[string][]subscriber
 	// Each lane is sorted by sequence.
-	lanes map[lane][]*statev1.Job
+	lanes map[lane][]*statev1.TaskState
 	// placed has each open task's lane.
 	placed map[string]lane
 	// sources has the open tasks that came from outside things, by pod and key.
@@ -62,7 +62,7 @@ func (s *State) index() *index {
 	ix := &index{
 		state:     s,
 		occupants: map[string][]*v1.Worker{}, podAIs: map[string][]*v1.Worker{}, subscribers: map[string][]subscriber{},
-		lanes: map[lane][]*statev1.Job{}, placed: map[string]lane{}, sources: map[[2]string]*v1.Task{},
+		lanes: map[lane][]*statev1.TaskState{}, placed: map[string]lane{}, sources: map[[2]string]*v1.Task{},
 	}
 	for _, worker := range inOrder(s.Workers) {
 		ix.occupants[worker.Position] = append(ix.occupants[worker.Position], worker)
@@ -76,7 +76,7 @@ func (s *State) index() *index {
 		}
 	}
 	for _, task := range s.openTasks(func(*v1.Task) bool { return true }) {
-		ix.add(s.Jobs[task.Id])
+		ix.add(s.Tasks[task.Id])
 	}
 	s.cached = ix
 	return ix
@@ -96,10 +96,10 @@ func (ix *index) holders(position, assignee string) []*v1.Worker {
 }
 
 // laneOf gives a task that has ended the zero lane.
-func (ix *index) laneOf(job *statev1.Job) lane { return ix.placed[job.Task.Id] }
+func (ix *index) laneOf(job *statev1.TaskState) lane { return ix.placed[job.Task.Id] }
 
 // sort works out the lane of an open task.
-func (ix *index) sort(job *statev1.Job) lane {
+func (ix *index) sort(job *statev1.TaskState) lane {
 	task := job.Task
 	switch {
 	case task.Status == v1.Task_running:
@@ -127,13 +127,13 @@ func (ix *index) sort(job *statev1.Job) lane {
 	return waiting
 }
 
-func place(jobs []*statev1.Job, job *statev1.Job) int {
-	at, _ := slices.BinarySearchFunc(jobs, job, func(a, b *statev1.Job) int { return cmp.Compare(a.Task.Sequence, b.Task.Sequence) })
+func place(jobs []*statev1.TaskState, job *statev1.TaskState) int {
+	at, _ := slices.BinarySearchFunc(jobs, job, func(a, b *statev1.TaskState) int { return cmp.Compare(a.Task.Sequence, b.Task.Sequence) })
 	return at
 }
 
 // add and remove do nothing on a nil index, which will be built whole when it is next needed.
-func (ix *index) add(job *statev1.Job) {
+func (ix *index) add(job *statev1.TaskState) {
 	if ix == nil || !isOpen(job.Task) {
 		return
 	}
@@ -145,7 +145,7 @@ func (ix *index) add(job *statev1.Job) {
 	}
 }
 
-func (ix *index) remove(job *statev1.Job) {
+func (ix *index) remove(job *statev1.TaskState) {
 	if ix == nil || !isOpen(job.Task) {
 		return
 	}
@@ -170,7 +170,7 @@ func isOpen(t *v1.Task) bool {
 // openTasks returns the state's own open tasks that match, oldest first.
 func (s *State) openTasks(match func(*v1.Task) bool) []*v1.Task {
 	var tasks []*v1.Task
-	for _, job := range s.Jobs {
+	for _, job := range s.Tasks {
 		if isOpen(job.Task) && match(job.Task) {
 			tasks = append(tasks, job.Task)
 		}

@@ -115,7 +115,7 @@ func (f fold) issue(payload proto.Message) bool {
 		f.keepIssue(p.Issue, nil)
 		// The chain is idle between fixes, and must keep its counts.
 		if p.Issue.Pull != 0 {
-			f.tally(p.Issue.Chain.Root, func(t *statev1.Tally) { t.Spread = true })
+			f.tally(p.Issue.Chain.Root, func(t *statev1.ChainState) { t.Spread = true })
 		}
 	case *v1.IssueNudged:
 		issue := f.Issues[IssueKey(p.Stream, p.Number)]

@@ -196,7 +196,7 @@ func TestABrowserWorkerIsNeverAskedToChangeCode(t *testing.T) {
 	w.same("who is left out", w.RoutingCases(w.now).Cases[0].Exclusions[0].Worker, "boss")
 	w.do(func(d *org.Decision) error {
 		id, err := d.SubmitTask(&v1.SubmitTaskRequest{Worker: "boss", Text: "Smoke test"})
-		w.same("whether a task given to it asks only for an answer", d.Jobs[id].Task.AnswerOnly, true)
+		w.same("whether a task given to it asks only for an answer", d.Tasks[id].Task.AnswerOnly, true)
 		return err
 	})
 }

@@ -43,7 +43,7 @@ func (b *Batch) trim(n int) {
 
 // Unread returns a worker's next batch. A message over the size cap goes alone.
 func (s *State) Unread(name string, mail Mail) (Batch, error) {
-	worker, seat := s.Workers[name], s.Seats[name]
+	worker, seat := s.Workers[name], s.WorkerStates[name]
 	batch, room := Batch{Through: seat.Read}, settings.BatchBytes.Number(s.Settings)
 	for batch.Through < seat.Latest {
 		letters, err := mail(worker.Position, batch.Through, batchMessages+1)
@@ -69,14 +69,14 @@ func (s *State) Unread(name string, mail Mail) (Batch, error) {
 }
 
 func (s *State) isFor(worker *v1.Worker, d MailboxEntry) bool {
-	seat := s.Seats[worker.Name]
+	seat := s.WorkerStates[worker.Name]
 	switch d.Worker {
 	case "":
 		return d.Sequence > seat.ReadBefore
 	case worker.Name:
 		return true
 	}
-	addresseeHasLeft := s.Workers[d.Worker].GetPosition() != d.Position || s.Seats[d.Worker].GetSeated() > d.Sequence
+	addresseeHasLeft := s.Workers[d.Worker].GetPosition() != d.Position || s.WorkerStates[d.Worker].GetSeated() > d.Sequence
 	return addresseeHasLeft && d.Sequence < seat.Seated
 }
 
@@ -89,7 +89,7 @@ func (d *Decision) MarkRead(name string, through int64) error {
 	if _, err := d.person(name); err != nil {
 		return err
 	}
-	seat := d.Seats[name]
+	seat := d.WorkerStates[name]
 	if through = min(cmp.Or(through, seat.Latest), seat.Latest); through > seat.Read {
 		d.emit(&v1.MailboxRead{Worker: name, Through: through})
 	}
@@ -107,14 +107,14 @@ func (s *State) person(name string) (*v1.Worker, error) {
 	return s.Workers[name], nil
 }
 
-func hasMail(seat *statev1.Seat) bool { return seat.GetLatest() > seat.GetRead() }
+func hasMail(seat *statev1.WorkerState) bool { return seat.GetLatest() > seat.GetRead() }
 
 func (s *State) hasUnread(position string) bool {
 	occupants := s.index().occupants[position]
-	if tray := s.Trays[position]; len(occupants) == 0 {
+	if tray := s.Mailboxes[position]; len(occupants) == 0 {
 		return tray.Latest > tray.Read || tray.LeftAt != nil
 	}
-	return slices.ContainsFunc(occupants, func(w *v1.Worker) bool { return hasMail(s.Seats[w.Name]) })
+	return slices.ContainsFunc(occupants, func(w *v1.Worker) bool { return hasMail(s.WorkerStates[w.Name]) })
 }
 
 func (f fold) mail(payload proto.Message) bool {
@@ -130,8 +130,8 @@ func (f fold) mail(payload proto.Message) bool {
 	case *v1.MessageReleased:
 		f.deliver(p.Recipient, p.MessageSequence)
 	case *v1.MailboxRead:
-		tray := f.Trays[f.Workers[p.Worker].Position]
-		f.Seats[p.Worker].Read, tray.Read = p.Through, max(tray.Read, p.Through)
+		tray := f.Mailboxes[f.Workers[p.Worker].Position]
+		f.WorkerStates[p.Worker].Read, tray.Read = p.Through, max(tray.Read, p.Through)
 	default:
 		return false
 	}
@@ -139,7 +139,7 @@ func (f fold) mail(payload proto.Message) bool {
 }
 
 func (f fold) deliver(to *v1.Recipient, message int64) {
-	now, tray := f.event.Sequence, f.Trays[to.Position]
+	now, tray := f.event.Sequence, f.Mailboxes[to.Position]
 	if _, seen := f.rows.MailBefore[to.Position]; !seen {
 		ensure(&f.rows.MailBefore)
 		f.rows.MailBefore[to.Position] = tray.Latest
@@ -147,7 +147,7 @@ func (f fold) deliver(to *v1.Recipient, message int64) {
 	f.rows.Mailboxes = append(f.rows.Mailboxes, MailboxEntry{Position: to.Position, Worker: to.Worker, Sequence: now, Message: message})
 	for _, worker := range f.index().occupants[to.Position] {
 		if to.Worker == "" || to.Worker == worker.Name {
-			f.Seats[worker.Name].Latest = now
+			f.WorkerStates[worker.Name].Latest = now
 		}
 	}
 	tray.Latest = now
@@ -155,7 +155,7 @@ func (f fold) deliver(to *v1.Recipient, message int64) {
 
 // sit gives a worker its place in the mail of the position that it takes.
 func (f fold) sit(worker *v1.Worker) {
-	seat, tray := f.Seats[worker.Name], f.Trays[worker.Position]
+	seat, tray := f.WorkerStates[worker.Name], f.Mailboxes[worker.Position]
 	seat.Seated, seat.Latest, seat.Read, seat.ReadBefore = f.event.Sequence, tray.Latest, tray.Read, tray.Read
 	if tray.LeftAt != nil {
 		seat.Read, tray.LeftAt = min(seat.Read, *tray.LeftAt), nil
@@ -164,7 +164,7 @@ func (f fold) sit(worker *v1.Worker) {
 
 // leave hands a worker's unread messages back to its position.
 func (f fold) leave(worker *v1.Worker) {
-	seat, tray := f.Seats[worker.Name], f.Trays[worker.Position]
+	seat, tray := f.WorkerStates[worker.Name], f.Mailboxes[worker.Position]
 	if hasMail(seat) && (tray.LeftAt == nil || seat.Read < *tray.LeftAt) {
 		tray.LeftAt = new(seat.Read)
 	}

@@ -26,7 +26,7 @@ func Diff(from, to *State) *v1.DiffResponse {
 		paused("pod", name, from.PausedPods[name], to.PausedPods[name])
 	}
 	for _, name := range names(to.Workers) {
-		paused("worker", name, from.Seats[name].GetPaused(), to.Seats[name].GetPaused())
+		paused("worker", name, from.WorkerStates[name].GetPaused(), to.WorkerStates[name].GetPaused())
 	}
 	before, after := from.gauges(), to.gauges()
 	for _, name := range slices.Sorted(maps.Keys(after)) {
@@ -42,7 +42,7 @@ func (s *State) gauges() map[string]string {
 		return strconv.Itoa(len(s.openTasks(func(t *v1.Task) bool { return t.Status == status && !isStep(t) })))
 	}
 	goals := 0
-	for _, p := range s.Pursuits {
+	for _, p := range s.Goals {
 		if GoalIsOpen(p.Goal) {
 			goals++
 		}

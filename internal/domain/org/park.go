@@ -31,12 +31,12 @@ func (d *Decision) parkWork(a *v1.Activation, through int64) {
 	why := fmt.Sprintf("crashed or lost its lease %d times in a row; the last time, %s", crashLimit, a.Result.Detail)
 	switch {
 	case a.Task != "":
-		d.emitFrom(taskOrigin(d.Jobs[a.Task].Task), &v1.TaskBlocked{Id: a.Task, Reason: "its activation " + why})
+		d.emitFrom(taskOrigin(d.Tasks[a.Task].Task), &v1.TaskBlocked{Id: a.Task, Reason: "its activation " + why})
 	case a.Cause == v1.Activation_hire:
 		d.emitFrom(activationOrigin(a), &v1.WorkPaused{Scope: &v1.Scope{Worker: a.Worker}})
 		d.raiseParked(a.Pod, "Worker "+a.Worker+" is parked", "It is paused, because the activation for its hire "+why+".",
 			"Try again with `wheelhouse resume --worker "+a.Worker+"`.")
-	case d.Seats[a.Worker].Seated < a.Sequence:
+	case d.WorkerStates[a.Worker].Seated < a.Sequence:
 		// The message is held in a chain of its own, so that the rest of its real chain goes on.
 		root := d.Sequence + 1
 		d.emitFrom(origin{cause: a.Sequence}, &v1.ChainCapped{Root: root, Parked: true, Reason: fmt.Sprintf(
@@ -50,7 +50,7 @@ func (d *Decision) parkWork(a *v1.Activation, through int64) {
 
 // ParkRouting sets aside what the router keeps failing on, unless it has moved on since.
 func (d *Decision) ParkRouting(req *v1.ParkRoutingRequest) {
-	switch job, p := d.Jobs[req.Task], d.Pursuits[req.Goal]; {
+	switch job, p := d.Tasks[req.Task], d.Goals[req.Goal]; {
 	case job != nil && job.Task.Revision == req.Revision && job.Task.Status == v1.Task_queued:
 		if r, _ := d.routable(d.index().laneOf(job), d.Now); len(r.candidates) > 0 {
 			d.emitFrom(taskOrigin(job.Task), &v1.TaskBlocked{Id: req.Task, Reason: "The router keeps failing on this task. " + askOperator})

@@ -80,7 +80,7 @@ func TestAHireThatKeepsCrashingPausesItsWorker(t *testing.T) {
 	w.permitAgents()
 	var hired string
 	w.runAll(func(a *v1.Activation) bool { hired = a.Worker; return true })
-	w.same("paused, and the risks", []any{w.Seats[hired].GetPaused(), len(w.Risks)}, []any{true, 1})
+	w.same("paused, and the risks", []any{w.WorkerStates[hired].GetPaused(), len(w.Risks)}, []any{true, 1})
 	w.do(func(d *org.Decision) error { return d.SetPaused(&v1.Scope{Worker: hired}, false) })
 	w.same("the cause after a resume", w.claim().GetCause(), v1.Activation_hire)
 }

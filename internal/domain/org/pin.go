@@ -33,8 +33,8 @@ func (s *State) localPath(pod string) string {
 }
 
 // siteOf returns what is known of where a pod's present repository is, or nil.
-func (s *State) siteOf(pod string) *statev1.Site {
-	if site := s.Sites[pod]; site != nil && site.Pin.Path == s.localPath(pod) {
+func (s *State) siteOf(pod string) *statev1.PinState {
+	if site := s.Pins[pod]; site != nil && site.Pin.Path == s.localPath(pod) {
 		return site
 	}
 	return nil
@@ -196,19 +196,19 @@ func (s *State) hostWait(pod string) *wait {
 func (f fold) pin(payload proto.Message) bool {
 	switch p := payload.(type) {
 	case *v1.PodPinned:
-		f.Sites[p.Pin.Pod] = &statev1.Site{Pin: p.Pin}
+		f.Pins[p.Pin.Pod] = &statev1.PinState{Pin: p.Pin}
 		f.retryNow()
 		return true
 	case *v1.RepositoryMissed:
-		site := cmp.Or(f.siteOf(p.Pod), &statev1.Site{Pin: &v1.Pin{Pod: p.Pod, Path: p.Path}})
-		site.Misses, site.MissTime, f.Sites[p.Pod] = append(site.Misses, p), f.event.Time, site
+		site := cmp.Or(f.siteOf(p.Pod), &statev1.PinState{Pin: &v1.Pin{Pod: p.Pod, Path: p.Path}})
+		site.Misses, site.MissTime, f.Pins[p.Pod] = append(site.Misses, p), f.event.Time, site
 		return true
 	case *v1.ActivationStarted:
 		if p.Pin != nil {
-			f.Sites[p.Pin.Pod] = &statev1.Site{Pin: p.Pin}
+			f.Pins[p.Pin.Pod] = &statev1.PinState{Pin: p.Pin}
 		}
 	case *v1.PodDeleted:
-		delete(f.Sites, p.Name)
+		delete(f.Pins, p.Name)
 	}
 	return false
 }

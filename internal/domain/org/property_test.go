@@ -190,19 +190,19 @@ func (w *world) drain() {
 		}
 	})
 	w.do(func(d *org.Decision) error {
-		for name := range d.Workers {
+		for name := range byKey(d.Workers) {
 			w.ok(d.SetPaused(&v1.Scope{Worker: name}, false))
 		}
-		for name := range d.Pods {
+		for name := range byKey(d.Pods) {
 			w.ok(d.SetPaused(&v1.Scope{Pod: name}, false))
 		}
 		for _, chain := range d.CappedChains() {
 			w.ok(d.ResumeChain(chain.Root))
 		}
-		for id := range d.Runs {
+		for id := range byKey(d.Activations) {
 			d.Expire(id, "the lease ran out")
 		}
-		for id, job := range d.Jobs {
+		for id, job := range byKey(d.Tasks) {
 			if job.Task.Status == v1.Task_queued {
 				w.ok(d.SetTaskBudget(id, nil))
 			}
@@ -242,7 +242,7 @@ func (w *world) checkAccounts() {
 	for _, pod := range w.Status(w.now).Pods {
 		w.same("spent and held in "+pod.Name, [2]int64{pod.SpentNanos, pod.ReservedNanos}, [2]int64{charged["pod "+pod.Name], 0})
 	}
-	w.same("activations left in the state", len(w.Runs), 0)
+	w.same("activations left in the state", len(w.Activations), 0)
 }
 
 // checkMessagesWereHandled checks that each message was given to an AI in each position that it reached, and not just

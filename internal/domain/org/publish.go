@@ -137,7 +137,7 @@ func (s *State) Readable(by Caller, stream string) (int64, error) {
 		if err != nil {
 			return 0, err
 		}
-		return s.Seats[name].Hired, s.MayReadLog(by, name, worker.Position)
+		return s.WorkerStates[name].Hired, s.MayReadLog(by, name, worker.Position)
 	}
 	if by.Limited() && !by.Holds("read_messages") {
 		return 0, fault.New(fault.Denied, "reading a stream needs the tool read_messages")
@@ -146,7 +146,7 @@ func (s *State) Readable(by Caller, stream string) (int64, error) {
 		if by.Limited() && by.Worker != name {
 			return 0, fault.New(fault.Denied, "a worker may read only its own direct messages, in %s", directPrefix+by.Worker)
 		}
-		seat, err := find("worker", s.Seats, name)
+		seat, err := find("worker", s.WorkerStates, name)
 		return seat.GetHired(), err
 	}
 	return find("stream", s.StreamStarts, stream)

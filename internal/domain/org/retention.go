@@ -63,25 +63,25 @@ func newNeeds() *Needs {
 func (s *State) Needs() *Needs {
 	n := newNeeds()
 	n.Add(s.State)
-	for id, job := range s.Jobs {
+	for id, job := range s.Tasks {
 		if len(job.Task.Attempts) > 0 {
 			n.Tasks = append(n.Tasks, id)
 		}
 	}
-	n.Goals = names(s.Pursuits)
-	for _, run := range s.Runs {
+	n.Goals = names(s.Goals)
+	for _, run := range s.Activations {
 		n.Activations = append(n.Activations, proto.CloneOf(run.Activation))
 	}
 	for _, outbox := range s.Outboxes {
 		n.Parked = append(n.Parked, names(outbox.Parked)...)
 	}
-	for position, tray := range s.Trays {
+	for position, tray := range s.Mailboxes {
 		read := tray.Read
 		if tray.LeftAt != nil {
 			read = min(read, *tray.LeftAt)
 		}
 		for _, worker := range s.index().occupants[position] {
-			if seat := s.Seats[worker.Name]; hasMail(seat) {
+			if seat := s.WorkerStates[worker.Name]; hasMail(seat) {
 				read = min(read, seat.Read)
 			}
 		}

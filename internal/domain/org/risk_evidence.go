@@ -42,7 +42,7 @@ func (s *State) Evidence(now time.Time) *v1.Evidence {
 	for _, job := range s.index().lanes[lane{stage: stuck}] {
 		e.BlockedTasks = append(e.BlockedTasks, outline(job.Task))
 	}
-	for _, p := range inOrder(s.Pursuits) {
+	for _, p := range inOrder(s.Goals) {
 		if goal := s.ShowGoal(p.Goal.Id, now); goal.Status == v1.Goal_blocked {
 			goal.Text, goal.Plan = "", nil
 			e.BlockedGoals = append(e.BlockedGoals, goal)
@@ -79,7 +79,7 @@ func (s *State) podEvidence(name string, now time.Time) *v1.Evidence_Pod {
 		pod.Workers = append(pod.Workers, worker.Name)
 	}
 	age := settings.RiskTaskAge.Duration(s.Settings)
-	var old []*statev1.Job
+	var old []*statev1.TaskState
 	var next time.Time
 	for l, jobs := range s.index().lanes {
 		if l.pod != name || l.stage == stuck {
@@ -97,7 +97,7 @@ func (s *State) podEvidence(name string, now time.Time) *v1.Evidence_Pod {
 			}
 		}
 	}
-	slices.SortFunc(old, func(a, b *statev1.Job) int { return cmp.Compare(a.Task.Sequence, b.Task.Sequence) })
+	slices.SortFunc(old, func(a, b *statev1.TaskState) int { return cmp.Compare(a.Task.Sequence, b.Task.Sequence) })
 	for _, job := range old[:min(len(old), shownAgeing)] {
 		task := outline(job.Task)
 		s.Explain(task, now)
@@ -128,7 +128,7 @@ func (s *State) staffEvidence() (workers []*v1.Evidence_Worker, prices []*v1.Evi
 		}
 		worker := &v1.Evidence_Worker{
 			Name: w.Name, Position: w.Position, Pod: s.podOf(w), Record: s.Watch.Workers[w.Name],
-			RestTime: s.Seats[w.Name].Rest.GetRetryTime(), Priced: s.listPrice(w) != nil,
+			RestTime: s.WorkerStates[w.Name].Rest.GetRetryTime(), Priced: s.listPrice(w) != nil,
 		}
 		if model := s.modelOf(w); model != nil {
 			worker.Provider = providerOf(model)

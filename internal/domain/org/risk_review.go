@@ -99,7 +99,7 @@ func (d *Decision) ease(risk *v1.Risk) time.Time {
 
 // hasEnded reports whether a risk's subject is a task or a goal that can never trouble anybody again.
 func (s *State) hasEnded(subject string) bool {
-	job, pursuit := s.Jobs[subject], s.Pursuits[subject]
+	job, pursuit := s.Tasks[subject], s.Goals[subject]
 	return IsID(subject) && (job == nil || !isOpen(job.Task)) && (pursuit == nil || !GoalIsOpen(pursuit.Goal))
 }
 

@@ -31,12 +31,12 @@ func (f fold) watch(payload proto.Message) {
 	case *v1.MessageReleased:
 		f.watchMail(p.Recipient)
 	case *v1.SpendSettled:
-		a := f.Runs[p.Activation].Activation
+		a := f.Activations[p.Activation].Activation
 		for _, purse := range f.purses(a.Pod, a.Worker) {
 			f.stamp(&f.Watch.Charges, purse.scope)
 		}
 	case *v1.ActivationEnded:
-		a := f.Runs[p.Id].Activation
+		a := f.Activations[p.Id].Activation
 		f.watchPodRun(a, p.Result)
 		f.watchWorkerRun(a, p)
 	default:
@@ -87,7 +87,7 @@ func (f fold) watchPodRun(a *v1.Activation, result *v1.Result) {
 	if f.Pods[a.Pod] == nil {
 		return
 	}
-	record, task := entry(&f.Watch.Pods, a.Pod), f.Jobs[a.Task].GetTask()
+	record, task := entry(&f.Watch.Pods, a.Pod), f.Tasks[a.Task].GetTask()
 	ranGate := task != nil && !isStep(task) && !task.AnswerOnly || a.Cause == v1.Activation_probe && a.Worker == ""
 	switch {
 	case result.Outcome == v1.Result_gate_red:
@@ -139,12 +139,12 @@ func (f fold) watchTask(payload proto.Message) {
 		f.stamp(&f.Watch.Retries, p.Id)
 	case *v1.TaskBlocked:
 		if p.Route != nil {
-			f.addOutcome(f.Jobs[p.Id].Task, v1.Task_blocked)
+			f.addOutcome(f.Tasks[p.Id].Task, v1.Task_blocked)
 		}
 	case *v1.TaskEnded:
 		delete(f.Watch.Retries, p.Id)
 		if p.Status != v1.Task_cancelled {
-			f.addOutcome(f.Jobs[p.Id].Task, p.Status)
+			f.addOutcome(f.Tasks[p.Id].Task, p.Status)
 		}
 	case *v1.TaskJudged:
 		for _, outcome := range f.Watch.Pods[p.Task.Pod].GetOutcomes() {

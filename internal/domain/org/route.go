@@ -90,7 +90,7 @@ func (s *State) routeTime(now time.Time) (due time.Time) {
 // RoutingCases returns the oldest tasks that need a worker and could have one.
 func (s *State) RoutingCases(now time.Time) *v1.ListRoutingCasesResponse {
 	type pending struct {
-		job    *statev1.Job
+		job    *statev1.TaskState
 		roster roster
 		first  bool
 	}
@@ -123,7 +123,7 @@ func (s *State) RoutingCases(now time.Time) *v1.ListRoutingCasesResponse {
 	return reply
 }
 
-func (s *State) routingCase(job *statev1.Job, r roster, now time.Time) *v1.RoutingCase {
+func (s *State) routingCase(job *statev1.TaskState, r roster, now time.Time) *v1.RoutingCase {
 	task, pod := job.Task, s.Pods[job.Task.Pod]
 	seed := fnv.New64a()
 	fmt.Fprint(seed, task.Id, task.Revision)
@@ -145,7 +145,7 @@ func hasCheck(task *v1.Task) bool {
 
 // failures returns the failed attempts that the router must weigh, and how many attempts the task may have with them.
 // A retry starts a checked task afresh, and gives one without a check, which has a single attempt, one more.
-func failures(job *statev1.Job) (failed []*v1.Attempt, limit int) {
+func failures(job *statev1.TaskState) (failed []*v1.Attempt, limit int) {
 	earlier, since := workersFailures(job.Task.Attempts[:job.EarlierAttempts]), workersFailures(job.Task.Attempts[job.EarlierAttempts:])
 	if isStep(job.Task) {
 		return since, stepAttempts
@@ -163,7 +163,7 @@ func workersFailures(attempts []*v1.Attempt) []*v1.Attempt {
 // RouteTasks records the router's decisions, except those that events have overtaken.
 func (d *Decision) RouteTasks(routes []*v1.Route) {
 	for _, route := range routes {
-		job := d.Jobs[route.Case.GetTask()]
+		job := d.Tasks[route.Case.GetTask()]
 		if job == nil || job.Task.Revision != route.Case.Revision {
 			continue
 		}

@@ -98,7 +98,7 @@ func (s *State) PreviewRoute(pod string, req *v1.PreviewRouteRequest, now time.T
 		Status: v1.Task_queued, Pod: pod, Title: titleOf(req.Text), Text: cut(req.Text, inlineBytes), Labels: req.Labels,
 		Domain: s.domainOf(pod, req.Domain, req.Text, req.Labels), MendGate: !req.NoCheck,
 	}
-	job := &statev1.Job{Task: task}
+	job := &statev1.TaskState{Task: task}
 	r, w := s.roster(s.index().sort(job), now)
 	preview := &v1.PreviewRouteResponse{Route: &v1.Route{Case: s.routingCase(job, r, now)}, Lessons: sentinel.LessonsToProto(s.lessonsFor(task, now))}
 	if w != nil {

@@ -32,7 +32,7 @@ func (d *Decision) ReserveCall(req *v1.ReserveSpendRequest) *v1.ReserveSpendResp
 		return &v1.ReserveSpendResponse{Refusal: "the activation is no longer running"}
 	}
 	// The model is the one that the run started with, whatever has become of the catalogue since.
-	model := d.Runs[a.Id].Model
+	model := d.Activations[a.Id].Model
 	if model == nil {
 		return &v1.ReserveSpendResponse{Refusal: "the worker has no model"}
 	}
@@ -66,7 +66,7 @@ func (d *Decision) SettleCall(activation string, settlement *v1.Settlement) erro
 	if err := checkSettlements(settlement); err != nil {
 		return err
 	}
-	a := d.Runs[activation].GetActivation()
+	a := d.Activations[activation].GetActivation()
 	if n := int(settlement.Reservation); n >= 1 && n <= len(a.GetReservations()) {
 		d.charge(a, a.Reservations[n-1], settlement)
 	}

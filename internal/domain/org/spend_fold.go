@@ -13,17 +13,17 @@ import (
 func (f fold) spend(payload proto.Message) bool {
 	switch p := payload.(type) {
 	case *v1.SpendReserved:
-		a := f.Runs[p.Activation].Activation
+		a := f.Activations[p.Activation].Activation
 		a.Reservations = append(a.Reservations, proto.CloneOf(p.Reservation))
 		f.hold(a, amount{p.Reservation.ReservedNanos, p.Reservation.ReservedTokens})
 		f.keepRun(a)
 	case *v1.SpendSettled:
-		f.charge(f.Runs[p.Activation].Activation, p)
+		f.charge(f.Activations[p.Activation].Activation, p)
 	case *v1.SpendRefused:
-		f.Runs[p.Activation].Refused = amount{p.Nanos, p.Tokens}.stored()
+		f.Activations[p.Activation].Refused = amount{p.Nanos, p.Tokens}.stored()
 	case *v1.BudgetWarned:
 	case *v1.TaskBudgeted:
-		f.changeJob(p.Id, func(_ *statev1.Job, t *v1.Task) { t.Budget = p.Budget })
+		f.changeJob(p.Id, func(_ *statev1.TaskState, t *v1.Task) { t.Budget = p.Budget })
 	default:
 		return false
 	}
@@ -40,7 +40,7 @@ func (f fold) accounts(a *v1.Activation) []*statev1.Account {
 }
 
 func (f fold) tallySpend(a *v1.Activation, more amount) {
-	f.tally(a.Chain.Root, func(t *statev1.Tally) { t.SpentNanos += more.nanos })
+	f.tally(a.Chain.Root, func(t *statev1.ChainState) { t.SpentNanos += more.nanos })
 }
 
 func (f fold) hold(a *v1.Activation, more amount) {
@@ -83,7 +83,7 @@ func (f fold) charge(a *v1.Activation, p *v1.SpendSettled) {
 }
 
 func (f fold) chargeTask(a *v1.Activation, delta amount) {
-	job := f.Jobs[a.Task]
+	job := f.Tasks[a.Task]
 	if job == nil {
 		return
 	}
@@ -95,7 +95,7 @@ func (f fold) chargeTask(a *v1.Activation, delta amount) {
 			attempt.CostNanos, attempt.CostUsd, attempt.Unpriced, attempt.Tokens = a.CostNanos, a.CostUsd, a.Unpriced, attempt.Tokens+delta.tokens
 		}
 	}
-	if pursuit := f.Pursuits[t.Part.GetGoal()]; pursuit != nil {
+	if pursuit := f.Goals[t.Part.GetGoal()]; pursuit != nil {
 		g := pursuit.Goal
 		g.CostNanos, g.Tokens, g.Unpriced = g.CostNanos+delta.nanos, g.Tokens+delta.tokens, g.Unpriced || a.Unpriced
 		g.CostUsd = money.USD(g.CostNanos)

@@ -36,7 +36,7 @@ func (s *State) Standing(pod string, now time.Time) *v1.GetReportResponse {
 	for _, item := range s.decisions(r.Budgets) {
 		add(r.Decisions, item)
 	}
-	for _, p := range inOrder(s.Pursuits) {
+	for _, p := range inOrder(s.Goals) {
 		if g := s.ShowGoal(p.Goal.Id, now); g.Status == v1.Goal_blocked {
 			add(r.Blocked, &v1.ReportItem{
 				Id: g.Id, Pod: g.Pod, Status: "blocked", Title: "Goal: " + g.Title, Detail: g.Reason, Sequence: g.Revision, CostNanos: new(g.CostNanos), Unpriced: g.Unpriced,
@@ -96,7 +96,7 @@ func (s *State) decisions(budgets []*v1.BudgetStatus) (items []*v1.ReportItem) {
 			detail += " Options: " + cut(strings.Join(q.Options, "; "), detailBytes)
 		}
 		items = append(items, &v1.ReportItem{
-			Id: q.Id, Pod: cmp.Or(s.Pursuits[q.Goal].GetGoal().GetPod(), s.Positions[q.FromPosition].GetPod()), Title: titleOf(q.Text), Detail: detail,
+			Id: q.Id, Pod: cmp.Or(s.Goals[q.Goal].GetGoal().GetPod(), s.Positions[q.FromPosition].GetPod()), Title: titleOf(q.Text), Detail: detail,
 			Sequence: q.Sequence, Command: "wheelhouse answer " + q.Id,
 		})
 	}
@@ -106,7 +106,7 @@ func (s *State) decisions(budgets []*v1.BudgetStatus) (items []*v1.ReportItem) {
 			Sequence: chain.Sequence, Command: fmt.Sprintf("wheelhouse chain resume %d", chain.Root),
 		})
 	}
-	for _, t := range s.openTasks(func(t *v1.Task) bool { return t.Position != "" && s.index().laneOf(s.Jobs[t.Id]).stage == withPerson }) {
+	for _, t := range s.openTasks(func(t *v1.Task) bool { return t.Position != "" && s.index().laneOf(s.Tasks[t.Id]).stage == withPerson }) {
 		items = append(items, &v1.ReportItem{
 			Id: t.Id, Pod: t.Pod, Title: t.Title, Detail: "This task is for " + s.index().holders(t.Position, t.Assignee)[0].Name + " to do.",
 			Sequence: t.Sequence, Command: "wheelhouse task hand-over " + t.Id,

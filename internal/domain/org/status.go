@@ -20,7 +20,7 @@ func (s *State) Status(now time.Time) *v1.GetStatusResponse {
 		busy[a.Worker] = true
 	}
 	for _, worker := range inOrder(s.Workers) {
-		seat := s.Seats[worker.Name]
+		seat := s.WorkerStates[worker.Name]
 		ws := &v1.WorkerStatus{Name: worker.Name, Kind: worker.Kind, Position: worker.Position, HasUnread: hasMail(seat)}
 		switch {
 		case busy[worker.Name]:
@@ -71,7 +71,7 @@ func (s *State) PodStatuses(now time.Time) []*v1.PodStatus {
 // shownWaits is how many reasons a pod's status gives, and explainedTasks how many of a lane are looked at for them.
 const shownWaits, explainedTasks = 10, 100
 
-func (s *State) addWaits(pod *v1.PodStatus, l lane, jobs []*statev1.Job, now time.Time) {
+func (s *State) addWaits(pod *v1.PodStatus, l lane, jobs []*statev1.TaskState, now time.Time) {
 	if l.stage == held {
 		return // The step that it waits for has the reason.
 	}

@@ -16,7 +16,7 @@ const narrativePatience = 15 * time.Minute
 
 // summaryTime is when summaries next need attention. Zero means never.
 func (s *State) summaryTime(now time.Time) time.Time {
-	switch status := s.Jobs[s.SummaryDraft.GetTask()].GetTask().GetStatus(); {
+	switch status := s.Tasks[s.SummaryDraft.GetTask()].GetTask().GetStatus(); {
 	case s.SummaryDraft != nil && (status == v1.Task_queued || status == v1.Task_running):
 		return s.SummaryDraft.Deadline.AsTime()
 	case s.SummaryDraft != nil || s.SummaryPlan.GetSchedule() != settings.SummarySchedule.Text(s.Settings):

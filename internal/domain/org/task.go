@@ -36,7 +36,7 @@ func (d *Decision) draftTask(req *v1.SubmitTaskRequest) (*v1.Task, error) {
 		return nil, fault.New(fault.Invalid, "the task has no text; say what is to be done")
 	case strings.ContainsRune(req.Check+req.Domain, 0):
 		return nil, fault.New(fault.Invalid, "the check or the domain holds a NUL byte; remove it")
-	case len(d.Jobs) >= maxOpenTasks:
+	case len(d.Tasks) >= maxOpenTasks:
 		return nil, fault.New(fault.TooLarge, "the org has %d open tasks, which is the limit; wait for some to end, or cancel some", maxOpenTasks)
 	}
 	pod, assignee, err := d.placeTask(req)
@@ -86,8 +86,8 @@ func (d *Decision) placeTask(req *v1.SubmitTaskRequest) (pod string, assignee *v
 }
 
 // openJob returns a task that has not ended.
-func (s *State) openJob(id string) (*statev1.Job, error) {
-	job := s.Jobs[id]
+func (s *State) openJob(id string) (*statev1.TaskState, error) {
+	job := s.Tasks[id]
 	if job == nil || !isOpen(job.Task) {
 		return nil, fault.New(fault.NotFound, "there is no open task %.80q; `wheelhouse task list` shows them", id)
 	}
@@ -121,7 +121,7 @@ func (d *Decision) RetryTask(id string, mendGate bool) error {
 	if err != nil {
 		return err
 	}
-	if p := d.Pursuits[job.Task.Part.GetGoal()]; p != nil {
+	if p := d.Goals[job.Task.Part.GetGoal()]; p != nil {
 		return fault.New(fault.Refused, "task %s belongs to goal %s; answer its question, which `wheelhouse inbox` shows", id, p.Goal.Id)
 	}
 	if job.Task.Status != v1.Task_blocked {

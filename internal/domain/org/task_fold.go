@@ -17,45 +17,45 @@ func (f fold) task(payload proto.Message) bool {
 	case *v1.TaskSubmitted:
 		task := proto.CloneOf(p.Task)
 		task.Sequence, task.Chain, task.CreateTime = f.event.Sequence, f.event.Chain, f.event.Time
-		f.Jobs[task.Id] = &statev1.Job{Task: task, Handover: p.Handover}
+		f.Tasks[task.Id] = &statev1.TaskState{Task: task, Handover: p.Handover}
 		if p.Handover != nil {
 			task.Worker = seatPlatform
 		}
 		if task.Part != nil {
 			f.joinGoal(task)
 		}
-		f.changeJob(task.Id, func(_ *statev1.Job, t *v1.Task) { t.Status = v1.Task_queued })
-		f.tally(task.Chain.Root, func(t *statev1.Tally) { t.Live++ })
+		f.changeJob(task.Id, func(_ *statev1.TaskState, t *v1.Task) { t.Status = v1.Task_queued })
+		f.tally(task.Chain.Root, func(t *statev1.ChainState) { t.Live++ })
 	case *v1.TaskRouted:
-		f.changeJob(p.Id, func(job *statev1.Job, t *v1.Task) {
+		f.changeJob(p.Id, func(job *statev1.TaskState, t *v1.Task) {
 			job.Routed, t.Worker, t.RouteReason, t.Routes = true, p.Route.Worker, p.Route.Reason, withRoute(t.Routes, p.Route)
 		})
 	case *v1.TaskHandedOver:
-		f.changeJob(p.Id, func(job *statev1.Job, t *v1.Task) {
+		f.changeJob(p.Id, func(job *statev1.TaskState, t *v1.Task) {
 			requeue(job)
 			job.Handover, t.Worker, t.RouteReason = p.Handover, p.Worker, "handed over by "+p.Worker
 		})
 	case *v1.TaskBlocked:
-		f.changeJob(p.Id, func(job *statev1.Job, t *v1.Task) {
+		f.changeJob(p.Id, func(job *statev1.TaskState, t *v1.Task) {
 			requeue(job)
 			t.Status, t.Reason, t.OutputBlob, t.Routes = v1.Task_blocked, p.Reason, p.OutputBlob, withRoute(t.Routes, p.Route)
-			if pursuit := f.Pursuits[t.Part.GetGoal()]; pursuit != nil {
+			if pursuit := f.Goals[t.Part.GetGoal()]; pursuit != nil {
 				pursuit.Blocks++
 			}
 		})
 	case *v1.TaskRetried:
-		f.changeJob(p.Id, func(job *statev1.Job, t *v1.Task) {
+		f.changeJob(p.Id, func(job *statev1.TaskState, t *v1.Task) {
 			requeue(job)
 			job.EarlierAttempts, t.MendGate = int32(len(t.Attempts)), t.MendGate || p.MendGate
 		})
 	case *v1.TaskJudged:
 		task := proto.CloneOf(p.Task)
-		if f.rows.Tasks[task.Id] = task; f.Jobs[task.Id] != nil {
-			f.Jobs[task.Id].Task = task
+		if f.rows.Tasks[task.Id] = task; f.Tasks[task.Id] != nil {
+			f.Tasks[task.Id].Task = task
 		}
 	case *v1.TaskEnded:
-		f.tally(f.Jobs[p.Id].Task.Chain.Root, func(t *statev1.Tally) { t.Live-- })
-		f.changeJob(p.Id, func(job *statev1.Job, t *v1.Task) {
+		f.tally(f.Tasks[p.Id].Task.Chain.Root, func(t *statev1.ChainState) { t.Live-- })
+		f.changeJob(p.Id, func(job *statev1.TaskState, t *v1.Task) {
 			requeue(job)
 			t.Status, t.Reason, t.Repo = p.Status, p.Reason, p.Repo
 			if r := p.Result; r != nil {
@@ -69,7 +69,7 @@ func (f fold) task(payload proto.Message) bool {
 }
 
 // requeue clears all that belongs to one stay in the queue.
-func requeue(job *statev1.Job) {
+func requeue(job *statev1.TaskState) {
 	job.Routed, job.Backoff, job.RefusedWorker = false, nil, ""
 	job.Held, job.ReviewedBy, job.ApprovedBy = nil, "", ""
 	t := job.Task
@@ -77,8 +77,8 @@ func requeue(job *statev1.Job) {
 }
 
 // changeJob is the one way in which an event moves a task on. It keeps the index and the projection in step.
-func (f fold) changeJob(id string, change func(*statev1.Job, *v1.Task)) {
-	job := f.Jobs[id]
+func (f fold) changeJob(id string, change func(*statev1.TaskState, *v1.Task)) {
+	job := f.Tasks[id]
 	task := job.Task
 	f.cached.remove(job)
 	change(job, task)
@@ -91,21 +91,21 @@ func (f fold) changeJob(id string, change func(*statev1.Job, *v1.Task)) {
 }
 
 // keepJob projects a task, and drops it from the state once nothing can change it.
-func (f fold) keepJob(job *statev1.Job) {
+func (f fold) keepJob(job *statev1.TaskState) {
 	f.rows.Tasks[job.Task.Id] = job.Task
-	if !isOpen(job.Task) && job.Runs == 0 {
-		delete(f.Jobs, job.Task.Id)
+	if !isOpen(job.Task) && job.Activations == 0 {
+		delete(f.Tasks, job.Task.Id)
 		delete(f.Accounts, taskScope(job.Task.Id))
-		if pursuit := f.Pursuits[job.Task.Part.GetGoal()]; pursuit != nil {
-			pursuit.Tasks = slices.DeleteFunc(pursuit.Tasks, func(id string) bool { return id == job.Task.Id })
+		if pursuit := f.Goals[job.Task.Part.GetGoal()]; pursuit != nil {
+			pursuit.TaskIds = slices.DeleteFunc(pursuit.TaskIds, func(id string) bool { return id == job.Task.Id })
 			f.keepGoal(pursuit)
 		}
 	}
 }
 
 func (f fold) startAttempt(a *v1.Activation) {
-	f.changeJob(a.Task, func(job *statev1.Job, t *v1.Task) {
-		job.Runs++
+	f.changeJob(a.Task, func(job *statev1.TaskState, t *v1.Task) {
+		job.Activations++
 		job.Routed, t.Status, t.Activation, t.RetryTime = false, v1.Task_running, a.Id, nil
 		// An attempt that a firing cut short gives its number to the one that replaces it.
 		if last := len(t.Attempts) - 1; last >= int(job.EarlierAttempts) && t.Attempts[last].Result.GetOutcome() == v1.Result_cancelled {
@@ -121,10 +121,10 @@ func (f fold) startAttempt(a *v1.Activation) {
 }
 
 // isRedelivery reports whether a task's next activation only delivers the result of its last attempt.
-func isRedelivery(job *statev1.Job) bool { return job.Handover.GetCommit() != "" }
+func isRedelivery(job *statev1.TaskState) bool { return job.Handover.GetCommit() != "" }
 
 func (f fold) endAttempt(a *v1.Activation, p *v1.ActivationEnded) {
-	f.changeJob(a.Task, func(job *statev1.Job, t *v1.Task) {
+	f.changeJob(a.Task, func(job *statev1.TaskState, t *v1.Task) {
 		last, redelivery := len(t.Attempts)-1, isRedelivery(job)
 		t.Activation = ""
 		if p.Status != v1.Activation_interrupted {

@@ -9,7 +9,7 @@ import (
 // AppendTranscript adds entries to an activation's transcript. They wake nobody. Those that come after its end are
 // taken until its host has finished it, and dropped after that.
 func (d *Decision) AppendTranscript(id string, entries []*v1.TranscriptEntry) {
-	a := d.Runs[id].GetActivation()
+	a := d.Activations[id].GetActivation()
 	if a == nil {
 		return
 	}

@@ -53,13 +53,13 @@ func (s *State) standingWait(pod string, worker *v1.Worker, now time.Time) *wait
 	if w := s.podWait(pod); w != nil || worker == nil {
 		return w
 	}
-	if s.Seats[worker.Name].Paused {
+	if s.WorkerStates[worker.Name].Paused {
 		return waitFor("%s is paused; run `wheelhouse resume --worker %[1]s`", worker.Name)
 	}
 	own := s.purses("", worker.Name)[1:]
 	return cmp.Or(
 		s.reachWait(worker),
-		s.shortfall(own, amountOf(s.Seats[worker.Name].Need), now).lasting(),
+		s.shortfall(own, amountOf(s.WorkerStates[worker.Name].Need), now).lasting(),
 		s.shortfall(s.purses(pod, worker.Name), s.entryNeed(worker), now),
 	)
 }
@@ -77,11 +77,11 @@ func (s *State) reachWait(worker *v1.Worker) *wait {
 // runWait is what holds up every run of a worker in a pod.
 func (s *State) runWait(pod string, worker *v1.Worker, now time.Time) *wait {
 	standing := s.standingWait(pod, worker, now)
-	return cmp.Or(standing.lasting(), backoffWait(worker.GetName()+" is unavailable", s.Seats[worker.GetName()].GetRest(), now), standing)
+	return cmp.Or(standing.lasting(), backoffWait(worker.GetName()+" is unavailable", s.WorkerStates[worker.GetName()].GetRest(), now), standing)
 }
 
 // jobWait is what holds up one task and not the rest of its lane. For a handover there is no worker.
-func (s *State) jobWait(job *statev1.Job, worker *v1.Worker, now time.Time) *wait {
+func (s *State) jobWait(job *statev1.TaskState, worker *v1.Worker, now time.Time) *wait {
 	task := job.Task
 	if s.isCapped(task.Chain) {
 		return waitFor("its chain was stopped because %s; run `wheelhouse chain resume %d`", s.Chains[task.Chain.Root].Capped.Reason, task.Chain.Root)
@@ -98,7 +98,7 @@ func (s *State) jobWait(job *statev1.Job, worker *v1.Worker, now time.Time) *wai
 
 // mailWait is what holds up a worker's next activation for its hire or its messages.
 func (s *State) mailWait(worker *v1.Worker, now time.Time) *wait {
-	pod, backoff := s.podOf(worker), s.Seats[worker.Name].Backoff
+	pod, backoff := s.podOf(worker), s.WorkerStates[worker.Name].Backoff
 	return cmp.Or(
 		s.runWait(pod, worker, now),
 		backoffWait("it was interrupted", backoff, now),
@@ -137,12 +137,12 @@ func (s *State) Explain(task *v1.Task, now time.Time) {
 	}
 	// The task may have been read a moment before or after this state.
 	task.Reason = routerWait
-	if job := s.Jobs[task.Id]; job != nil && job.Task.Status == v1.Task_queued {
+	if job := s.Tasks[task.Id]; job != nil && job.Task.Status == v1.Task_queued {
 		task.Reason = s.taskWait(job, now).reason
 	}
 }
 
-func (s *State) taskWait(job *statev1.Job, now time.Time) *wait {
+func (s *State) taskWait(job *statev1.TaskState, now time.Time) *wait {
 	switch l := s.index().laneOf(job); l.stage {
 	case withPerson:
 		return waitFor("waiting for %s to do it and run `wheelhouse task hand-over %s`", s.index().holders(l.position, l.assignee)[0].Name, job.Task.Id)

@@ -1,8 +1,11 @@
 package org_test
 
 import (
+	stdcmp "cmp"
+	"iter"
 	"maps"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -173,5 +176,16 @@ func (w *world) same(what string, got, want any) {
 	}
 	if diff := cmp.Diff(want, got, protocmp.Transform()); diff != "" {
 		w.t.Fatalf("%s (-want +got)\n%s", what, diff)
+	}
+}
+
+// byKey yields a map's entries in the order of their keys, so that a seed always gives the same history.
+func byKey[K stdcmp.Ordered, V any](m map[K]V) iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		for _, key := range slices.Sorted(maps.Keys(m)) {
+			if value, ok := m[key]; ok && !yield(key, value) {
+				return
+			}
+		}
 	}
 }

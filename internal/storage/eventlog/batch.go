@@ -186,7 +186,7 @@ func (w *writer) finish(b *batch) error {
 		return err
 	}
 	// A snapshot's cost grows with the open tasks, so a long queue makes them rarer.
-	if b.state.Sequence-b.snapshotAt >= w.SnapshotEvery+int64(len(b.state.Jobs)) {
+	if b.state.Sequence-b.snapshotAt >= w.SnapshotEvery+int64(len(b.state.Tasks)) {
 		if err := b.snapshot(b.ctx, b.tx); err != nil {
 			return err
 		}

@@ -49,9 +49,9 @@ type State struct {
 	Accounts   map[string]*Account `protobuf:"bytes,20,rep,name=accounts,proto3" json:"accounts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	PausedPods map[string]bool     `protobuf:"bytes,21,rep,name=paused_pods,json=pausedPods,proto3" json:"paused_pods,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// By position.
-	Trays map[string]*Tray `protobuf:"bytes,22,rep,name=trays,proto3" json:"trays,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Mailboxes map[string]*Mailbox `protobuf:"bytes,22,rep,name=mailboxes,proto3" json:"mailboxes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// By worker.
-	Seats map[string]*Seat `protobuf:"bytes,23,rep,name=seats,proto3" json:"seats,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	WorkerStates map[string]*WorkerState `protobuf:"bytes,23,rep,name=worker_states,json=workerStates,proto3" json:"worker_states,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// By stream: the sequence of its creation. Earlier messages belong to a deleted stream of that name.
 	StreamStarts map[string]int64 `protobuf:"bytes,24,rep,name=stream_starts,json=streamStarts,proto3" json:"stream_starts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// By stream.
@@ -59,18 +59,18 @@ type State struct {
 	Schedules map[string]*Schedule `protobuf:"bytes,29,rep,name=schedules,proto3" json:"schedules,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// By pod.
 	Sentinels map[string]*Sentinel `protobuf:"bytes,25,rep,name=sentinels,proto3" json:"sentinels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Sites     map[string]*Site     `protobuf:"bytes,63,rep,name=sites,proto3" json:"sites,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Pins      map[string]*PinState `protobuf:"bytes,63,rep,name=pins,proto3" json:"pins,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// By STREAM#NUMBER, and by stream. The values are replaced, never changed in place.
 	Issues              map[string]*v1.Issue            `protobuf:"bytes,60,rep,name=issues,proto3" json:"issues,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Repositories        map[string]*v1.Repository       `protobuf:"bytes,61,rep,name=repositories,proto3" json:"repositories,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	FailingRepositories map[string]*v1.FailingTransport `protobuf:"bytes,62,rep,name=failing_repositories,json=failingRepositories,proto3" json:"failing_repositories,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Open and blocked tasks, and ended ones with a charge that may yet be corrected.
-	Jobs map[string]*Job `protobuf:"bytes,30,rep,name=jobs,proto3" json:"jobs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Tasks map[string]*TaskState `protobuf:"bytes,30,rep,name=tasks,proto3" json:"tasks,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Running activations, and ended ones with a charge that may yet be corrected.
-	Runs      map[string]*Run         `protobuf:"bytes,31,rep,name=runs,proto3" json:"runs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Chains    map[int64]*Tally        `protobuf:"bytes,32,rep,name=chains,proto3" json:"chains,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Questions map[string]*v1.Question `protobuf:"bytes,33,rep,name=questions,proto3" json:"questions,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Risks     map[string]*v1.Risk     `protobuf:"bytes,34,rep,name=risks,proto3" json:"risks,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Activations map[string]*ActivationState `protobuf:"bytes,31,rep,name=activations,proto3" json:"activations,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Chains      map[int64]*ChainState       `protobuf:"bytes,32,rep,name=chains,proto3" json:"chains,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Questions   map[string]*v1.Question     `protobuf:"bytes,33,rep,name=questions,proto3" json:"questions,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Risks       map[string]*v1.Risk         `protobuf:"bytes,34,rep,name=risks,proto3" json:"risks,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The sequence of the last event that changed what the risk rules read.
 	EvidenceRevision int64  `protobuf:"varint,35,opt,name=evidence_revision,json=evidenceRevision,proto3" json:"evidence_revision,omitempty"`
 	Watch            *Watch `protobuf:"bytes,70,opt,name=watch,proto3" json:"watch,omitempty"`
@@ -78,8 +78,8 @@ type State struct {
 	Probes       []*v1.ProbeRequested `protobuf:"bytes,36,rep,name=probes,proto3" json:"probes,omitempty"`
 	SummaryPlan  *v1.SummaryPlanned   `protobuf:"bytes,80,opt,name=summary_plan,json=summaryPlan,proto3" json:"summary_plan,omitempty"`
 	SummaryDraft *v1.SummaryDrafted   `protobuf:"bytes,81,opt,name=summary_draft,json=summaryDraft,proto3" json:"summary_draft,omitempty"`
-	// Open goals, and ended ones with a task in `jobs`.
-	Pursuits      map[string]*Pursuit    `protobuf:"bytes,37,rep,name=pursuits,proto3" json:"pursuits,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Open goals, and ended ones with a task in `tasks`.
+	Goals         map[string]*GoalState  `protobuf:"bytes,37,rep,name=goals,proto3" json:"goals,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Profiles      map[string]*v1.Profile `protobuf:"bytes,38,rep,name=profiles,proto3" json:"profiles,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -234,16 +234,16 @@ func (x *State) GetPausedPods() map[string]bool {
 	return nil
 }
 
-func (x *State) GetTrays() map[string]*Tray {
+func (x *State) GetMailboxes() map[string]*Mailbox {
 	if x != nil {
-		return x.Trays
+		return x.Mailboxes
 	}
 	return nil
 }
 
-func (x *State) GetSeats() map[string]*Seat {
+func (x *State) GetWorkerStates() map[string]*WorkerState {
 	if x != nil {
-		return x.Seats
+		return x.WorkerStates
 	}
 	return nil
 }
@@ -276,9 +276,9 @@ func (x *State) GetSentinels() map[string]*Sentinel {
 	return nil
 }
 
-func (x *State) GetSites() map[string]*Site {
+func (x *State) GetPins() map[string]*PinState {
 	if x != nil {
-		return x.Sites
+		return x.Pins
 	}
 	return nil
 }
@@ -304,21 +304,21 @@ func (x *State) GetFailingRepositories() map[string]*v1.FailingTransport {
 	return nil
 }
 
-func (x *State) GetJobs() map[string]*Job {
+func (x *State) GetTasks() map[string]*TaskState {
 	if x != nil {
-		return x.Jobs
+		return x.Tasks
 	}
 	return nil
 }
 
-func (x *State) GetRuns() map[string]*Run {
+func (x *State) GetActivations() map[string]*ActivationState {
 	if x != nil {
-		return x.Runs
+		return x.Activations
 	}
 	return nil
 }
 
-func (x *State) GetChains() map[int64]*Tally {
+func (x *State) GetChains() map[int64]*ChainState {
 	if x != nil {
 		return x.Chains
 	}
@@ -374,9 +374,9 @@ func (x *State) GetSummaryDraft() *v1.SummaryDrafted {
 	return nil
 }
 
-func (x *State) GetPursuits() map[string]*Pursuit {
+func (x *State) GetGoals() map[string]*GoalState {
 	if x != nil {
-		return x.Pursuits
+		return x.Goals
 	}
 	return nil
 }
@@ -388,8 +388,8 @@ func (x *State) GetProfiles() map[string]*v1.Profile {
 	return nil
 }
 
-// Site is what is known of where a pod's local repository is.
-type Site struct {
+// PinState is what is known of where a pod's local repository is.
+type PinState struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its host is empty while the pod is pinned to none.
 	Pin *v1.Pin `protobuf:"bytes,1,opt,name=pin,proto3" json:"pin,omitempty"`
@@ -400,20 +400,20 @@ type Site struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Site) Reset() {
-	*x = Site{}
+func (x *PinState) Reset() {
+	*x = PinState{}
 	mi := &file_wheelhouse_state_v1_state_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Site) String() string {
+func (x *PinState) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Site) ProtoMessage() {}
+func (*PinState) ProtoMessage() {}
 
-func (x *Site) ProtoReflect() protoreflect.Message {
+func (x *PinState) ProtoReflect() protoreflect.Message {
 	mi := &file_wheelhouse_state_v1_state_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -425,26 +425,26 @@ func (x *Site) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Site.ProtoReflect.Descriptor instead.
-func (*Site) Descriptor() ([]byte, []int) {
+// Deprecated: Use PinState.ProtoReflect.Descriptor instead.
+func (*PinState) Descriptor() ([]byte, []int) {
 	return file_wheelhouse_state_v1_state_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *Site) GetPin() *v1.Pin {
+func (x *PinState) GetPin() *v1.Pin {
 	if x != nil {
 		return x.Pin
 	}
 	return nil
 }
 
-func (x *Site) GetMisses() []*v1.RepositoryMissed {
+func (x *PinState) GetMisses() []*v1.RepositoryMissed {
 	if x != nil {
 		return x.Misses
 	}
 	return nil
 }
 
-func (x *Site) GetMissTime() *timestamppb.Timestamp {
+func (x *PinState) GetMissTime() *timestamppb.Timestamp {
 	if x != nil {
 		return x.MissTime
 	}
@@ -590,8 +590,8 @@ func (x *Amount) GetTokens() int64 {
 	return 0
 }
 
-// Tray marks a position's place in what was delivered to it. All values are sequences.
-type Tray struct {
+// Mailbox marks a position's place in what was delivered to it. All values are sequences.
+type Mailbox struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Latest int64                  `protobuf:"varint,1,opt,name=latest,proto3" json:"latest,omitempty"`
 	// The furthest that any worker here has read.
@@ -602,20 +602,20 @@ type Tray struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Tray) Reset() {
-	*x = Tray{}
+func (x *Mailbox) Reset() {
+	*x = Mailbox{}
 	mi := &file_wheelhouse_state_v1_state_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Tray) String() string {
+func (x *Mailbox) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Tray) ProtoMessage() {}
+func (*Mailbox) ProtoMessage() {}
 
-func (x *Tray) ProtoReflect() protoreflect.Message {
+func (x *Mailbox) ProtoReflect() protoreflect.Message {
 	mi := &file_wheelhouse_state_v1_state_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -627,34 +627,34 @@ func (x *Tray) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Tray.ProtoReflect.Descriptor instead.
-func (*Tray) Descriptor() ([]byte, []int) {
+// Deprecated: Use Mailbox.ProtoReflect.Descriptor instead.
+func (*Mailbox) Descriptor() ([]byte, []int) {
 	return file_wheelhouse_state_v1_state_proto_rawDescGZIP(), []int{4}
 }
 
-func (x *Tray) GetLatest() int64 {
+func (x *Mailbox) GetLatest() int64 {
 	if x != nil {
 		return x.Latest
 	}
 	return 0
 }
 
-func (x *Tray) GetRead() int64 {
+func (x *Mailbox) GetRead() int64 {
 	if x != nil {
 		return x.Read
 	}
 	return 0
 }
 
-func (x *Tray) GetLeftAt() int64 {
+func (x *Mailbox) GetLeftAt() int64 {
 	if x != nil && x.LeftAt != nil {
 		return *x.LeftAt
 	}
 	return 0
 }
 
-// Seat is what the org knows of a worker beyond the chart.
-type Seat struct {
+// WorkerState is what the org knows of a worker beyond the chart.
+type WorkerState struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Hired int64                  `protobuf:"varint,1,opt,name=hired,proto3" json:"hired,omitempty"`
 	// When it took its present position.
@@ -681,20 +681,20 @@ type Seat struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Seat) Reset() {
-	*x = Seat{}
+func (x *WorkerState) Reset() {
+	*x = WorkerState{}
 	mi := &file_wheelhouse_state_v1_state_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Seat) String() string {
+func (x *WorkerState) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Seat) ProtoMessage() {}
+func (*WorkerState) ProtoMessage() {}
 
-func (x *Seat) ProtoReflect() protoreflect.Message {
+func (x *WorkerState) ProtoReflect() protoreflect.Message {
 	mi := &file_wheelhouse_state_v1_state_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -706,96 +706,96 @@ func (x *Seat) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Seat.ProtoReflect.Descriptor instead.
-func (*Seat) Descriptor() ([]byte, []int) {
+// Deprecated: Use WorkerState.ProtoReflect.Descriptor instead.
+func (*WorkerState) Descriptor() ([]byte, []int) {
 	return file_wheelhouse_state_v1_state_proto_rawDescGZIP(), []int{5}
 }
 
-func (x *Seat) GetHired() int64 {
+func (x *WorkerState) GetHired() int64 {
 	if x != nil {
 		return x.Hired
 	}
 	return 0
 }
 
-func (x *Seat) GetSeated() int64 {
+func (x *WorkerState) GetSeated() int64 {
 	if x != nil {
 		return x.Seated
 	}
 	return 0
 }
 
-func (x *Seat) GetPaused() bool {
+func (x *WorkerState) GetPaused() bool {
 	if x != nil {
 		return x.Paused
 	}
 	return false
 }
 
-func (x *Seat) GetBrief() *v1.Chain {
+func (x *WorkerState) GetBrief() *v1.Chain {
 	if x != nil {
 		return x.Brief
 	}
 	return nil
 }
 
-func (x *Seat) GetLatest() int64 {
+func (x *WorkerState) GetLatest() int64 {
 	if x != nil {
 		return x.Latest
 	}
 	return 0
 }
 
-func (x *Seat) GetRead() int64 {
+func (x *WorkerState) GetRead() int64 {
 	if x != nil {
 		return x.Read
 	}
 	return 0
 }
 
-func (x *Seat) GetActivation() string {
+func (x *WorkerState) GetActivation() string {
 	if x != nil {
 		return x.Activation
 	}
 	return ""
 }
 
-func (x *Seat) GetLastStarted() int64 {
+func (x *WorkerState) GetLastStarted() int64 {
 	if x != nil {
 		return x.LastStarted
 	}
 	return 0
 }
 
-func (x *Seat) GetBackoff() *Backoff {
+func (x *WorkerState) GetBackoff() *Backoff {
 	if x != nil {
 		return x.Backoff
 	}
 	return nil
 }
 
-func (x *Seat) GetReadBefore() int64 {
+func (x *WorkerState) GetReadBefore() int64 {
 	if x != nil {
 		return x.ReadBefore
 	}
 	return 0
 }
 
-func (x *Seat) GetRest() *Backoff {
+func (x *WorkerState) GetRest() *Backoff {
 	if x != nil {
 		return x.Rest
 	}
 	return nil
 }
 
-func (x *Seat) GetNeed() *Amount {
+func (x *WorkerState) GetNeed() *Amount {
 	if x != nil {
 		return x.Need
 	}
 	return nil
 }
 
-func (x *Seat) GetSinglyThrough() int64 {
+func (x *WorkerState) GetSinglyThrough() int64 {
 	if x != nil {
 		return x.SinglyThrough
 	}
@@ -890,8 +890,8 @@ func (x *Backoff) GetCrashes() int32 {
 	return 0
 }
 
-// Job is a task with what only the hub needs.
-type Job struct {
+// TaskState is a task with what only the hub needs.
+type TaskState struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Task  *v1.Task               `protobuf:"bytes,1,opt,name=task,proto3" json:"task,omitempty"`
 	// The router's choice, task.worker, has yet to be acted on.
@@ -900,8 +900,8 @@ type Job struct {
 	EarlierAttempts int32        `protobuf:"varint,3,opt,name=earlier_attempts,json=earlierAttempts,proto3" json:"earlier_attempts,omitempty"`
 	Handover        *v1.Handover `protobuf:"bytes,4,opt,name=handover,proto3" json:"handover,omitempty"`
 	Backoff         *Backoff     `protobuf:"bytes,5,opt,name=backoff,proto3" json:"backoff,omitempty"`
-	// How many of its activations are in `runs`.
-	Runs int32 `protobuf:"varint,6,opt,name=runs,proto3" json:"runs,omitempty"`
+	// How many of its activations are in `activations`.
+	Activations int32 `protobuf:"varint,6,opt,name=activations,proto3" json:"activations,omitempty"`
 	// Whose reservation backoff.need was.
 	RefusedWorker string `protobuf:"bytes,7,opt,name=refused_worker,json=refusedWorker,proto3" json:"refused_worker,omitempty"`
 	// The result that its goal has yet to act on, and who has reviewed and approved that.
@@ -914,20 +914,20 @@ type Job struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Job) Reset() {
-	*x = Job{}
+func (x *TaskState) Reset() {
+	*x = TaskState{}
 	mi := &file_wheelhouse_state_v1_state_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Job) String() string {
+func (x *TaskState) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Job) ProtoMessage() {}
+func (*TaskState) ProtoMessage() {}
 
-func (x *Job) ProtoReflect() protoreflect.Message {
+func (x *TaskState) ProtoReflect() protoreflect.Message {
 	mi := &file_wheelhouse_state_v1_state_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -939,90 +939,90 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Job.ProtoReflect.Descriptor instead.
-func (*Job) Descriptor() ([]byte, []int) {
+// Deprecated: Use TaskState.ProtoReflect.Descriptor instead.
+func (*TaskState) Descriptor() ([]byte, []int) {
 	return file_wheelhouse_state_v1_state_proto_rawDescGZIP(), []int{7}
 }
 
-func (x *Job) GetTask() *v1.Task {
+func (x *TaskState) GetTask() *v1.Task {
 	if x != nil {
 		return x.Task
 	}
 	return nil
 }
 
-func (x *Job) GetRouted() bool {
+func (x *TaskState) GetRouted() bool {
 	if x != nil {
 		return x.Routed
 	}
 	return false
 }
 
-func (x *Job) GetEarlierAttempts() int32 {
+func (x *TaskState) GetEarlierAttempts() int32 {
 	if x != nil {
 		return x.EarlierAttempts
 	}
 	return 0
 }
 
-func (x *Job) GetHandover() *v1.Handover {
+func (x *TaskState) GetHandover() *v1.Handover {
 	if x != nil {
 		return x.Handover
 	}
 	return nil
 }
 
-func (x *Job) GetBackoff() *Backoff {
+func (x *TaskState) GetBackoff() *Backoff {
 	if x != nil {
 		return x.Backoff
 	}
 	return nil
 }
 
-func (x *Job) GetRuns() int32 {
+func (x *TaskState) GetActivations() int32 {
 	if x != nil {
-		return x.Runs
+		return x.Activations
 	}
 	return 0
 }
 
-func (x *Job) GetRefusedWorker() string {
+func (x *TaskState) GetRefusedWorker() string {
 	if x != nil {
 		return x.RefusedWorker
 	}
 	return ""
 }
 
-func (x *Job) GetHeld() *v1.Result {
+func (x *TaskState) GetHeld() *v1.Result {
 	if x != nil {
 		return x.Held
 	}
 	return nil
 }
 
-func (x *Job) GetReviewedBy() string {
+func (x *TaskState) GetReviewedBy() string {
 	if x != nil {
 		return x.ReviewedBy
 	}
 	return ""
 }
 
-func (x *Job) GetApprovedBy() string {
+func (x *TaskState) GetApprovedBy() string {
 	if x != nil {
 		return x.ApprovedBy
 	}
 	return ""
 }
 
-func (x *Job) GetMoveSequence() int64 {
+func (x *TaskState) GetMoveSequence() int64 {
 	if x != nil {
 		return x.MoveSequence
 	}
 	return 0
 }
 
-// Run is an activation with what only the hub needs.
-type Run struct {
+// ActivationState is an activation with what only the hub needs.
+type ActivationState struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	Activation *v1.Activation         `protobuf:"bytes,1,opt,name=activation,proto3" json:"activation,omitempty"`
 	Through    int64                  `protobuf:"varint,2,opt,name=through,proto3" json:"through,omitempty"`
@@ -1034,20 +1034,20 @@ type Run struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Run) Reset() {
-	*x = Run{}
+func (x *ActivationState) Reset() {
+	*x = ActivationState{}
 	mi := &file_wheelhouse_state_v1_state_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Run) String() string {
+func (x *ActivationState) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Run) ProtoMessage() {}
+func (*ActivationState) ProtoMessage() {}
 
-func (x *Run) ProtoReflect() protoreflect.Message {
+func (x *ActivationState) ProtoReflect() protoreflect.Message {
 	mi := &file_wheelhouse_state_v1_state_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1059,48 +1059,48 @@ func (x *Run) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Run.ProtoReflect.Descriptor instead.
-func (*Run) Descriptor() ([]byte, []int) {
+// Deprecated: Use ActivationState.ProtoReflect.Descriptor instead.
+func (*ActivationState) Descriptor() ([]byte, []int) {
 	return file_wheelhouse_state_v1_state_proto_rawDescGZIP(), []int{8}
 }
 
-func (x *Run) GetActivation() *v1.Activation {
+func (x *ActivationState) GetActivation() *v1.Activation {
 	if x != nil {
 		return x.Activation
 	}
 	return nil
 }
 
-func (x *Run) GetThrough() int64 {
+func (x *ActivationState) GetThrough() int64 {
 	if x != nil {
 		return x.Through
 	}
 	return 0
 }
 
-func (x *Run) GetRefused() *Amount {
+func (x *ActivationState) GetRefused() *Amount {
 	if x != nil {
 		return x.Refused
 	}
 	return nil
 }
 
-func (x *Run) GetModel() *v1.Model {
+func (x *ActivationState) GetModel() *v1.Model {
 	if x != nil {
 		return x.Model
 	}
 	return nil
 }
 
-func (x *Run) GetProbe() *v1.ProbeRequested {
+func (x *ActivationState) GetProbe() *v1.ProbeRequested {
 	if x != nil {
 		return x.Probe
 	}
 	return nil
 }
 
-// Tally is what a chain has used since it started or was resumed.
-type Tally struct {
+// ChainState is what a chain has used since it started or was resumed.
+type ChainState struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	Activations int32                  `protobuf:"varint,1,opt,name=activations,proto3" json:"activations,omitempty"`
 	// Charged or reserved.
@@ -1118,20 +1118,20 @@ type Tally struct {
 	sizeCache      protoimpl.SizeCache
 }
 
-func (x *Tally) Reset() {
-	*x = Tally{}
+func (x *ChainState) Reset() {
+	*x = ChainState{}
 	mi := &file_wheelhouse_state_v1_state_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Tally) String() string {
+func (x *ChainState) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Tally) ProtoMessage() {}
+func (*ChainState) ProtoMessage() {}
 
-func (x *Tally) ProtoReflect() protoreflect.Message {
+func (x *ChainState) ProtoReflect() protoreflect.Message {
 	mi := &file_wheelhouse_state_v1_state_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1143,68 +1143,68 @@ func (x *Tally) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Tally.ProtoReflect.Descriptor instead.
-func (*Tally) Descriptor() ([]byte, []int) {
+// Deprecated: Use ChainState.ProtoReflect.Descriptor instead.
+func (*ChainState) Descriptor() ([]byte, []int) {
 	return file_wheelhouse_state_v1_state_proto_rawDescGZIP(), []int{9}
 }
 
-func (x *Tally) GetActivations() int32 {
+func (x *ChainState) GetActivations() int32 {
 	if x != nil {
 		return x.Activations
 	}
 	return 0
 }
 
-func (x *Tally) GetSpentNanos() int64 {
+func (x *ChainState) GetSpentNanos() int64 {
 	if x != nil {
 		return x.SpentNanos
 	}
 	return 0
 }
 
-func (x *Tally) GetBaseDepth() int32 {
+func (x *ChainState) GetBaseDepth() int32 {
 	if x != nil {
 		return x.BaseDepth
 	}
 	return 0
 }
 
-func (x *Tally) GetLive() int32 {
+func (x *ChainState) GetLive() int32 {
 	if x != nil {
 		return x.Live
 	}
 	return 0
 }
 
-func (x *Tally) GetSpread() bool {
+func (x *ChainState) GetSpread() bool {
 	if x != nil {
 		return x.Spread
 	}
 	return false
 }
 
-func (x *Tally) GetActiveTime() *timestamppb.Timestamp {
+func (x *ChainState) GetActiveTime() *timestamppb.Timestamp {
 	if x != nil {
 		return x.ActiveTime
 	}
 	return nil
 }
 
-func (x *Tally) GetCapped() *v1.ChainCapped {
+func (x *ChainState) GetCapped() *v1.ChainCapped {
 	if x != nil {
 		return x.Capped
 	}
 	return nil
 }
 
-func (x *Tally) GetCappedSequence() int64 {
+func (x *ChainState) GetCappedSequence() int64 {
 	if x != nil {
 		return x.CappedSequence
 	}
 	return 0
 }
 
-func (x *Tally) GetHeld() []*v1.ChainHeld {
+func (x *ChainState) GetHeld() []*v1.ChainHeld {
 	if x != nil {
 		return x.Held
 	}
@@ -1273,14 +1273,14 @@ func (x *Sentinel) GetLessons() []*v1.Lesson {
 	return nil
 }
 
-// Pursuit is a goal with what only the hub needs.
-type Pursuit struct {
+// GoalState is a goal with what only the hub needs.
+type GoalState struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Goal  *v1.Goal               `protobuf:"bytes,1,opt,name=goal,proto3" json:"goal,omitempty"`
-	// Its tasks that are in `jobs`, oldest first.
-	Tasks []string `protobuf:"bytes,2,rep,name=tasks,proto3" json:"tasks,omitempty"`
-	Asks  []*Ask   `protobuf:"bytes,3,rep,name=asks,proto3" json:"asks,omitempty"`
-	Notes []string `protobuf:"bytes,4,rep,name=notes,proto3" json:"notes,omitempty"`
+	// Its tasks that are in `tasks`, oldest first.
+	TaskIds []string `protobuf:"bytes,2,rep,name=task_ids,json=taskIds,proto3" json:"task_ids,omitempty"`
+	Asks    []*Ask   `protobuf:"bytes,3,rep,name=asks,proto3" json:"asks,omitempty"`
+	Notes   []string `protobuf:"bytes,4,rep,name=notes,proto3" json:"notes,omitempty"`
 	// Its check has been run on its base.
 	Examined  bool `protobuf:"varint,5,opt,name=examined,proto3" json:"examined,omitempty"`
 	NeedsPlan bool `protobuf:"varint,6,opt,name=needs_plan,json=needsPlan,proto3" json:"needs_plan,omitempty"`
@@ -1301,20 +1301,20 @@ type Pursuit struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Pursuit) Reset() {
-	*x = Pursuit{}
+func (x *GoalState) Reset() {
+	*x = GoalState{}
 	mi := &file_wheelhouse_state_v1_state_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Pursuit) String() string {
+func (x *GoalState) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Pursuit) ProtoMessage() {}
+func (*GoalState) ProtoMessage() {}
 
-func (x *Pursuit) ProtoReflect() protoreflect.Message {
+func (x *GoalState) ProtoReflect() protoreflect.Message {
 	mi := &file_wheelhouse_state_v1_state_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1326,110 +1326,110 @@ func (x *Pursuit) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Pursuit.ProtoReflect.Descriptor instead.
-func (*Pursuit) Descriptor() ([]byte, []int) {
+// Deprecated: Use GoalState.ProtoReflect.Descriptor instead.
+func (*GoalState) Descriptor() ([]byte, []int) {
 	return file_wheelhouse_state_v1_state_proto_rawDescGZIP(), []int{11}
 }
 
-func (x *Pursuit) GetGoal() *v1.Goal {
+func (x *GoalState) GetGoal() *v1.Goal {
 	if x != nil {
 		return x.Goal
 	}
 	return nil
 }
 
-func (x *Pursuit) GetTasks() []string {
+func (x *GoalState) GetTaskIds() []string {
 	if x != nil {
-		return x.Tasks
+		return x.TaskIds
 	}
 	return nil
 }
 
-func (x *Pursuit) GetAsks() []*Ask {
+func (x *GoalState) GetAsks() []*Ask {
 	if x != nil {
 		return x.Asks
 	}
 	return nil
 }
 
-func (x *Pursuit) GetNotes() []string {
+func (x *GoalState) GetNotes() []string {
 	if x != nil {
 		return x.Notes
 	}
 	return nil
 }
 
-func (x *Pursuit) GetExamined() bool {
+func (x *GoalState) GetExamined() bool {
 	if x != nil {
 		return x.Examined
 	}
 	return false
 }
 
-func (x *Pursuit) GetNeedsPlan() bool {
+func (x *GoalState) GetNeedsPlan() bool {
 	if x != nil {
 		return x.NeedsPlan
 	}
 	return false
 }
 
-func (x *Pursuit) GetScouted() bool {
+func (x *GoalState) GetScouted() bool {
 	if x != nil {
 		return x.Scouted
 	}
 	return false
 }
 
-func (x *Pursuit) GetConfirm() bool {
+func (x *GoalState) GetConfirm() bool {
 	if x != nil {
 		return x.Confirm
 	}
 	return false
 }
 
-func (x *Pursuit) GetNeedsApproval() bool {
+func (x *GoalState) GetNeedsApproval() bool {
 	if x != nil {
 		return x.NeedsApproval
 	}
 	return false
 }
 
-func (x *Pursuit) GetFailedCommit() string {
+func (x *GoalState) GetFailedCommit() string {
 	if x != nil {
 		return x.FailedCommit
 	}
 	return ""
 }
 
-func (x *Pursuit) GetProgressRound() int32 {
+func (x *GoalState) GetProgressRound() int32 {
 	if x != nil {
 		return x.ProgressRound
 	}
 	return 0
 }
 
-func (x *Pursuit) GetFreshRound() int32 {
+func (x *GoalState) GetFreshRound() int32 {
 	if x != nil {
 		return x.FreshRound
 	}
 	return 0
 }
 
-func (x *Pursuit) GetResumeRound() int32 {
+func (x *GoalState) GetResumeRound() int32 {
 	if x != nil {
 		return x.ResumeRound
 	}
 	return 0
 }
 
-func (x *Pursuit) GetExits() int32 {
+func (x *GoalState) GetExits() int32 {
 	if x != nil {
 		return x.Exits
 	}
 	return 0
 }
 
-func (x *Pursuit) GetBlocks() int32 {
+func (x *GoalState) GetBlocks() int32 {
 	if x != nil {
 		return x.Blocks
 	}
@@ -1501,7 +1501,7 @@ var File_wheelhouse_state_v1_state_proto protoreflect.FileDescriptor
 
 const file_wheelhouse_state_v1_state_proto_rawDesc = "" +
 	"\n" +
-	"\x1fwheelhouse/state/v1/state.proto\x12\x13wheelhouse.state.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a#wheelhouse/state/v1/transport.proto\x1a\x1fwheelhouse/state/v1/watch.proto\x1a\x1awheelhouse/v1/access.proto\x1a\x19wheelhouse/v1/chart.proto\x1a\x1cwheelhouse/v1/delivery.proto\x1a\x19wheelhouse/v1/event.proto\x1a\x1awheelhouse/v1/github.proto\x1a\x18wheelhouse/v1/goal.proto\x1a\x1ewheelhouse/v1/goal_event.proto\x1a\x18wheelhouse/v1/host.proto\x1a\x1bwheelhouse/v1/message.proto\x1a\x19wheelhouse/v1/model.proto\x1a\x18wheelhouse/v1/risk.proto\x1a\x1bwheelhouse/v1/routing.proto\x1a!wheelhouse/v1/summary_event.proto\x1a\x18wheelhouse/v1/work.proto\"\xaa&\n" +
+	"\x1fwheelhouse/state/v1/state.proto\x12\x13wheelhouse.state.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a#wheelhouse/state/v1/transport.proto\x1a\x1fwheelhouse/state/v1/watch.proto\x1a\x1awheelhouse/v1/access.proto\x1a\x19wheelhouse/v1/chart.proto\x1a\x1cwheelhouse/v1/delivery.proto\x1a\x19wheelhouse/v1/event.proto\x1a\x1awheelhouse/v1/github.proto\x1a\x18wheelhouse/v1/goal.proto\x1a\x1ewheelhouse/v1/goal_event.proto\x1a\x18wheelhouse/v1/host.proto\x1a\x1bwheelhouse/v1/message.proto\x1a\x19wheelhouse/v1/model.proto\x1a\x18wheelhouse/v1/risk.proto\x1a\x1bwheelhouse/v1/routing.proto\x1a!wheelhouse/v1/summary_event.proto\x1a\x18wheelhouse/v1/work.proto\"\x8e'\n" +
 	"\x05State\x12$\n" +
 	"\x03org\x18\x01 \x01(\v2\x12.wheelhouse.v1.OrgR\x03org\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\x03R\bsequence\x12\x16\n" +
@@ -1521,19 +1521,19 @@ const file_wheelhouse_state_v1_state_proto_rawDesc = "" +
 	"\x06models\x18\x0f \x03(\v2&.wheelhouse.state.v1.State.ModelsEntryR\x06models\x12D\n" +
 	"\baccounts\x18\x14 \x03(\v2(.wheelhouse.state.v1.State.AccountsEntryR\baccounts\x12K\n" +
 	"\vpaused_pods\x18\x15 \x03(\v2*.wheelhouse.state.v1.State.PausedPodsEntryR\n" +
-	"pausedPods\x12;\n" +
-	"\x05trays\x18\x16 \x03(\v2%.wheelhouse.state.v1.State.TraysEntryR\x05trays\x12;\n" +
-	"\x05seats\x18\x17 \x03(\v2%.wheelhouse.state.v1.State.SeatsEntryR\x05seats\x12Q\n" +
+	"pausedPods\x12G\n" +
+	"\tmailboxes\x18\x16 \x03(\v2).wheelhouse.state.v1.State.MailboxesEntryR\tmailboxes\x12Q\n" +
+	"\rworker_states\x18\x17 \x03(\v2,.wheelhouse.state.v1.State.WorkerStatesEntryR\fworkerStates\x12Q\n" +
 	"\rstream_starts\x18\x18 \x03(\v2,.wheelhouse.state.v1.State.StreamStartsEntryR\fstreamStarts\x12D\n" +
 	"\boutboxes\x18\x1c \x03(\v2(.wheelhouse.state.v1.State.OutboxesEntryR\boutboxes\x12G\n" +
 	"\tschedules\x18\x1d \x03(\v2).wheelhouse.state.v1.State.SchedulesEntryR\tschedules\x12G\n" +
-	"\tsentinels\x18\x19 \x03(\v2).wheelhouse.state.v1.State.SentinelsEntryR\tsentinels\x12;\n" +
-	"\x05sites\x18? \x03(\v2%.wheelhouse.state.v1.State.SitesEntryR\x05sites\x12>\n" +
+	"\tsentinels\x18\x19 \x03(\v2).wheelhouse.state.v1.State.SentinelsEntryR\tsentinels\x128\n" +
+	"\x04pins\x18? \x03(\v2$.wheelhouse.state.v1.State.PinsEntryR\x04pins\x12>\n" +
 	"\x06issues\x18< \x03(\v2&.wheelhouse.state.v1.State.IssuesEntryR\x06issues\x12P\n" +
 	"\frepositories\x18= \x03(\v2,.wheelhouse.state.v1.State.RepositoriesEntryR\frepositories\x12f\n" +
-	"\x14failing_repositories\x18> \x03(\v23.wheelhouse.state.v1.State.FailingRepositoriesEntryR\x13failingRepositories\x128\n" +
-	"\x04jobs\x18\x1e \x03(\v2$.wheelhouse.state.v1.State.JobsEntryR\x04jobs\x128\n" +
-	"\x04runs\x18\x1f \x03(\v2$.wheelhouse.state.v1.State.RunsEntryR\x04runs\x12>\n" +
+	"\x14failing_repositories\x18> \x03(\v23.wheelhouse.state.v1.State.FailingRepositoriesEntryR\x13failingRepositories\x12;\n" +
+	"\x05tasks\x18\x1e \x03(\v2%.wheelhouse.state.v1.State.TasksEntryR\x05tasks\x12M\n" +
+	"\vactivations\x18\x1f \x03(\v2+.wheelhouse.state.v1.State.ActivationsEntryR\vactivations\x12>\n" +
 	"\x06chains\x18  \x03(\v2&.wheelhouse.state.v1.State.ChainsEntryR\x06chains\x12G\n" +
 	"\tquestions\x18! \x03(\v2).wheelhouse.state.v1.State.QuestionsEntryR\tquestions\x12;\n" +
 	"\x05risks\x18\" \x03(\v2%.wheelhouse.state.v1.State.RisksEntryR\x05risks\x12+\n" +
@@ -1541,8 +1541,8 @@ const file_wheelhouse_state_v1_state_proto_rawDesc = "" +
 	"\x05watch\x18F \x01(\v2\x1a.wheelhouse.state.v1.WatchR\x05watch\x125\n" +
 	"\x06probes\x18$ \x03(\v2\x1d.wheelhouse.v1.ProbeRequestedR\x06probes\x12@\n" +
 	"\fsummary_plan\x18P \x01(\v2\x1d.wheelhouse.v1.SummaryPlannedR\vsummaryPlan\x12B\n" +
-	"\rsummary_draft\x18Q \x01(\v2\x1d.wheelhouse.v1.SummaryDraftedR\fsummaryDraft\x12D\n" +
-	"\bpursuits\x18% \x03(\v2(.wheelhouse.state.v1.State.PursuitsEntryR\bpursuits\x12D\n" +
+	"\rsummary_draft\x18Q \x01(\v2\x1d.wheelhouse.v1.SummaryDraftedR\fsummaryDraft\x12;\n" +
+	"\x05goals\x18% \x03(\v2%.wheelhouse.state.v1.State.GoalsEntryR\x05goals\x12D\n" +
 	"\bprofiles\x18& \x03(\v2(.wheelhouse.state.v1.State.ProfilesEntryR\bprofiles\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
@@ -1580,15 +1580,13 @@ const file_wheelhouse_state_v1_state_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x1c.wheelhouse.state.v1.AccountR\x05value:\x028\x01\x1a=\n" +
 	"\x0fPausedPodsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\bR\x05value:\x028\x01\x1aS\n" +
-	"\n" +
-	"TraysEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12/\n" +
-	"\x05value\x18\x02 \x01(\v2\x19.wheelhouse.state.v1.TrayR\x05value:\x028\x01\x1aS\n" +
-	"\n" +
-	"SeatsEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12/\n" +
-	"\x05value\x18\x02 \x01(\v2\x19.wheelhouse.state.v1.SeatR\x05value:\x028\x01\x1a?\n" +
+	"\x05value\x18\x02 \x01(\bR\x05value:\x028\x01\x1aZ\n" +
+	"\x0eMailboxesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
+	"\x05value\x18\x02 \x01(\v2\x1c.wheelhouse.state.v1.MailboxR\x05value:\x028\x01\x1aa\n" +
+	"\x11WorkerStatesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x126\n" +
+	"\x05value\x18\x02 \x01(\v2 .wheelhouse.state.v1.WorkerStateR\x05value:\x028\x01\x1a?\n" +
 	"\x11StreamStartsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\x1aX\n" +
@@ -1600,11 +1598,10 @@ const file_wheelhouse_state_v1_state_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x1d.wheelhouse.state.v1.ScheduleR\x05value:\x028\x01\x1a[\n" +
 	"\x0eSentinelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x123\n" +
-	"\x05value\x18\x02 \x01(\v2\x1d.wheelhouse.state.v1.SentinelR\x05value:\x028\x01\x1aS\n" +
-	"\n" +
-	"SitesEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12/\n" +
-	"\x05value\x18\x02 \x01(\v2\x19.wheelhouse.state.v1.SiteR\x05value:\x028\x01\x1aO\n" +
+	"\x05value\x18\x02 \x01(\v2\x1d.wheelhouse.state.v1.SentinelR\x05value:\x028\x01\x1aV\n" +
+	"\tPinsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x123\n" +
+	"\x05value\x18\x02 \x01(\v2\x1d.wheelhouse.state.v1.PinStateR\x05value:\x028\x01\x1aO\n" +
 	"\vIssuesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
 	"\x05value\x18\x02 \x01(\v2\x14.wheelhouse.v1.IssueR\x05value:\x028\x01\x1aZ\n" +
@@ -1613,30 +1610,32 @@ const file_wheelhouse_state_v1_state_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x19.wheelhouse.v1.RepositoryR\x05value:\x028\x01\x1ag\n" +
 	"\x18FailingRepositoriesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x125\n" +
-	"\x05value\x18\x02 \x01(\v2\x1f.wheelhouse.v1.FailingTransportR\x05value:\x028\x01\x1aQ\n" +
-	"\tJobsEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.wheelhouse.state.v1.JobR\x05value:\x028\x01\x1aQ\n" +
-	"\tRunsEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.wheelhouse.state.v1.RunR\x05value:\x028\x01\x1aU\n" +
+	"\x05value\x18\x02 \x01(\v2\x1f.wheelhouse.v1.FailingTransportR\x05value:\x028\x01\x1aX\n" +
+	"\n" +
+	"TasksEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x124\n" +
+	"\x05value\x18\x02 \x01(\v2\x1e.wheelhouse.state.v1.TaskStateR\x05value:\x028\x01\x1ad\n" +
+	"\x10ActivationsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12:\n" +
+	"\x05value\x18\x02 \x01(\v2$.wheelhouse.state.v1.ActivationStateR\x05value:\x028\x01\x1aZ\n" +
 	"\vChainsEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\x03R\x03key\x120\n" +
-	"\x05value\x18\x02 \x01(\v2\x1a.wheelhouse.state.v1.TallyR\x05value:\x028\x01\x1aU\n" +
+	"\x03key\x18\x01 \x01(\x03R\x03key\x125\n" +
+	"\x05value\x18\x02 \x01(\v2\x1f.wheelhouse.state.v1.ChainStateR\x05value:\x028\x01\x1aU\n" +
 	"\x0eQuestionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
 	"\x05value\x18\x02 \x01(\v2\x17.wheelhouse.v1.QuestionR\x05value:\x028\x01\x1aM\n" +
 	"\n" +
 	"RisksEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12)\n" +
-	"\x05value\x18\x02 \x01(\v2\x13.wheelhouse.v1.RiskR\x05value:\x028\x01\x1aY\n" +
-	"\rPursuitsEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
-	"\x05value\x18\x02 \x01(\v2\x1c.wheelhouse.state.v1.PursuitR\x05value:\x028\x01\x1aS\n" +
+	"\x05value\x18\x02 \x01(\v2\x13.wheelhouse.v1.RiskR\x05value:\x028\x01\x1aX\n" +
+	"\n" +
+	"GoalsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x124\n" +
+	"\x05value\x18\x02 \x01(\v2\x1e.wheelhouse.state.v1.GoalStateR\x05value:\x028\x01\x1aS\n" +
 	"\rProfilesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12,\n" +
-	"\x05value\x18\x02 \x01(\v2\x16.wheelhouse.v1.ProfileR\x05value:\x028\x01\"\x9e\x01\n" +
-	"\x04Site\x12$\n" +
+	"\x05value\x18\x02 \x01(\v2\x16.wheelhouse.v1.ProfileR\x05value:\x028\x01\"\xa2\x01\n" +
+	"\bPinState\x12$\n" +
 	"\x03pin\x18\x01 \x01(\v2\x12.wheelhouse.v1.PinR\x03pin\x127\n" +
 	"\x06misses\x18\x02 \x03(\v2\x1f.wheelhouse.v1.RepositoryMissedR\x06misses\x127\n" +
 	"\tmiss_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\bmissTime\"\x85\x02\n" +
@@ -1649,14 +1648,14 @@ const file_wheelhouse_state_v1_state_proto_rawDesc = "" +
 	"\tmonth_sum\x18\x06 \x01(\v2\x1b.wheelhouse.state.v1.AmountR\bmonthSum\"6\n" +
 	"\x06Amount\x12\x14\n" +
 	"\x05nanos\x18\x01 \x01(\x03R\x05nanos\x12\x16\n" +
-	"\x06tokens\x18\x02 \x01(\x03R\x06tokens\"\\\n" +
-	"\x04Tray\x12\x16\n" +
+	"\x06tokens\x18\x02 \x01(\x03R\x06tokens\"_\n" +
+	"\aMailbox\x12\x16\n" +
 	"\x06latest\x18\x01 \x01(\x03R\x06latest\x12\x12\n" +
 	"\x04read\x18\x02 \x01(\x03R\x04read\x12\x1c\n" +
 	"\aleft_at\x18\x03 \x01(\x03H\x00R\x06leftAt\x88\x01\x01B\n" +
 	"\n" +
-	"\b_left_at\"\xca\x03\n" +
-	"\x04Seat\x12\x14\n" +
+	"\b_left_at\"\xd1\x03\n" +
+	"\vWorkerState\x12\x14\n" +
 	"\x05hired\x18\x01 \x01(\x03R\x05hired\x12\x16\n" +
 	"\x06seated\x18\x02 \x01(\x03R\x06seated\x12\x16\n" +
 	"\x06paused\x18\x03 \x01(\bR\x06paused\x12*\n" +
@@ -1681,14 +1680,14 @@ const file_wheelhouse_state_v1_state_proto_rawDesc = "" +
 	"retry_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\tretryTime\x12\x16\n" +
 	"\x06detail\x18\x04 \x01(\tR\x06detail\x12/\n" +
 	"\x04need\x18\x05 \x01(\v2\x1b.wheelhouse.state.v1.AmountR\x04need\x12\x18\n" +
-	"\acrashes\x18\x06 \x01(\x05R\acrashes\"\xab\x03\n" +
-	"\x03Job\x12'\n" +
+	"\acrashes\x18\x06 \x01(\x05R\acrashes\"\xbf\x03\n" +
+	"\tTaskState\x12'\n" +
 	"\x04task\x18\x01 \x01(\v2\x13.wheelhouse.v1.TaskR\x04task\x12\x16\n" +
 	"\x06routed\x18\x02 \x01(\bR\x06routed\x12)\n" +
 	"\x10earlier_attempts\x18\x03 \x01(\x05R\x0fearlierAttempts\x123\n" +
 	"\bhandover\x18\x04 \x01(\v2\x17.wheelhouse.v1.HandoverR\bhandover\x126\n" +
-	"\abackoff\x18\x05 \x01(\v2\x1c.wheelhouse.state.v1.BackoffR\abackoff\x12\x12\n" +
-	"\x04runs\x18\x06 \x01(\x05R\x04runs\x12%\n" +
+	"\abackoff\x18\x05 \x01(\v2\x1c.wheelhouse.state.v1.BackoffR\abackoff\x12 \n" +
+	"\vactivations\x18\x06 \x01(\x05R\vactivations\x12%\n" +
 	"\x0erefused_worker\x18\a \x01(\tR\rrefusedWorker\x12)\n" +
 	"\x04held\x18\b \x01(\v2\x15.wheelhouse.v1.ResultR\x04held\x12\x1f\n" +
 	"\vreviewed_by\x18\t \x01(\tR\n" +
@@ -1696,16 +1695,17 @@ const file_wheelhouse_state_v1_state_proto_rawDesc = "" +
 	"\vapproved_by\x18\n" +
 	" \x01(\tR\n" +
 	"approvedBy\x12#\n" +
-	"\rmove_sequence\x18\v \x01(\x03R\fmoveSequence\"\xf2\x01\n" +
-	"\x03Run\x129\n" +
+	"\rmove_sequence\x18\v \x01(\x03R\fmoveSequence\"\xfe\x01\n" +
+	"\x0fActivationState\x129\n" +
 	"\n" +
 	"activation\x18\x01 \x01(\v2\x19.wheelhouse.v1.ActivationR\n" +
 	"activation\x12\x18\n" +
 	"\athrough\x18\x02 \x01(\x03R\athrough\x125\n" +
 	"\arefused\x18\x03 \x01(\v2\x1b.wheelhouse.state.v1.AmountR\arefused\x12*\n" +
 	"\x05model\x18\x04 \x01(\v2\x14.wheelhouse.v1.ModelR\x05model\x123\n" +
-	"\x05probe\x18\x05 \x01(\v2\x1d.wheelhouse.v1.ProbeRequestedR\x05probe\"\xdd\x02\n" +
-	"\x05Tally\x12 \n" +
+	"\x05probe\x18\x05 \x01(\v2\x1d.wheelhouse.v1.ProbeRequestedR\x05probe\"\xe2\x02\n" +
+	"\n" +
+	"ChainState\x12 \n" +
 	"\vactivations\x18\x01 \x01(\x05R\vactivations\x12\x1f\n" +
 	"\vspent_nanos\x18\x02 \x01(\x03R\n" +
 	"spentNanos\x12\x1d\n" +
@@ -1721,10 +1721,10 @@ const file_wheelhouse_state_v1_state_proto_rawDesc = "" +
 	"\bSentinel\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\fR\x05model\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x03R\brevision\x12/\n" +
-	"\alessons\x18\x03 \x03(\v2\x15.wheelhouse.v1.LessonR\alessons\"\xe0\x03\n" +
-	"\aPursuit\x12'\n" +
-	"\x04goal\x18\x01 \x01(\v2\x13.wheelhouse.v1.GoalR\x04goal\x12\x14\n" +
-	"\x05tasks\x18\x02 \x03(\tR\x05tasks\x12,\n" +
+	"\alessons\x18\x03 \x03(\v2\x15.wheelhouse.v1.LessonR\alessons\"\xe7\x03\n" +
+	"\tGoalState\x12'\n" +
+	"\x04goal\x18\x01 \x01(\v2\x13.wheelhouse.v1.GoalR\x04goal\x12\x19\n" +
+	"\btask_ids\x18\x02 \x03(\tR\ataskIds\x12,\n" +
 	"\x04asks\x18\x03 \x03(\v2\x18.wheelhouse.state.v1.AskR\x04asks\x12\x14\n" +
 	"\x05notes\x18\x04 \x03(\tR\x05notes\x12\x1a\n" +
 	"\bexamined\x18\x05 \x01(\bR\bexamined\x12\x1d\n" +
@@ -1763,17 +1763,17 @@ func file_wheelhouse_state_v1_state_proto_rawDescGZIP() []byte {
 var file_wheelhouse_state_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 42)
 var file_wheelhouse_state_v1_state_proto_goTypes = []any{
 	(*State)(nil),                 // 0: wheelhouse.state.v1.State
-	(*Site)(nil),                  // 1: wheelhouse.state.v1.Site
+	(*PinState)(nil),              // 1: wheelhouse.state.v1.PinState
 	(*Account)(nil),               // 2: wheelhouse.state.v1.Account
 	(*Amount)(nil),                // 3: wheelhouse.state.v1.Amount
-	(*Tray)(nil),                  // 4: wheelhouse.state.v1.Tray
-	(*Seat)(nil),                  // 5: wheelhouse.state.v1.Seat
+	(*Mailbox)(nil),               // 4: wheelhouse.state.v1.Mailbox
+	(*WorkerState)(nil),           // 5: wheelhouse.state.v1.WorkerState
 	(*Backoff)(nil),               // 6: wheelhouse.state.v1.Backoff
-	(*Job)(nil),                   // 7: wheelhouse.state.v1.Job
-	(*Run)(nil),                   // 8: wheelhouse.state.v1.Run
-	(*Tally)(nil),                 // 9: wheelhouse.state.v1.Tally
+	(*TaskState)(nil),             // 7: wheelhouse.state.v1.TaskState
+	(*ActivationState)(nil),       // 8: wheelhouse.state.v1.ActivationState
+	(*ChainState)(nil),            // 9: wheelhouse.state.v1.ChainState
 	(*Sentinel)(nil),              // 10: wheelhouse.state.v1.Sentinel
-	(*Pursuit)(nil),               // 11: wheelhouse.state.v1.Pursuit
+	(*GoalState)(nil),             // 11: wheelhouse.state.v1.GoalState
 	(*Ask)(nil),                   // 12: wheelhouse.state.v1.Ask
 	nil,                           // 13: wheelhouse.state.v1.State.SettingsEntry
 	nil,                           // 14: wheelhouse.state.v1.State.SecretsEntry
@@ -1787,22 +1787,22 @@ var file_wheelhouse_state_v1_state_proto_goTypes = []any{
 	nil,                           // 22: wheelhouse.state.v1.State.ModelsEntry
 	nil,                           // 23: wheelhouse.state.v1.State.AccountsEntry
 	nil,                           // 24: wheelhouse.state.v1.State.PausedPodsEntry
-	nil,                           // 25: wheelhouse.state.v1.State.TraysEntry
-	nil,                           // 26: wheelhouse.state.v1.State.SeatsEntry
+	nil,                           // 25: wheelhouse.state.v1.State.MailboxesEntry
+	nil,                           // 26: wheelhouse.state.v1.State.WorkerStatesEntry
 	nil,                           // 27: wheelhouse.state.v1.State.StreamStartsEntry
 	nil,                           // 28: wheelhouse.state.v1.State.OutboxesEntry
 	nil,                           // 29: wheelhouse.state.v1.State.SchedulesEntry
 	nil,                           // 30: wheelhouse.state.v1.State.SentinelsEntry
-	nil,                           // 31: wheelhouse.state.v1.State.SitesEntry
+	nil,                           // 31: wheelhouse.state.v1.State.PinsEntry
 	nil,                           // 32: wheelhouse.state.v1.State.IssuesEntry
 	nil,                           // 33: wheelhouse.state.v1.State.RepositoriesEntry
 	nil,                           // 34: wheelhouse.state.v1.State.FailingRepositoriesEntry
-	nil,                           // 35: wheelhouse.state.v1.State.JobsEntry
-	nil,                           // 36: wheelhouse.state.v1.State.RunsEntry
+	nil,                           // 35: wheelhouse.state.v1.State.TasksEntry
+	nil,                           // 36: wheelhouse.state.v1.State.ActivationsEntry
 	nil,                           // 37: wheelhouse.state.v1.State.ChainsEntry
 	nil,                           // 38: wheelhouse.state.v1.State.QuestionsEntry
 	nil,                           // 39: wheelhouse.state.v1.State.RisksEntry
-	nil,                           // 40: wheelhouse.state.v1.State.PursuitsEntry
+	nil,                           // 40: wheelhouse.state.v1.State.GoalsEntry
 	nil,                           // 41: wheelhouse.state.v1.State.ProfilesEntry
 	(*v1.Org)(nil),                // 42: wheelhouse.v1.Org
 	(*v1.Allowance)(nil),          // 43: wheelhouse.v1.Allowance
@@ -1857,18 +1857,18 @@ var file_wheelhouse_state_v1_state_proto_depIdxs = []int32{
 	22, // 12: wheelhouse.state.v1.State.models:type_name -> wheelhouse.state.v1.State.ModelsEntry
 	23, // 13: wheelhouse.state.v1.State.accounts:type_name -> wheelhouse.state.v1.State.AccountsEntry
 	24, // 14: wheelhouse.state.v1.State.paused_pods:type_name -> wheelhouse.state.v1.State.PausedPodsEntry
-	25, // 15: wheelhouse.state.v1.State.trays:type_name -> wheelhouse.state.v1.State.TraysEntry
-	26, // 16: wheelhouse.state.v1.State.seats:type_name -> wheelhouse.state.v1.State.SeatsEntry
+	25, // 15: wheelhouse.state.v1.State.mailboxes:type_name -> wheelhouse.state.v1.State.MailboxesEntry
+	26, // 16: wheelhouse.state.v1.State.worker_states:type_name -> wheelhouse.state.v1.State.WorkerStatesEntry
 	27, // 17: wheelhouse.state.v1.State.stream_starts:type_name -> wheelhouse.state.v1.State.StreamStartsEntry
 	28, // 18: wheelhouse.state.v1.State.outboxes:type_name -> wheelhouse.state.v1.State.OutboxesEntry
 	29, // 19: wheelhouse.state.v1.State.schedules:type_name -> wheelhouse.state.v1.State.SchedulesEntry
 	30, // 20: wheelhouse.state.v1.State.sentinels:type_name -> wheelhouse.state.v1.State.SentinelsEntry
-	31, // 21: wheelhouse.state.v1.State.sites:type_name -> wheelhouse.state.v1.State.SitesEntry
+	31, // 21: wheelhouse.state.v1.State.pins:type_name -> wheelhouse.state.v1.State.PinsEntry
 	32, // 22: wheelhouse.state.v1.State.issues:type_name -> wheelhouse.state.v1.State.IssuesEntry
 	33, // 23: wheelhouse.state.v1.State.repositories:type_name -> wheelhouse.state.v1.State.RepositoriesEntry
 	34, // 24: wheelhouse.state.v1.State.failing_repositories:type_name -> wheelhouse.state.v1.State.FailingRepositoriesEntry
-	35, // 25: wheelhouse.state.v1.State.jobs:type_name -> wheelhouse.state.v1.State.JobsEntry
-	36, // 26: wheelhouse.state.v1.State.runs:type_name -> wheelhouse.state.v1.State.RunsEntry
+	35, // 25: wheelhouse.state.v1.State.tasks:type_name -> wheelhouse.state.v1.State.TasksEntry
+	36, // 26: wheelhouse.state.v1.State.activations:type_name -> wheelhouse.state.v1.State.ActivationsEntry
 	37, // 27: wheelhouse.state.v1.State.chains:type_name -> wheelhouse.state.v1.State.ChainsEntry
 	38, // 28: wheelhouse.state.v1.State.questions:type_name -> wheelhouse.state.v1.State.QuestionsEntry
 	39, // 29: wheelhouse.state.v1.State.risks:type_name -> wheelhouse.state.v1.State.RisksEntry
@@ -1876,35 +1876,35 @@ var file_wheelhouse_state_v1_state_proto_depIdxs = []int32{
 	46, // 31: wheelhouse.state.v1.State.probes:type_name -> wheelhouse.v1.ProbeRequested
 	47, // 32: wheelhouse.state.v1.State.summary_plan:type_name -> wheelhouse.v1.SummaryPlanned
 	48, // 33: wheelhouse.state.v1.State.summary_draft:type_name -> wheelhouse.v1.SummaryDrafted
-	40, // 34: wheelhouse.state.v1.State.pursuits:type_name -> wheelhouse.state.v1.State.PursuitsEntry
+	40, // 34: wheelhouse.state.v1.State.goals:type_name -> wheelhouse.state.v1.State.GoalsEntry
 	41, // 35: wheelhouse.state.v1.State.profiles:type_name -> wheelhouse.state.v1.State.ProfilesEntry
-	49, // 36: wheelhouse.state.v1.Site.pin:type_name -> wheelhouse.v1.Pin
-	50, // 37: wheelhouse.state.v1.Site.misses:type_name -> wheelhouse.v1.RepositoryMissed
-	51, // 38: wheelhouse.state.v1.Site.miss_time:type_name -> google.protobuf.Timestamp
+	49, // 36: wheelhouse.state.v1.PinState.pin:type_name -> wheelhouse.v1.Pin
+	50, // 37: wheelhouse.state.v1.PinState.misses:type_name -> wheelhouse.v1.RepositoryMissed
+	51, // 38: wheelhouse.state.v1.PinState.miss_time:type_name -> google.protobuf.Timestamp
 	3,  // 39: wheelhouse.state.v1.Account.held:type_name -> wheelhouse.state.v1.Amount
 	3,  // 40: wheelhouse.state.v1.Account.total:type_name -> wheelhouse.state.v1.Amount
 	3,  // 41: wheelhouse.state.v1.Account.day_sum:type_name -> wheelhouse.state.v1.Amount
 	3,  // 42: wheelhouse.state.v1.Account.month_sum:type_name -> wheelhouse.state.v1.Amount
-	52, // 43: wheelhouse.state.v1.Seat.brief:type_name -> wheelhouse.v1.Chain
-	6,  // 44: wheelhouse.state.v1.Seat.backoff:type_name -> wheelhouse.state.v1.Backoff
-	6,  // 45: wheelhouse.state.v1.Seat.rest:type_name -> wheelhouse.state.v1.Backoff
-	3,  // 46: wheelhouse.state.v1.Seat.need:type_name -> wheelhouse.state.v1.Amount
+	52, // 43: wheelhouse.state.v1.WorkerState.brief:type_name -> wheelhouse.v1.Chain
+	6,  // 44: wheelhouse.state.v1.WorkerState.backoff:type_name -> wheelhouse.state.v1.Backoff
+	6,  // 45: wheelhouse.state.v1.WorkerState.rest:type_name -> wheelhouse.state.v1.Backoff
+	3,  // 46: wheelhouse.state.v1.WorkerState.need:type_name -> wheelhouse.state.v1.Amount
 	51, // 47: wheelhouse.state.v1.Backoff.retry_time:type_name -> google.protobuf.Timestamp
 	3,  // 48: wheelhouse.state.v1.Backoff.need:type_name -> wheelhouse.state.v1.Amount
-	53, // 49: wheelhouse.state.v1.Job.task:type_name -> wheelhouse.v1.Task
-	54, // 50: wheelhouse.state.v1.Job.handover:type_name -> wheelhouse.v1.Handover
-	6,  // 51: wheelhouse.state.v1.Job.backoff:type_name -> wheelhouse.state.v1.Backoff
-	55, // 52: wheelhouse.state.v1.Job.held:type_name -> wheelhouse.v1.Result
-	56, // 53: wheelhouse.state.v1.Run.activation:type_name -> wheelhouse.v1.Activation
-	3,  // 54: wheelhouse.state.v1.Run.refused:type_name -> wheelhouse.state.v1.Amount
-	57, // 55: wheelhouse.state.v1.Run.model:type_name -> wheelhouse.v1.Model
-	46, // 56: wheelhouse.state.v1.Run.probe:type_name -> wheelhouse.v1.ProbeRequested
-	51, // 57: wheelhouse.state.v1.Tally.active_time:type_name -> google.protobuf.Timestamp
-	58, // 58: wheelhouse.state.v1.Tally.capped:type_name -> wheelhouse.v1.ChainCapped
-	59, // 59: wheelhouse.state.v1.Tally.held:type_name -> wheelhouse.v1.ChainHeld
+	53, // 49: wheelhouse.state.v1.TaskState.task:type_name -> wheelhouse.v1.Task
+	54, // 50: wheelhouse.state.v1.TaskState.handover:type_name -> wheelhouse.v1.Handover
+	6,  // 51: wheelhouse.state.v1.TaskState.backoff:type_name -> wheelhouse.state.v1.Backoff
+	55, // 52: wheelhouse.state.v1.TaskState.held:type_name -> wheelhouse.v1.Result
+	56, // 53: wheelhouse.state.v1.ActivationState.activation:type_name -> wheelhouse.v1.Activation
+	3,  // 54: wheelhouse.state.v1.ActivationState.refused:type_name -> wheelhouse.state.v1.Amount
+	57, // 55: wheelhouse.state.v1.ActivationState.model:type_name -> wheelhouse.v1.Model
+	46, // 56: wheelhouse.state.v1.ActivationState.probe:type_name -> wheelhouse.v1.ProbeRequested
+	51, // 57: wheelhouse.state.v1.ChainState.active_time:type_name -> google.protobuf.Timestamp
+	58, // 58: wheelhouse.state.v1.ChainState.capped:type_name -> wheelhouse.v1.ChainCapped
+	59, // 59: wheelhouse.state.v1.ChainState.held:type_name -> wheelhouse.v1.ChainHeld
 	60, // 60: wheelhouse.state.v1.Sentinel.lessons:type_name -> wheelhouse.v1.Lesson
-	61, // 61: wheelhouse.state.v1.Pursuit.goal:type_name -> wheelhouse.v1.Goal
-	12, // 62: wheelhouse.state.v1.Pursuit.asks:type_name -> wheelhouse.state.v1.Ask
+	61, // 61: wheelhouse.state.v1.GoalState.goal:type_name -> wheelhouse.v1.Goal
+	12, // 62: wheelhouse.state.v1.GoalState.asks:type_name -> wheelhouse.state.v1.Ask
 	62, // 63: wheelhouse.state.v1.Ask.asked:type_name -> wheelhouse.v1.GoalAsked
 	51, // 64: wheelhouse.state.v1.State.SecretsEntry.value:type_name -> google.protobuf.Timestamp
 	63, // 65: wheelhouse.state.v1.State.TokensEntry.value:type_name -> wheelhouse.v1.Token
@@ -1916,21 +1916,21 @@ var file_wheelhouse_state_v1_state_proto_depIdxs = []int32{
 	69, // 71: wheelhouse.state.v1.State.StreamsEntry.value:type_name -> wheelhouse.v1.Stream
 	57, // 72: wheelhouse.state.v1.State.ModelsEntry.value:type_name -> wheelhouse.v1.Model
 	2,  // 73: wheelhouse.state.v1.State.AccountsEntry.value:type_name -> wheelhouse.state.v1.Account
-	4,  // 74: wheelhouse.state.v1.State.TraysEntry.value:type_name -> wheelhouse.state.v1.Tray
-	5,  // 75: wheelhouse.state.v1.State.SeatsEntry.value:type_name -> wheelhouse.state.v1.Seat
+	4,  // 74: wheelhouse.state.v1.State.MailboxesEntry.value:type_name -> wheelhouse.state.v1.Mailbox
+	5,  // 75: wheelhouse.state.v1.State.WorkerStatesEntry.value:type_name -> wheelhouse.state.v1.WorkerState
 	70, // 76: wheelhouse.state.v1.State.OutboxesEntry.value:type_name -> wheelhouse.state.v1.Outbox
 	71, // 77: wheelhouse.state.v1.State.SchedulesEntry.value:type_name -> wheelhouse.state.v1.Schedule
 	10, // 78: wheelhouse.state.v1.State.SentinelsEntry.value:type_name -> wheelhouse.state.v1.Sentinel
-	1,  // 79: wheelhouse.state.v1.State.SitesEntry.value:type_name -> wheelhouse.state.v1.Site
+	1,  // 79: wheelhouse.state.v1.State.PinsEntry.value:type_name -> wheelhouse.state.v1.PinState
 	72, // 80: wheelhouse.state.v1.State.IssuesEntry.value:type_name -> wheelhouse.v1.Issue
 	73, // 81: wheelhouse.state.v1.State.RepositoriesEntry.value:type_name -> wheelhouse.v1.Repository
 	74, // 82: wheelhouse.state.v1.State.FailingRepositoriesEntry.value:type_name -> wheelhouse.v1.FailingTransport
-	7,  // 83: wheelhouse.state.v1.State.JobsEntry.value:type_name -> wheelhouse.state.v1.Job
-	8,  // 84: wheelhouse.state.v1.State.RunsEntry.value:type_name -> wheelhouse.state.v1.Run
-	9,  // 85: wheelhouse.state.v1.State.ChainsEntry.value:type_name -> wheelhouse.state.v1.Tally
+	7,  // 83: wheelhouse.state.v1.State.TasksEntry.value:type_name -> wheelhouse.state.v1.TaskState
+	8,  // 84: wheelhouse.state.v1.State.ActivationsEntry.value:type_name -> wheelhouse.state.v1.ActivationState
+	9,  // 85: wheelhouse.state.v1.State.ChainsEntry.value:type_name -> wheelhouse.state.v1.ChainState
 	75, // 86: wheelhouse.state.v1.State.QuestionsEntry.value:type_name -> wheelhouse.v1.Question
 	76, // 87: wheelhouse.state.v1.State.RisksEntry.value:type_name -> wheelhouse.v1.Risk
-	11, // 88: wheelhouse.state.v1.State.PursuitsEntry.value:type_name -> wheelhouse.state.v1.Pursuit
+	11, // 88: wheelhouse.state.v1.State.GoalsEntry.value:type_name -> wheelhouse.state.v1.GoalState
 	77, // 89: wheelhouse.state.v1.State.ProfilesEntry.value:type_name -> wheelhouse.v1.Profile
 	90, // [90:90] is the sub-list for method output_type
 	90, // [90:90] is the sub-list for method input_type

@@ -27,7 +27,7 @@ var commands = map[string]command{
 	"expire": {2, false, func(t turn) error { t.Expire(t.run(), "the lease ran out"); return nil }},
 	"park":   {1, false, park},
 	"reserve call": {8, false, func(t turn) error {
-		a := t.Runs[t.run()].GetActivation()
+		a := t.Activations[t.run()].GetActivation()
 		t.ReserveCall(&v1.ReserveSpendRequest{Activation: a.GetId(), Fence: a.GetSequence(), InputTokens: pick[int64](t, 100, 900), OutputTokens: 100})
 		return nil
 	}},
@@ -193,7 +193,7 @@ func route(t turn) error {
 
 // finish reports any outcome, for a running activation or a lost one, and never more spend than was reserved.
 func finish(t turn) error {
-	a := t.Runs[t.run()].GetActivation()
+	a := t.Activations[t.run()].GetActivation()
 	outcomes := []v1.Result_Outcome{v1.Result_passed, v1.Result_passed, v1.Result_passed}
 	for number := range len(v1.Result_Outcome_name) {
 		outcomes = append(outcomes, v1.Result_Outcome(number))
@@ -212,6 +212,6 @@ func finish(t turn) error {
 
 func park(t turn) error {
 	id := t.task()
-	t.ParkRouting(&v1.ParkRoutingRequest{Task: id, Revision: t.Jobs[id].GetTask().GetRevision()})
+	t.ParkRouting(&v1.ParkRoutingRequest{Task: id, Revision: t.Tasks[id].GetTask().GetRevision()})
 	return nil
 }

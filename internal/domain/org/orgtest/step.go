@@ -47,7 +47,7 @@ func (s Step) Delay() time.Duration {
 // Admit says who gives the command: the operator or, for some commands, perhaps a running activation.
 func (s Step) Admit(state *org.State, now time.Time) (org.Caller, error) {
 	random := rand.New(rand.NewPCG(s.Seed, 2))
-	if a := state.Running(oneOf(random, state.Runs)); commands[s.Command].byWorkers && a.GetWorker() != "" {
+	if a := state.Running(oneOf(random, state.Activations)); commands[s.Command].byWorkers && a.GetWorker() != "" {
 		return state.Identify(org.Caller{Activation: a.Id}, now)
 	}
 	return org.Caller{Level: v1.Access_operator}, nil
@@ -82,5 +82,5 @@ func (t turn) worker() string   { return pick(t, "ann", "boss", "coder", "dora",
 func (t turn) position() string { return pick(t, "chief", "lead", "dev", "dev", "spare") }
 func (t turn) pod() string      { return pick(t, "backend", "backend", "web") }
 func (t turn) stream() string   { return pick(t, "general", "general", "general", "news") }
-func (t turn) task() string     { return oneOf(t.dice, t.Jobs) }
-func (t turn) run() string      { return oneOf(t.dice, t.Runs) }
+func (t turn) task() string     { return oneOf(t.dice, t.Tasks) }
+func (t turn) run() string      { return oneOf(t.dice, t.Activations) }

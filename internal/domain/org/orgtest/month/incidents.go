@@ -59,8 +59,8 @@ func (s *sim) plantStoppages() {
 	from := 2*day + 7*hour
 	s.trouble(redGate, from, 12*hour)
 	s.at(from+12*hour, func() {
-		for _, id := range slices.Sorted(maps.Keys(s.d.Jobs)) {
-			if s.d.Jobs[id].Task.Status == v1.Task_blocked {
+		for _, id := range slices.Sorted(maps.Keys(s.d.Tasks)) {
+			if s.d.Tasks[id].Task.Status == v1.Task_blocked {
 				s.check(s.d.RetryTask(id, false))
 			}
 		}

@@ -80,7 +80,7 @@ func (s *sim) route() {
 	s.d.By = org.Caller{Service: "router"}
 	for _, c := range s.d.RoutingCases(s.now).Cases {
 		model := new(routing.Model)
-		s.check(model.UnmarshalBinary(s.d.Sentinels[s.d.Jobs[c.Task].Task.Pod].GetModel()))
+		s.check(model.UnmarshalBinary(s.d.Sentinels[s.d.Tasks[c.Task].Task.Pod].GetModel()))
 		s.d.RouteTasks([]*v1.Route{sentinel.Decide(model, c)})
 	}
 }
@@ -97,7 +97,7 @@ func (s *sim) claim() {
 }
 
 func (s *sim) finishRuns() {
-	for _, id := range slices.Sorted(maps.Keys(s.d.Runs)) {
+	for _, id := range slices.Sorted(maps.Keys(s.d.Activations)) {
 		a := s.d.Running(id)
 		req := &v1.FinishActivationRequest{Activation: id, Fence: a.Sequence, Result: s.work(a)}
 		s.d.By = workerService
@@ -118,7 +118,7 @@ func (s *sim) work(a *v1.Activation) *v1.Result {
 	case a.Model != "" && s.troubles[outage]:
 		return &v1.Result{Outcome: v1.Result_unavailable, Detail: "the provider answered 529: overloaded"}
 	case a.Task != "":
-		return s.attempt(a, s.d.Jobs[a.Task].Task)
+		return s.attempt(a, s.d.Tasks[a.Task].Task)
 	case a.Cause == v1.Activation_messages:
 		s.respond(a)
 	}
