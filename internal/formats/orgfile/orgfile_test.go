@@ -161,7 +161,7 @@ func TestLocateFindsTheNearestLine(t *testing.T) {
 }
 
 func TestTheManualHasEveryKey(t *testing.T) {
-	manual, err := os.ReadFile(filepath.Join("..", "..", "docs", "reference", "org-file.md"))
+	manual, err := os.ReadFile(filepath.Join("..", "..", "..", "docs", "reference", "org-file.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
