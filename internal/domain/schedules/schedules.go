@@ -12,6 +12,8 @@ import (
 	_ "time/tzdata" // A hub's image may have no zone files.
 
 	robfig "github.com/robfig/cron/v3"
+
+	"wheelhouse/internal/support/duration"
 )
 
 const everyHour = 1<<24 - 1
@@ -38,15 +40,18 @@ func Parse(schedule string, zone *time.Location) (*Schedule, error) {
 	if strings.Contains(schedule, "TZ=") {
 		return nil, errors.New("a schedule holds no time zone; put that in time_zone")
 	}
+	pace, isPace := strings.CutPrefix(schedule, "@every ")
+	if isPace {
+		length, err := duration.Parse(pace)
+		// The library would take any shorter one for a second.
+		if err != nil || length < time.Second {
+			return nil, fmt.Errorf("@every needs a length of time of at least 1s, such as 15m or 1d12h, and has %.40q", pace)
+		}
+		return &Schedule{robfig.Every(length), zone}, nil
+	}
 	times, err := robfig.ParseStandard(schedule)
 	if err != nil {
 		return nil, fmt.Errorf("the schedule cannot be read (%w); %s", err, forms)
-	}
-	if pace, ok := strings.CutPrefix(schedule, "@every "); ok {
-		// The library would take any shorter one for a second.
-		if length, _ := time.ParseDuration(pace); length < time.Second {
-			return nil, errors.New("@every needs a duration of at least 1s")
-		}
 	}
 	if times.Next(time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
 		return nil, fmt.Errorf("no day of any year matches the schedule; %s", forms)

@@ -22,6 +22,7 @@ func TestTimesAcrossChangesOfTheClocks(t *testing.T) {
 		{"a skipped day", "0 12 * * *", "Pacific/Apia", "2011-12-29T23:00:00Z", "12-31T00:00+14:00 12-31T12:00+14:00"},
 		{"a leap year's end", "0 12 * * *", "Europe/London", "2040-12-30T13:00:00Z", "12-31T12:00Z 01-01T12:00Z"},
 		{"a leap day", "0 0 29 2 *", "Europe/Berlin", "2028-03-01T00:00:00Z", "02-29T00:00+01:00"},
+		{"a pace in days", "@every 1d12h", "", "2026-01-01T00:00:00Z", "01-02T12:00Z 01-04T00:00Z"},
 		{"a pace", "@every 90m", "Asia/Kolkata", "2026-01-01T00:00:00Z", "01-01T07:00+05:30 01-01T08:30+05:30"},
 	} {
 		zone, err := schedules.Zone(c.zone)

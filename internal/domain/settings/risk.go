@@ -9,7 +9,7 @@ var (
 		"The stream, if it exists, that gets notices of serious risks, questions, blocked tasks and finished goals.")
 	NotifyRiskScore = number("notify_risk_score", 6, 1, 10,
 		"The score from which a risk gets a notice. No risk reaches 10.")
-	RiskQuietTime = duration("risk_quiet_time", "24h",
+	RiskQuietTime = lengthOfTime("risk_quiet_time", "24h",
 		"How long a risk's condition must stay away before the risk closes.")
 	RiskBudgetUsed = percent("risk_budget_used", 80,
 		"The share of a budget from which it is a risk, whatever the pace.")
@@ -25,15 +25,15 @@ var (
 		"The share of a pod's results that may be unverified.")
 	RiskAdvisorShare = percent("risk_advisor_share", 50,
 		"The share of a pod's spend in a week that may go to its advisors.")
-	RiskTaskAge = duration("risk_task_age", "24h",
+	RiskTaskAge = lengthOfTime("risk_task_age", "24h",
 		"How long a task may stay open.")
-	RiskQuestionAge = duration("risk_question_age", "12h",
+	RiskQuestionAge = lengthOfTime("risk_question_age", "12h",
 		"How long a question may go unanswered.")
-	RiskVacancyAge = duration("risk_vacancy_age", "1h",
+	RiskVacancyAge = lengthOfTime("risk_vacancy_age", "1h",
 		"How long messages may wait in a vacant position.")
-	RiskOutageTime = duration("risk_outage_time", "15m",
+	RiskOutageTime = lengthOfTime("risk_outage_time", "15m",
 		"How long a provider may keep failing.")
-	RiskPriceAge = duration("risk_price_age", "90d",
+	RiskPriceAge = lengthOfTime("risk_price_age", "90d",
 		"How old the prices of a metered model may be.")
 	RiskFruitlessRuns = number("risk_fruitless_runs", 20, 2, 1_000_000,
 		"How many paid activations in a row that change nothing make a risk.")

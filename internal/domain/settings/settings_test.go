@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"wheelhouse/internal/domain/settings"
 	"wheelhouse/internal/support/fault"
@@ -54,6 +55,9 @@ func TestCheckRefuses(t *testing.T) {
 		{settings.Concurrency.Spec, "0", "from 1 to 10000"},
 		{settings.Concurrency.Spec, "1.5", "whole number"},
 		{settings.Concurrency.Spec, "99999999999999999999", "whole number"},
+		{settings.RiskTaskAge.Spec, "30", "a number and a unit"},
+		{settings.RiskTaskAge.Spec, "3650d1s", "up to 3650d"},
+		{settings.SummarySchedule.Spec, "@every week", "a number and a unit"},
 		{settings.ChainMaxSpend.Spec, "-1", "negative"},
 		{settings.WorkerPolicy.Spec, "a\x00", "NUL"},
 		{settings.WorkerPolicy.Spec, strings.Repeat("a", settings.MaxBytes+1), "limit is 65536"},
@@ -76,6 +80,22 @@ func TestShow(t *testing.T) {
 	for _, set := range []bool{true, false} {
 		if got := settings.GitHubWebhookSecret.Show(values, set); got.Value != "" || got.IsSet != set {
 			t.Errorf("a secret shows as %v", got)
+		}
+	}
+}
+
+func TestSettingsTakeAnyFormOfDuration(t *testing.T) {
+	start := time.Date(2026, time.March, 1, 0, 0, 0, 0, time.UTC)
+	for _, text := range []string{"36h", "1.5d", "1d12h", "36 hours"} {
+		age := settings.RiskTaskAge.Duration(map[string]string{"risk_task_age": text})
+		if age != 36*time.Hour {
+			t.Errorf("%s is read as %v", text, age)
+		}
+		for _, zone := range []string{"", "CRON_TZ=Asia/Tokyo "} {
+			next, err := settings.NextSummary(zone+"@every "+text, start)
+			if next.Sub(start) != 36*time.Hour || err != nil {
+				t.Errorf("%s@every %s is next due at %v, %v", zone, text, next, err)
+			}
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/support/duration"
 	"wheelhouse/internal/support/fault"
 	"wheelhouse/internal/support/money"
 )
@@ -167,24 +168,23 @@ type Duration struct {
 	amount quantity
 }
 
-func duration(name, fallback, description string) Duration {
-	nanos, _ := parseDuration(fallback) // The registry's test checks every default.
-	amount := quantity{nanos, parseDuration}
+func lengthOfTime(name, fallback, description string) Duration {
+	nanos, _ := durationNanos(fallback) // The registry's test checks every default.
+	amount := quantity{nanos, durationNanos}
 	return Duration{register(Spec{Name: name, Type: "duration", Description: description, Default: fallback, check: amount.check}), amount}
 }
 
-func parseDuration(value string) (int64, error) {
-	const most = 3650 * 24 * time.Hour
-	text, inDays := strings.CutSuffix(strings.TrimSpace(value), "d")
-	scale := time.Duration(1)
-	if inDays {
-		text, scale = text+"h", 24
+// durationNanos reads the value of a Duration setting.
+func durationNanos(value string) (int64, error) {
+	const mostDays = 3650
+	length, err := duration.Parse(value)
+	if err != nil {
+		return 0, err
 	}
-	d, err := time.ParseDuration(text)
-	if err != nil || d < 0 || d > most/scale || inDays && strings.ContainsAny(text[:len(text)-1], "hms") {
-		return 0, fmt.Errorf("%.40q will not do; give a length of time such as 30m, 12h or 7d, up to 3650d", value)
+	if length > mostDays*24*time.Hour {
+		return 0, fmt.Errorf("%.40q is too long; give a length of time up to %dd", value, mostDays)
 	}
-	return int64(d) * int64(scale), nil
+	return int64(length), nil
 }
 
 // Duration returns the value in force.

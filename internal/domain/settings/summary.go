@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/robfig/cron/v3"
+
+	"wheelhouse/internal/support/duration"
 )
 
 // The settings of scheduled summaries.
@@ -20,8 +22,19 @@ var (
 
 // NextSummary returns a schedule's first time after another. For an empty schedule it is zero.
 func NextSummary(schedule string, after time.Time) (time.Time, error) {
-	if schedule = strings.TrimSpace(schedule); schedule == "" {
+	schedule = strings.TrimSpace(schedule)
+	if schedule == "" {
 		return time.Time{}, nil
+	}
+	// The library knows only Go's durations, so it is given the pace in that form. It takes one of under a second
+	// for a second.
+	zone, pace, isPace := strings.Cut(schedule, "@every ")
+	if isPace {
+		length, err := duration.Parse(pace)
+		if err != nil {
+			return time.Time{}, err
+		}
+		schedule = zone + "@every " + length.String()
 	}
 	zoned := schedule + " " // The parser looks for a space after a zone.
 	if !strings.HasPrefix(schedule, "CRON_TZ=") {

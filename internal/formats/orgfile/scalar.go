@@ -6,13 +6,13 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"wheelhouse/internal/support/duration"
 	"wheelhouse/internal/support/fault"
 	"wheelhouse/internal/support/money"
 )
@@ -31,8 +31,8 @@ func parseScalar(text string, f field, dir string) (protoreflect.Value, error) {
 		nanos, err := money.Parse(text)
 		return protoreflect.ValueOfInt64(nanos), err
 	case isDuration(f):
-		duration, err := ParseDuration(text)
-		return protoreflect.ValueOfMessage(durationpb.New(duration).ProtoReflect()), err
+		length, err := duration.Parse(text)
+		return protoreflect.ValueOfMessage(durationpb.New(length).ProtoReflect()), err
 	case f.Enum() != nil:
 		if choices := Choices(f.Enum()); !slices.Contains(choices, word) {
 			return protoreflect.Value{}, fmt.Errorf("%s", fault.Unknown("choice", text, choices))
@@ -53,8 +53,8 @@ func formatScalar(value protoreflect.Value, f field) string {
 	case isMoney(f):
 		return money.Decimal(value.Int())
 	case isDuration(f):
-		duration, _ := value.Message().Interface().(*durationpb.Duration)
-		return FormatDuration(duration.AsDuration())
+		length, _ := value.Message().Interface().(*durationpb.Duration)
+		return duration.Format(length.AsDuration())
 	case f.Enum() != nil && f.Enum().Values().ByNumber(value.Enum()) != nil:
 		return string(f.Enum().Values().ByNumber(value.Enum()).Name())
 	}
@@ -71,33 +71,11 @@ func isoDay(text string) string {
 	return text
 }
 
-var (
-	longUnit = regexp.MustCompile(`\s*(?:(d)ays?|(h)(?:ou)?rs?|(m)in(?:ute)?s?|(s)ec(?:ond)?s?)|\s+`)
-	days     = regexp.MustCompile(`^(\d{1,4})d(.*)$`)
-)
+// ParseDuration is [duration.Parse].
+func ParseDuration(text string) (time.Duration, error) { return duration.Parse(text) }
 
-// ParseDuration reads a length of time such as 90s, 10m, 1h30m, 7d or "10 minutes".
-func ParseDuration(text string) (time.Duration, error) {
-	short := longUnit.ReplaceAllString(strings.ToLower(text), "$1$2$3$4")
-	if parts := days.FindStringSubmatch(short); parts != nil {
-		count, _ := strconv.Atoi(parts[1])
-		short = strconv.Itoa(24*count) + "h" + parts[2]
-	}
-	duration, err := time.ParseDuration(short)
-	if err != nil || duration < 0 {
-		return 0, fmt.Errorf("%.40q is not a length of time; give a number and a unit, such as 90s, 10m, 1h30m or 7d", text)
-	}
-	return duration, nil
-}
-
-// FormatDuration writes a length of time without its zero parts.
-func FormatDuration(duration time.Duration) string {
-	text := duration.String()
-	if strings.HasSuffix(text, "m0s") {
-		text = strings.TrimSuffix(text, "0s")
-	}
-	return strings.Replace(text, "h0m", "h", 1)
-}
+// FormatDuration is [duration.Format].
+func FormatDuration(length time.Duration) string { return duration.Format(length) }
 
 // remote is git's own rule: a colon before any slash makes a URL or HOST:PATH. One letter before it is a drive.
 var remote = regexp.MustCompile(`^[^/\\]{2,}:`)
