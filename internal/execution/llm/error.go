@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"wheelhouse/internal/support/redact"
+	"wheelhouse/internal/support/retryafter"
 )
 
 // Kind says what can be done about an Error.
@@ -61,7 +62,7 @@ func classify(status int, header http.Header, body []byte) *Error {
 		number, _ := strconv.Atoi(code)
 		status = cmp.Or(number, statusOfType[code], statusOfType[kind], http.StatusInternalServerError)
 	}
-	e := &Error{said: string(body), Reset: resetOf(header)}
+	e := &Error{said: string(body), Reset: retryafter.Parse(header, time.Now())}
 	var what string
 	switch {
 	case outOfMoney.MatchString(e.said) || status == http.StatusPaymentRequired:
@@ -111,19 +112,4 @@ func parseError(body []byte) (message, kind, code string) {
 		return message, kind, fmt.Sprint(e["code"])
 	}
 	return string(body), "", ""
-}
-
-func resetOf(header http.Header) time.Time {
-	after := func(name string, unit time.Duration) (time.Time, bool) {
-		n, err := strconv.ParseFloat(header.Get(name), 64)
-		return time.Now().Add(time.Duration(n * float64(unit))), err == nil && n >= 0 && n < 1e9
-	}
-	if reset, ok := after("Retry-After-Ms", time.Millisecond); ok {
-		return reset
-	}
-	if reset, ok := after("Retry-After", time.Second); ok {
-		return reset
-	}
-	reset, _ := http.ParseTime(header.Get("Retry-After")) // Zero if it is absent or malformed.
-	return reset
 }

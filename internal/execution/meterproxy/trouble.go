@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"wheelhouse/internal/support/retryafter"
 )
 
 // Outage is a failure of the provider or the account, for which the worker is not to blame.
@@ -79,11 +81,5 @@ func retryTime(header http.Header, now time.Time) time.Time {
 	if err == nil && header.Get("Anthropic-Ratelimit-Unified-Status") == "rejected" {
 		return time.Unix(reset, 0)
 	}
-	for _, wait := range []string{header.Get("Retry-After-Ms") + "ms", header.Get("Retry-After") + "s"} {
-		if wait, err := time.ParseDuration(wait); err == nil && wait >= 0 {
-			return now.Add(wait)
-		}
-	}
-	date, _ := http.ParseTime(header.Get("Retry-After")) // Zero if there is none.
-	return date
+	return retryafter.Parse(header, now)
 }

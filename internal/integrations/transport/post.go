@@ -9,13 +9,13 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/org"
 	"wheelhouse/internal/support/netguard"
+	"wheelhouse/internal/support/retryafter"
 )
 
 const (
@@ -50,9 +50,10 @@ func (o *Outgoing) Post(ctx context.Context, address string, header http.Header,
 	if reply.StatusCode/100 == 2 {
 		return answer, nil
 	}
+	now := time.Now()
 	failure := &org.SendFailure{
 		Reason:     strings.TrimSpace(fmt.Sprintf("%s answered %d %s", req.URL.Host, reply.StatusCode, http.StatusText(reply.StatusCode))),
-		RetryAfter: retryAfter(reply.Header.Get("Retry-After"), time.Now()),
+		RetryAfter: max(retryafter.Parse(reply.Header, now).Sub(now), 0),
 	}
 	if reply.StatusCode/100 == 3 {
 		failure.Reason += ", and redirects are not followed; give the stream the final URL"
@@ -63,15 +64,4 @@ func (o *Outgoing) Post(ctx context.Context, address string, header http.Header,
 		failure.Status = v1.Delivery_parked
 	}
 	return nil, failure
-}
-
-// retryAfter reads seconds or a date. What it cannot read is no wait.
-func retryAfter(value string, now time.Time) time.Duration {
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
-		return time.Duration(seconds) * time.Second //nolint:gosec // It has 32 bits.
-	}
-	if at, err := http.ParseTime(value); err == nil {
-		return at.Sub(now)
-	}
-	return 0
 }

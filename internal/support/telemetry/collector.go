@@ -21,6 +21,8 @@ import (
 
 	otlp "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/protobuf/proto"
+
+	"wheelhouse/internal/support/retryafter"
 )
 
 // collector sends spans as OTLP over HTTP. OpenTelemetry's own client for that links all of gRPC.
@@ -182,6 +184,5 @@ func (c *collector) post(ctx context.Context, body []byte) (again bool, after ti
 	if reply.StatusCode/100 == 2 {
 		return false, 0, nil
 	}
-	seconds, _ := strconv.Atoi(reply.Header.Get("Retry-After"))
-	return slices.Contains(worthRetrying, reply.StatusCode), time.Duration(seconds) * time.Second, fmt.Errorf("the collector answered %s", reply.Status)
+	return slices.Contains(worthRetrying, reply.StatusCode), time.Until(retryafter.Parse(reply.Header, time.Now())), fmt.Errorf("the collector answered %s", reply.Status)
 }

@@ -3,7 +3,6 @@ package expert
 import (
 	"context"
 	"net/http"
-	"strconv"
 	"sync"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 
 	"wheelhouse/internal/execution/runtimes"
 	"wheelhouse/internal/support/chans"
+	"wheelhouse/internal/support/retryafter"
 )
 
 const (
@@ -92,11 +92,6 @@ func troubleOf(response *http.Response, err error) (trouble runtimes.Unavailable
 	case status >= 300 && status < 400:
 		trouble.Detail = "is at " + response.Header.Get("Location") + "; correct its url"
 	}
-	after := response.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(after, 10, 30); err == nil {
-		trouble.Reset = time.Now().Add(time.Duration(seconds) * time.Second)
-	} else {
-		trouble.Reset, _ = http.ParseTime(after) // Zero if it is absent or malformed.
-	}
+	trouble.Reset = retryafter.Parse(response.Header, time.Now())
 	return trouble
 }

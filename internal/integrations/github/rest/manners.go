@@ -11,6 +11,8 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/tidwall/gjson"
+
+	"wheelhouse/internal/support/retryafter"
 )
 
 const (
@@ -110,12 +112,12 @@ func (m *manners) heed(response *http.Response, body []byte) error {
 	defer m.mu.Unlock()
 	now, header := time.Now(), response.Header
 	refused := response.StatusCode == http.StatusTooManyRequests || response.StatusCode == http.StatusForbidden
-	seconds, noDelay := strconv.ParseInt(header.Get("Retry-After"), 10, 32)
+	retryTime := retryafter.Parse(header, now)
 	reset, noReset := strconv.ParseInt(header.Get("X-Ratelimit-Reset"), 10, 64)
 	var pause time.Duration
 	switch {
-	case refused && noDelay == nil:
-		pause = time.Duration(seconds) * time.Second
+	case refused && !retryTime.IsZero():
+		pause = retryTime.Sub(now)
 	case header.Get("X-Ratelimit-Remaining") == "0" && noReset == nil:
 		pause = time.Unix(reset, 0).Sub(now)
 	case response.StatusCode == http.StatusTooManyRequests || refused && bytes.Contains(bytes.ToLower(body), []byte("rate limit")):
