@@ -45,9 +45,15 @@ func (e *Error) Error() string { return e.Detail }
 var (
 	overflows = regexp.MustCompile(`(?i)context[ _](length|size|window|limit)|(prompt|input) (is )?too long|maximum model length|` +
 		`exceeds the maximum number of tokens`)
-	outOfMoney = regexp.MustCompile(`(?i)insufficient_quota|credit[ _]balance|spend[ _]limit|usage limits|billing_(error|hard_limit)`)
+	noMoney    = regexp.MustCompile(`(?i)insufficient_quota|credit.balance|(spend|usage).limit|usage_not_included|billing_(error|hard_limit)`)
 	lacksTools = regexp.MustCompile(`(?i)does not support tools|support tool use|requires --jinja|--enable-auto-tool-choice`)
 )
+
+// OutOfMoney reports whether a provider's error says that the account has no credit or quota left. The status alone cannot
+// tell: for that, Anthropic answers 400 as for a bad request, and OpenAI 429 as for a rate limit.
+func OutOfMoney(status int, body []byte) bool {
+	return status == http.StatusPaymentRequired || noMoney.Match(body)
+}
 
 // statusOfType stands in for the status of an error that comes inside a stream.
 var statusOfType = map[string]int{
@@ -65,7 +71,7 @@ func classify(status int, header http.Header, body []byte) *Error {
 	e := &Error{said: string(body), Reset: retryafter.Parse(header, time.Now())}
 	var what string
 	switch {
-	case outOfMoney.MatchString(e.said) || status == http.StatusPaymentRequired:
+	case OutOfMoney(status, body):
 		what, e.passing = "is out of credit or over the provider's spend limit", status == http.StatusPaymentRequired && !e.Reset.IsZero()
 	case status == http.StatusTooManyRequests:
 		what, e.passing = "is rate-limited", true

@@ -78,6 +78,7 @@ func TestFailuresThatAreNotTriedAgain(t *testing.T) {
 		{v1.Model_anthropic, llmtest.Turn{Status: 500, Header: http.Header{"X-Should-Retry": {"false"}}}, llm.Unavailable, "500"},
 		{v1.Model_openai, raw(429, `{"error":{"type":"insufficient_quota","message":"m"}}`), llm.Unavailable, "out of credit"},
 		{v1.Model_openai, raw(429, `{"error":{"code":"credit_balance_exhausted","message":"m"}}`), llm.Unavailable, "out of credit"},
+		{v1.Model_openai, raw(429, `{"error":{"type":"usage_limit_reached","message":"m"}}`), llm.Unavailable, "out of credit"},
 		{v1.Model_openai, raw(400, `{"error":{"code":"context_length_exceeded","message":"m"}}`), llm.Overflow, "400"},
 		{v1.Model_openai, raw(400, `{"error":{"type":"exceed_context_size_error","message":"m"}}`), llm.Overflow, "400"},
 		{v1.Model_openai, raw(200, `{"error":{"code":402,"message":"Add funds"}}`), llm.Unavailable, "402: Add funds"},

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"wheelhouse/internal/execution/llm"
 	"wheelhouse/internal/support/retryafter"
 )
 
@@ -34,11 +35,7 @@ func (r *Rejection) Error() string { return r.Detail }
 // longestWait is the most that a program is left to wait for a limit by itself, while it holds a slot.
 const longestWait = 20 * time.Second
 
-var (
-	// Anthropic reports an empty account as a 400, which only its words tell from a bad request.
-	outOfMoney = regexp.MustCompile(`(?i)insufficient_quota|credit.balance|spend.limit|usage.limit|usage_not_included|billing_error`)
-	badRequest = regexp.MustCompile(`invalid_request|invalid_prompt|context_length|request_too_large|_policy`)
-)
+var badRequest = regexp.MustCompile(`invalid_request|invalid_prompt|context_length|request_too_large|_policy`)
 
 // classify makes an *Outage or a *Rejection of a provider's error. With the status 200, body is an error in the answer.
 func classify(status int, header http.Header, body []byte, now time.Time) error {
@@ -58,7 +55,7 @@ func classify(status int, header http.Header, body []byte, now time.Time) error 
 
 	outage := &Outage{Detail: detail}
 	switch {
-	case outOfMoney.Match(body):
+	case llm.OutOfMoney(status, body):
 		outage.lasting = true
 	case status == http.StatusBadRequest, status == http.StatusRequestEntityTooLarge, status == http.StatusUnprocessableEntity,
 		status == http.StatusOK && badRequest.Match(body):

@@ -27,6 +27,7 @@ func TestClassify(t *testing.T) {
 		"ChatGPT plan":  {status: 429, body: `{"error":{"type":"usage_limit_reached","resets_at":1800003600}}`, wait: time.Hour, lasting: true},
 		"no quota":      {status: 429, body: `{"error":{"code":"insufficient_quota"}}`, lasting: true},
 		"no credit":     {status: 400, body: `{"error":{"type":"invalid_request_error","message":"Your credit balance is too low"}}`, lasting: true},
+		"hard limit":    {status: 400, body: `{"error":{"code":"billing_hard_limit_reached"}}`, lasting: true},
 		"unknown model": {status: 404, body: "<html>", lasting: true},
 		"too long":      {status: 400, body: `{"error":{"message":"prompt is too long"}}`, rejected: true},
 		"late too long": {status: 200, body: `{"error":{"code":"context_length_exceeded"}}`, rejected: true},
