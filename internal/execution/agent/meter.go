@@ -2,19 +2,22 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/support/retry"
 	"wheelhouse/internal/wire/client"
 )
 
-const (
-	firstAskAgain   = 50 * time.Millisecond
-	longestAskAgain = 2 * time.Second
-)
+// askAgain spaces the requests for money that other calls hold.
+var askAgain = retry.Backoff{First: 50 * time.Millisecond, Longest: 2 * time.Second}
+
+// errHeld means that a budget would allow a call once others have settled.
+var errHeld = errors.New("other calls hold the money")
 
 // Refusal means that a budget does not allow a call. The activation should end as over_budget.
 type Refusal struct {
@@ -48,30 +51,44 @@ func (m *Meter) Reserve(ctx context.Context, inputTokens, outputTokens int64) (i
 		Org: m.assignment.GetOrgId(), Activation: activation.GetId(), Fence: activation.GetSequence(),
 		InputTokens: inputTokens, OutputTokens: outputTokens,
 	}
-	for pause := firstAskAgain; ctx.Err() == nil; pause = min(2*pause, longestAskAgain) {
-		// A request cut off half way could leave a reservation whose number nobody knows, to be charged in full.
-		patient, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastWord)
-		reply, err := m.hub.Worker.ReserveSpend(patient, request)
-		cancel()
-		switch number := reply.GetReservation(); {
-		case err != nil:
-			return 0, fmt.Errorf("reserve a model call: %w", err)
-		case number != 0 && ctx.Err() != nil:
-			m.Settle(ctx, &v1.Settlement{Reservation: number})
-		case number != 0:
-			m.hold(number, inputTokens, outputTokens)
-			return number, nil
-		case !reply.GetAskAgain():
-			return 0, &Refusal{Detail: reply.GetRefusal()}
-		default:
-			m.release(ctx)
+	var reservation int32
+	err := retry.Do(ctx, askAgain, func(int) (err error) {
+		reservation, err = m.reserveOnce(ctx, request)
+		if !errors.Is(err, errHeld) {
+			return retry.Stop(err)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
+		m.release(ctx)
+		return err
+	})
+	if errors.Is(err, errHeld) {
+		return 0, ctx.Err()
 	}
-	return 0, ctx.Err()
+	return reservation, err
+}
+
+func (m *Meter) reserveOnce(ctx context.Context, request *v1.ReserveSpendRequest) (int32, error) {
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
+	// A request cut off half way could leave a reservation whose number nobody knows, to be charged in full.
+	patient, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastWord)
+	defer cancel()
+	reply, err := m.hub.Worker.ReserveSpend(patient, request)
+	reservation := reply.GetReservation()
+	switch {
+	case err != nil:
+		return 0, fmt.Errorf("reserve a model call: %w", err)
+	case reservation != 0 && ctx.Err() != nil:
+		m.Settle(ctx, &v1.Settlement{Reservation: reservation})
+		return 0, ctx.Err()
+	case reservation != 0:
+		m.hold(reservation, request.GetInputTokens(), request.GetOutputTokens())
+		return reservation, nil
+	case reply.GetAskAgain():
+		return 0, errHeld
+	default:
+		return 0, &Refusal{Detail: reply.GetRefusal()}
+	}
 }
 
 // Settle says what a call used, even after ctx has ended. No usage means that the provider refused the call.

@@ -15,16 +15,19 @@ import (
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/support/netguard"
+	"wheelhouse/internal/support/retry"
 )
 
 const (
-	firstPause = 500 * time.Millisecond
 	// A longer wait is better spent by another worker.
 	longestPause = 30 * time.Second
 	// A stream spends some hundreds of bytes on each token, so no honest reply comes near this.
 	longestResponse = 256 << 20
 	longestError    = 64 << 10
 )
+
+// backoff spaces the tries. It can pass longestPause, and a call is then given up.
+var backoff = retry.Backoff{First: 500 * time.Millisecond, Longest: 2 * longestPause}
 
 // Complete returns the model's next message. It tries again after a failure that may soon pass. Its error is the meter's,
 // ctx's or an *Error.
@@ -35,36 +38,45 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 	if compatible, ok := c.dialect.(*openAI); ok && len(request.Tools) > 0 && compatible.dropsTools(ctx) {
 		c.spellTools()
 	}
-	for tries := 1; ; {
-		reply, err := c.try(ctx, request)
-		if err == nil {
-			c.tidy(&reply, request)
-			return reply, nil
-		}
+	var reply Reply
+	var waiting bool
+	err := retry.Do(ctx, backoff, func(failures int) (err error) {
+		waiting = false
+		reply, err = c.tryAndAdapt(ctx, request)
 		failure, ok := errors.AsType[*Error](err)
 		if !ok {
-			return Reply{}, err
+			return retry.Stop(err)
 		}
-		if c.adapt(failure, request) {
-			continue
-		}
-		pause := firstPause<<(tries-1) + mathrand.N(firstPause/2)
+		failure.Detail = c.config.Model.GetName() + " " + failure.Detail
+		pause := backoff.Pause(failures) + mathrand.N(backoff.First/2)
 		if !failure.Reset.IsZero() {
 			pause = max(time.Until(failure.Reset), 0)
 		}
 		deadline, limited := ctx.Deadline()
-		if !failure.passing || tries == c.config.Tries || pause > longestPause || limited && time.Until(deadline) < 2*pause {
-			failure.Detail = c.config.Model.GetName() + " " + failure.Detail
-			return Reply{}, failure
+		if !failure.passing || failures+1 == c.config.Tries || pause > longestPause || limited && time.Until(deadline) < 2*pause {
+			return retry.Stop(failure)
 		}
-		c.config.Notef("%s %s. Trying again in %s", c.config.Model.GetName(), failure.Detail, pause.Round(100*time.Millisecond))
-		select {
-		case <-ctx.Done():
-			return Reply{}, ctx.Err()
-		case <-time.After(pause):
-			tries++
-		}
+		c.config.Notef("%s. Trying again in %s", failure.Detail, pause.Round(100*time.Millisecond))
+		waiting = true
+		return retry.After(pause, failure)
+	})
+	if waiting { // Only the end of ctx ends a wait without another try.
+		return Reply{}, ctx.Err()
 	}
+	if err != nil {
+		return Reply{}, err
+	}
+	c.tidy(&reply, request)
+	return reply, nil
+}
+
+// tryAndAdapt makes one try, and at once another if the provider refused something that the request can do without.
+func (c *Client) tryAndAdapt(ctx context.Context, request Request) (Reply, error) {
+	reply, err := c.try(ctx, request)
+	if failure, ok := errors.AsType[*Error](err); ok && c.adapt(failure, request) {
+		return c.tryAndAdapt(ctx, request)
+	}
+	return reply, err
 }
 
 // adapt reports whether the next try will differ in a way that meets the failure. Each change is made at most once.

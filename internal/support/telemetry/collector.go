@@ -22,6 +22,7 @@ import (
 	otlp "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/protobuf/proto"
 
+	"wheelhouse/internal/support/retry"
 	"wheelhouse/internal/support/retryafter"
 )
 
@@ -154,18 +155,16 @@ func (c *collector) upload(ctx context.Context, spans []*otlp.ResourceSpans) err
 		ctx, cancel = context.WithTimeout(ctx, c.timeout)
 		defer cancel()
 	}
-	for pause := 250 * time.Millisecond; ; pause *= 2 {
+	return retry.Do(ctx, backoff, func(failures int) error {
 		again, asked, err := c.post(ctx, body)
 		if !again {
-			return err
+			return retry.Stop(err)
 		}
-		select {
-		case <-time.After(max(pause, asked)):
-		case <-ctx.Done():
-			return err
-		}
-	}
+		return retry.After(max(backoff.Pause(failures), asked), err)
+	})
 }
+
+var backoff = retry.Backoff{First: 250 * time.Millisecond, Longest: time.Minute}
 
 var worthRetrying = []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
 

@@ -5,20 +5,20 @@ import (
 	"crypto/rand"
 	"errors"
 	"io"
+	mathrand "math/rand/v2"
 	"net"
 	"strings"
 	"time"
 
 	"connectrpc.com/connect/v2"
+
+	"wheelhouse/internal/support/retry"
 )
 
 // KeyHeader carries a write's idempotency key.
 const KeyHeader = "Idempotency-Key"
 
-const (
-	firstPause   = 20 * time.Millisecond
-	longestPause = time.Second
-)
+var backoff = retry.Backoff{First: 20 * time.Millisecond, Longest: time.Second}
 
 type keyContext struct{}
 
@@ -92,17 +92,18 @@ func (c *retriedCall) Receive(reply any) error {
 		return io.EOF
 	}
 	c.answered = true
-	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+	return retry.Do(c.ctx, backoff, func(failures int) error {
 		err := c.try(reply)
-		if err == nil || !Transient(err) || time.Now().Add(RetryAfter(err)).After(c.deadline) {
-			return err
+		asked := RetryAfter(err)
+		if !Transient(err) || time.Now().Add(asked).After(c.deadline) {
+			return retry.Stop(err)
 		}
-		select {
-		case <-c.ctx.Done():
-			return err
-		case <-time.After(pauseAfter(err, pause)):
+		if asked > 0 {
+			// A little more than the hub asked for, so that refused callers do not return together.
+			return retry.After(asked+mathrand.N(backoff.Pause(failures)), err) //nolint:gosec // Nothing rests on it being secret.
 		}
-	}
+		return err
+	})
 }
 
 func (c *retriedCall) try(reply any) error {

@@ -2,7 +2,6 @@ package client
 
 import (
 	"errors"
-	"math/rand/v2"
 	"time"
 
 	"connectrpc.com/connect/v2"
@@ -23,12 +22,4 @@ func RetryAfter(err error) time.Duration {
 		}
 	}
 	return 0
-}
-
-// pauseAfter lengthens a pause to what the hub asked for, and a little more, so that refused callers do not return together.
-func pauseAfter(err error, pause time.Duration) time.Duration {
-	if asked := RetryAfter(err); asked > 0 {
-		return asked + rand.N(pause) //nolint:gosec // Nothing rests on it being secret.
-	}
-	return pause
 }

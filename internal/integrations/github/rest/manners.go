@@ -12,6 +12,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/tidwall/gjson"
 
+	"wheelhouse/internal/support/retry"
 	"wheelhouse/internal/support/retryafter"
 )
 
@@ -121,7 +122,7 @@ func (m *manners) heed(response *http.Response, body []byte) error {
 	case header.Get("X-Ratelimit-Remaining") == "0" && noReset == nil:
 		pause = time.Unix(reset, 0).Sub(now)
 	case response.StatusCode == http.StatusTooManyRequests || refused && bytes.Contains(bytes.ToLower(body), []byte("rate limit")):
-		pause = time.Minute << min(m.strikes, 6)
+		pause = retry.Backoff{First: time.Minute, Longest: longestPause}.Pause(m.strikes)
 		m.strikes++
 	default:
 		m.strikes = 0
