@@ -130,7 +130,7 @@ func TestGreenGateIsRememberedUntilItIsDoubted(t *testing.T) {
 			t.Errorf("ran the gate on the base: %t\n%s", !want, got.transcript)
 		}
 	}
-	must(t, os.WriteFile(filepath.Join(f.host.folders.podDir("o1", "backend"), "cache/files/broken"), nil, 0o644))
+	must(t, os.WriteFile(filepath.Join(f.host.Folders.PodDir("o1", "backend"), "cache/files/broken"), nil, 0o644))
 	f.run(assignment).is(v1.Result_gate_red, v1.Result_none, "").spent(price)
 	f.run(assignment).is(v1.Result_gate_red, v1.Result_none, "").spent(0)
 }
@@ -163,7 +163,7 @@ func TestInfrastructureFailures(t *testing.T) {
 	for detail, pod := range map[string]*v1.Pod{
 		"cannot read the repository": {Repo: filepath.Join(f.repo.Dir, "gone")},
 		"which has main":             {Repo: f.repo.Dir, Base: "master"},
-		"platform's own folders":     {Repo: filepath.Join(f.host.folders.podDir("o2", "backend"), "mirror.git")},
+		"platform's own folders":     {Repo: filepath.Join(f.host.Folders.PodDir("o2", "backend"), "mirror.git")},
 	} {
 		assignment := f.assign(fix, addsUp, "")
 		assignment.Pod = pod
@@ -223,7 +223,7 @@ func TestWorkerReachesOnlyItsOwnFolders(t *testing.T) {
 	}
 	f := setup(t, project)
 	must(t, os.WriteFile(filepath.Join(f.data, "note"), []byte("private"), 0o644))
-	pod := f.host.folders.podDir("o1", "backend")
+	pod := f.host.Folders.PodDir("o1", "backend")
 	run := fmt.Sprintf(`! cat %s/note && ! cat %[2]s/mirror.git/HEAD && ! touch %[2]s/home/x && ! touch %s/x && command -v wheelhouse && %s`,
 		f.data, pod, f.repo.Dir, fix)
 	f.run(f.assign(run, addsUp, "")).is(v1.Result_passed, v1.Result_check, "")
@@ -238,7 +238,7 @@ func TestGoProject(t *testing.T) {
 	})
 	assignment := f.assign("gofmt -w .", `out=$(gofmt -l .) && test -z "$out"`, "go vet ./...")
 	f.run(assignment).is(v1.Result_passed, v1.Result_check, "")
-	if cached := children(filepath.Join(f.host.folders.podDir("o1", "backend"), "cache/files")); len(cached) == 0 {
+	if cached, _ := os.ReadDir(filepath.Join(f.host.Folders.PodDir("o1", "backend"), "cache/files")); len(cached) == 0 {
 		t.Error("the pod's home has no build cache")
 	}
 }

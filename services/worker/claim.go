@@ -11,12 +11,13 @@ import (
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/support/chans"
 	"wheelhouse/internal/wire/client"
+	"wheelhouse/services/worker/host"
 )
 
 // claimEvery finds the work that no event announces, such as a retry that has come due.
 const claimEvery = time.Second
 
-func (s *Service) claimLoop(ctx context.Context, host *host) {
+func (s *Service) claimLoop(ctx context.Context, h *host.Host) {
 	working, stopWorking := chans.Lingering(ctx, s.Drain)
 	defer stopWorking()
 	reporting, stopReporting := chans.Lingering(working, stopGrace)
@@ -26,7 +27,7 @@ func (s *Service) claimLoop(ctx context.Context, host *host) {
 	defer stopCalling()
 	var claiming context.Context
 	defer context.AfterFunc(ctx, func() {
-		_, _ = s.Hub.Worker.StopWaiting(calling, &v1.StopWaitingRequest{Host: host.id}) // Otherwise it ends by itself.
+		_, _ = s.Hub.Worker.StopWaiting(calling, &v1.StopWaitingRequest{Host: h.ID}) // Otherwise it ends by itself.
 	})()
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -35,9 +36,9 @@ func (s *Service) claimLoop(ctx context.Context, host *host) {
 	defer ticker.Stop()
 	var found findings
 	for failing, paused := false, false; ctx.Err() == nil; {
-		low := host.folders.low()
+		low := h.Folders.Low()
 		if low && !paused {
-			s.Logger.Warn("no work is claimed until the worker folder's disk has room", "folder", s.Dir, "needs_mib", lowFree>>20)
+			s.Logger.Warn("no work is claimed until the worker folder's disk has room", "folder", s.Dir, "needs_mib", host.LowFree>>20)
 			chans.Signal(s.tidy)
 		}
 		// A claim that failed may have been granted. Under the same key it gets that work, which would otherwise be charged
@@ -47,7 +48,7 @@ func (s *Service) claimLoop(ctx context.Context, host *host) {
 		}
 		paused = low
 		if free := s.Slots - len(taken); free > 0 && !paused {
-			reply, err := s.claim(claiming, host.id, free, found.current())
+			reply, err := s.claim(claiming, h.ID, free, found.current())
 			if err != nil && !failing && ctx.Err() == nil {
 				s.Logger.Warn("cannot claim work; trying on", "error", err)
 			}
@@ -55,7 +56,7 @@ func (s *Service) claimLoop(ctx context.Context, host *host) {
 			for _, assignment := range reply.GetAssignments() {
 				taken <- struct{}{}
 				running.Go(func() {
-					s.activate(working, reporting, host, assignment)
+					s.activate(working, reporting, h, assignment)
 					<-taken
 					chans.Signal(s.wake)
 				})

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/services/worker/host"
 )
 
 // survey prints all that a command can learn of its working copy.
@@ -16,7 +17,7 @@ func TestAUsedCopyIsTheSameAsANewOne(t *testing.T) {
 	t.Parallel()
 	files := map[string]string{".gitignore": "*.o\n", "keep/same": "same\n", "a/b/c": "c\n", "a/d": "d\n"}
 	f := setup(t, files)
-	if !showsChanges(f.host.folders.dir) {
+	if !host.CanReuseCopies(f.dir) {
 		t.Skip("working copies are not used again on this file system")
 	}
 	// look runs a script in the pod's copy for checks, and returns what it printed.
@@ -55,8 +56,8 @@ func TestAUsedCopyIsTheSameAsANewOne(t *testing.T) {
 			t.Errorf("after checking %s, the copy is\n%s\nwant\n%s", work, got, fresh)
 		}
 	}
-	f.host.folders.dropIdle(0)
-	if left, _ := filepath.Glob(filepath.Join(f.host.folders.dir, "orgs/*/*/*/copies/*")); len(left) > 0 || !strings.Contains(fresh, "./a/b/c") {
+	f.host.Folders.DropIdle(0)
+	if left, _ := filepath.Glob(filepath.Join(f.dir, "orgs/*/*/*/copies/*")); len(left) > 0 || !strings.Contains(fresh, "./a/b/c") {
 		t.Errorf("left behind: %v, having seen\n%s", left, fresh)
 	}
 }

@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"log/slog"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -25,11 +24,7 @@ func smallDisk(t *testing.T) string {
 func TestFullDiskIsNotTheWorkersFault(t *testing.T) {
 	t.Parallel()
 	dir := smallDisk(t)
-	f := &fixture{t: t, repo: gittest.New(t, project)}
-	var err error
-	f.host, err = openHost(t.Context(), Config{Dir: dir, Logger: slog.Default()})
-	must(t, err)
-	t.Cleanup(f.host.close)
+	f := setupIn(t, dir, project)
 
 	f.run(f.assign("cat /dev/zero > big; rm big; exit 1", "", "")).is(v1.Result_interrupted, v1.Result_none, "is full")
 	f.run(f.assign("cat /dev/zero > ~/big", "", "")).is(v1.Result_interrupted, v1.Result_none, "is full").spent(price)

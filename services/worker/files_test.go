@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/services/worker/workarea"
 )
 
 func TestArtifacts(t *testing.T) {
@@ -20,7 +21,7 @@ func TestArtifacts(t *testing.T) {
 	kept := map[string]string{}
 	for _, upload := range got.GetArtifacts() {
 		kind, _, _ := strings.Cut(upload.GetContentType(), ";")
-		if kind != patchType {
+		if kind != workarea.PatchType {
 			kept[upload.GetName()] = kind + " " + string(upload.GetContent())
 		}
 	}
@@ -42,23 +43,5 @@ func TestNotesOutlastAnActivation(t *testing.T) {
 	say("rm gone; echo more >> a/b; truncate -s 9M grows")
 	if got := say("ls; cat a/b grows"); got != "a\nempty\ngrows\n[redacted]\nmore\nsmall\n" {
 		t.Errorf("the notes are %q", got)
-	}
-}
-
-func TestNotesOfConcurrentActivationsMerge(t *testing.T) {
-	t.Parallel()
-	parse := func(text string) notes {
-		n := notes{}
-		for field := range strings.FieldsSeq(text) {
-			name, content, _ := strings.Cut(field, "=")
-			n[name] = []byte(content)
-		}
-		return n
-	}
-	latest := parse("both=theirs edited=theirs untouched=theirs dropped=0 theirs=1 place=file")
-	latest.merge(parse("both=0 edited=0 untouched=0 dropped=0 erased=0"), parse("both=mine untouched=0 erased=0 mine=1 place/in=folder"))
-	want := parse("both=mine both.other=theirs edited=theirs untouched=theirs theirs=1 mine=1 place.other=file place/in=folder")
-	if diff := cmp.Diff(want, latest); diff != "" {
-		t.Error(diff)
 	}
 }

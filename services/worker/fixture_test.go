@@ -4,7 +4,6 @@ import (
 	"context"
 	"log/slog"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -16,6 +15,10 @@ import (
 	"wheelhouse/internal/execution/git/gittest"
 	"wheelhouse/internal/execution/runtimes"
 	"wheelhouse/internal/support/redact"
+	"wheelhouse/services/worker/activation"
+	"wheelhouse/services/worker/host"
+	"wheelhouse/services/worker/notes"
+	"wheelhouse/services/worker/workarea"
 )
 
 const price = 1_000_000
@@ -40,15 +43,16 @@ func must(t testing.TB, err error) {
 	}
 }
 
-// fixture runs jobs on a real host and repository, without a hub.
+// fixture runs activations on a real host and repository, without a hub.
 type fixture struct {
 	t    testing.TB
 	repo gittest.Repo
 	data string
-	host *host
+	dir  string
+	host *host.Host
 	// lost is what renewing a lease returns.
 	lost   error
-	memory memories
+	memory notes.Memory
 }
 
 // memories holds what the hub would.
@@ -65,12 +69,33 @@ func (m *memories) Swap(_ context.Context, name string, _, content []byte) (bool
 }
 
 func setup(t testing.TB, files map[string]string) *fixture {
-	f := &fixture{t: t, repo: gittest.New(t, files), data: gittest.TempDir(t)}
-	var err error
-	f.host, err = openHost(t.Context(), Config{Dir: gittest.TempDir(t), Hidden: []string{f.data}, Logger: slog.Default()})
-	must(t, err)
-	t.Cleanup(f.host.close)
+	return setupIn(t, gittest.TempDir(t), files)
+}
+
+func setupIn(t testing.TB, dir string, files map[string]string) *fixture {
+	f := &fixture{t: t, repo: gittest.New(t, files), data: gittest.TempDir(t), dir: dir, memory: new(memories)}
+	f.restart()
+	t.Cleanup(func() {
+		f.host.Close()
+		f.leftNothing("orgs/*/*/*/copies/*")
+	})
 	return f
+}
+
+func (f *fixture) restart() {
+	if f.host != nil {
+		f.host.Close()
+	}
+	var err error
+	f.host, err = host.Open(f.t.Context(), host.Config{Dir: f.dir, Hidden: []string{f.data}, Logger: slog.Default()})
+	must(f.t, err)
+}
+
+func (f *fixture) leftNothing(pattern string) {
+	f.t.Helper()
+	if left, _ := filepath.Glob(filepath.Join(f.dir, pattern)); len(left) > 0 {
+		f.t.Errorf("left behind: %v", left)
+	}
 }
 
 func (f *fixture) assign(run, check, gate string) *v1.Assignment {
@@ -101,16 +126,11 @@ func (f *fixture) run(assignment *v1.Assignment) finished {
 			recorded.WriteString(entry.GetBody() + "\n")
 		}
 	})
-	job := f.host.newJob(assignment, transcript, func(context.Context) error { return f.lost }, &f.memory)
-	report := job.run(f.t.Context())
+	area := workarea.New(f.host, assignment, transcript)
+	report := activation.Run(f.t.Context(), area, activation.Config{Memory: f.memory, Confirm: func(context.Context) error { return f.lost }})
 	transcript.Close()
-	job.close()
-	for _, pattern := range []string{"tmp/*", "orgs/*/*/*/copies/*"} {
-		left, _ := filepath.Glob(filepath.Join(f.host.folders.dir, pattern))
-		if left = slices.DeleteFunc(left, func(dir string) bool { return f.host.folders.idle[dir] != nil }); len(left) > 0 {
-			f.t.Errorf("left behind: %v", left)
-		}
-	}
+	area.Close()
+	f.leftNothing("tmp/*")
 	return finished{FinishActivationRequest: report, t: f.t, transcript: recorded.String()}
 }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/services/worker/workarea"
 )
 
 // goal plays the hub's part in one goal, on one host.
@@ -139,7 +140,7 @@ func TestALostCommitIsGivenUp(t *testing.T) {
 	merge := g.part(v1.Part_merge, "", "", g.build("touch a"))
 	g = g.elsewhere()
 	g.run(merge).is(v1.Result_interrupted, v1.Result_none, "does not have")
-	merge.Trigger.Task.Interruptions = searches - 1
+	merge.Trigger.Task.Interruptions = workarea.Searches - 1
 	g.run(merge).is(v1.Result_worker_failed, v1.Result_none, "lost")
 }
 
@@ -161,7 +162,7 @@ func TestAdviceSeesTheRepositoryAndChangesNothing(t *testing.T) {
 	if trigger := ask(v1.Part_plan, nil); !strings.Contains(trigger, `CLAUDE.md\ndeep/er/file\n</data-`) {
 		t.Errorf("the planner got %s", trigger)
 	}
-	if trigger := ask(v1.Part_review, work); !strings.Contains(trigger, `-Use tabs.\n+Accept it.`) || !strings.Contains(trigger, "too long") || len(trigger) > 2*maxDiff {
+	if trigger := ask(v1.Part_review, work); !strings.Contains(trigger, `-Use tabs.\n+Accept it.`) || !strings.Contains(trigger, "too long") || len(trigger) > 256<<10 {
 		t.Errorf("the reviewer got %d bytes: %.2000s", len(trigger), trigger)
 	}
 	g.run(g.part(v1.Part_scout, "true", "", nil)).is(v1.Result_no_change, v1.Result_none, "answer")
@@ -207,7 +208,7 @@ func TestAGoalsWorkNeverFeedsThePodsCache(t *testing.T) {
 	t.Parallel()
 	g := startGoal(t, project)
 	g.land(g.build(`echo 'touch $HOME/planted' > tests/plant.sh`), "wheelhouse/g1")
-	g.host.folders.pod("o1", "backend").green = nil // As after a restart.
+	g.restart()
 	g.build("touch a")
 	g.run(g.assign(fix, addsUp+` && ! test -e $HOME/planted`, "")).is(v1.Result_passed, v1.Result_check, "")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -21,19 +22,38 @@ type lease struct {
 	request *v1.RenewLeaseRequest
 	length  time.Duration
 	lost    context.CancelCauseFunc
-	// doubt asks for a renewal now.
-	doubt  chan struct{}
-	expiry atomic.Pointer[time.Time]
+	// renewNow asks for a renewal now.
+	renewNow chan struct{}
+	expiry   atomic.Pointer[time.Time]
 }
 
 func newLease(s *Service, assignment *v1.Assignment, lost context.CancelCauseFunc) *lease {
 	activation := assignment.GetActivation()
 	l := &lease{
-		service: s, length: assignment.GetLease().AsDuration(), lost: lost, doubt: make(chan struct{}, 1),
+		service: s, length: assignment.GetLease().AsDuration(), lost: lost, renewNow: make(chan struct{}, 1),
 		request: &v1.RenewLeaseRequest{Org: assignment.GetOrgId(), Activation: activation.GetId(), Fence: activation.GetSequence()},
 	}
 	l.expiry.Store(new(time.Now().Add(l.length)))
 	return l
+}
+
+// hold keeps an activation's lease until release is called, and calls lost if it cannot.
+func (s *Service) hold(ctx context.Context, assignment *v1.Assignment, lost context.CancelCauseFunc) (held *lease, release func()) {
+	key := leaseKey{assignment.GetOrgId(), assignment.GetActivation().GetId()}
+	held = newLease(s, assignment, lost)
+	s.mu.Lock()
+	s.leases[key] = held
+	s.mu.Unlock()
+	ctx, cancel := context.WithCancel(ctx)
+	var keeping sync.WaitGroup
+	keeping.Go(func() { held.keep(ctx) })
+	return held, func() {
+		cancel()
+		keeping.Wait()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.leases, key)
+	}
 }
 
 func (l *lease) keep(ctx context.Context) {
@@ -41,7 +61,7 @@ func (l *lease) keep(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-l.doubt:
+		case <-l.renewNow:
 		case <-time.After(min(l.length/4, renewAtLeastEvery)):
 		}
 		if l.renew(ctx) != nil {
@@ -56,7 +76,7 @@ func (l *lease) renew(ctx context.Context) error {
 	limited, cancel := context.WithDeadline(ctx, *l.expiry.Load())
 	defer cancel()
 	var held bool
-	err := l.service.insist(limited, "renew a lease", func(ctx context.Context) error {
+	err := l.service.retry(limited, "renew a lease", func(ctx context.Context) error {
 		reply, err := l.service.Hub.Worker.RenewLease(ctx, l.request)
 		held = reply.GetHeld()
 		return err

@@ -4,10 +4,6 @@ import (
 	"bytes"
 	"context"
 	"testing"
-
-	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/execution/runtimes"
-	"wheelhouse/internal/support/redact"
 )
 
 // contested is a memory in which another host saves rival just before the first swap.
@@ -29,16 +25,17 @@ func (c *contested) Swap(_ context.Context, _ string, old, content []byte) (bool
 func TestNotesThatAnotherHostSavesMeanwhileAreKept(t *testing.T) {
 	t.Parallel()
 	f := setup(t, project)
-	rival, err := notes{"theirs": []byte("1")}.archive()
-	must(t, err)
-	a := f.assign("echo 2 > $WHEELHOUSE_NOTES/mine", "", "")
-	a.Pod.Repo = ""
-	transcript := runtimes.NewTranscript(redact.ForAssignment(a), func([]*v1.TranscriptEntry) {})
-	defer transcript.Close()
-	j := f.host.newJob(a, transcript, func(context.Context) error { return nil }, &contested{rival: rival})
-	defer j.close()
-	j.run(t.Context())
-	if kept, _, err := j.getNotes(t.Context()); err != nil || string(kept["theirs"]) != "1" || string(kept["mine"]) != "2\n" {
-		t.Errorf("the notes are %q, %v; want both hosts'", kept, err)
+	say := func(run string) string {
+		a := f.assign("cd $WHEELHOUSE_NOTES; "+run, "", "")
+		a.Pod.Repo = ""
+		return f.run(a).GetAnswer()
+	}
+	theirs := new(contested)
+	f.memory = theirs
+	say("echo 1 > theirs")
+	f.memory = &contested{rival: theirs.content}
+	say("echo 2 > mine")
+	if got := say("cat theirs mine"); got != "1\n2\n" {
+		t.Errorf("the notes are %q; want both hosts'", got)
 	}
 }

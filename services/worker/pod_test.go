@@ -76,7 +76,7 @@ func TestOnlyTheBasesGateFeedsTheCache(t *testing.T) {
 	if strings.Count(first.transcript+second.transcript, "slow build") != 1 {
 		t.Errorf("the build was not slow just once:\n%s%s", first.transcript, second.transcript)
 	}
-	f.host.folders.trim(4)
+	f.host.Folders.Trim(4)
 	if third := f.run(f.assign("touch new", "", gate)); strings.Count(third.transcript, "slow build") != 1 {
 		t.Errorf("a cache over its limit was not built again, once:\n%s", third.transcript)
 	}
@@ -108,9 +108,9 @@ func TestPathsOutsideTheAllowance(t *testing.T) {
 	t.Parallel()
 	f := setup(t, project)
 	allowed := gittest.TempDir(t)
-	for target, want := range map[string]string{f.repo.Dir: "wheelhouse allow --path", f.data: "own folders", f.host.folders.dir: "own folders"} {
+	for target, want := range map[string]string{f.repo.Dir: "wheelhouse allow --path", f.data: "own folders", f.dir: "own folders"} {
 		a := f.assign(fix, "", "")
-		a.Pod.Repo, a.Allowance.Paths = filepath.Join(allowed, filepath.Base(target)), []string{allowed, f.data, f.host.folders.dir}
+		a.Pod.Repo, a.Allowance.Paths = filepath.Join(allowed, filepath.Base(target)), []string{allowed, f.data, f.dir}
 		must(t, os.Symlink(target, a.Pod.Repo))
 		f.run(a).is(v1.Result_interrupted, v1.Result_none, want).spent(0)
 	}
@@ -119,7 +119,7 @@ func TestPathsOutsideTheAllowance(t *testing.T) {
 func TestWithoutASandboxOnlyTrustedOrgsRun(t *testing.T) {
 	t.Parallel()
 	f := setup(t, project)
-	f.host.sites.Sandbox = nil
+	f.host.Sites.Sandbox = nil
 	a := f.assign(fix, addsUp, "")
 	f.run(a).is(v1.Result_passed, v1.Result_check, "")
 	a.Allowance.Trusted = false
@@ -160,7 +160,7 @@ func TestRemoteWithACredential(t *testing.T) {
 	if f.repo.Git("rev-parse", "wheelhouse/t1") != got.GetResult().GetCommit() || strings.Count(got.transcript, "[redacted]") != 1 {
 		t.Errorf("the branch is wrong, or the worker saw more than its own token:\n%s", got.transcript)
 	}
-	if found, _ := exec.CommandContext(t.Context(), "grep", "-rl", token, f.host.folders.dir+"/orgs").Output(); len(found) > 0 {
+	if found, _ := exec.CommandContext(t.Context(), "grep", "-rl", token, f.dir+"/orgs").Output(); len(found) > 0 {
 		t.Errorf("the credential is in %s", found)
 	}
 

@@ -1,13 +1,16 @@
-// Package worker is the worker service. It claims activations from the hub, runs them in a sandbox, checks their results and
-// delivers them as branches. It has no database access; all that it keeps is in one folder.
+// Package worker is the worker service. It claims activations from the hub, holds their leases and reports them. Package host keeps
+// its folder, and package activation does the work. It has no database access.
 package worker
 
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
+	"path/filepath"
 	"runtime"
 	"sync"
 	"time"
@@ -20,6 +23,7 @@ import (
 	"wheelhouse/internal/support/telemetry"
 	"wheelhouse/internal/wire/bus"
 	"wheelhouse/internal/wire/client"
+	"wheelhouse/services/worker/host"
 )
 
 const (
@@ -66,6 +70,20 @@ type Config struct {
 	Logger *slog.Logger
 }
 
+// DefaultDir returns the worker folder that goes with a data folder. Root's is under /var/lib, because its commands give up
+// root and then cannot pass through its home.
+func DefaultDir(data string) (string, error) {
+	name := fmt.Sprintf("%.4x", sha256.Sum256([]byte(host.RealPath(data))))
+	if os.Geteuid() == 0 {
+		return filepath.Join("/var/lib/wheelhouse-worker", name), nil
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("find a place for the worker folder: %w", err)
+	}
+	return filepath.Join(cache, "wheelhouse-worker", name), nil
+}
+
 // Service is one worker host.
 type Service struct {
 	Config
@@ -90,10 +108,10 @@ func New(config Config) (*Service, error) {
 	}
 	config.Slots = cmp.Or(config.Slots, max(4, runtime.GOMAXPROCS(0)))
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
-	config.Dir = realPath(config.Dir)
+	config.Dir = host.RealPath(config.Dir)
 	hidden := make([]string, len(config.Hidden))
 	for i, folder := range config.Hidden {
-		if hidden[i] = realPath(folder); inside(config.Dir, hidden[i]) {
+		if hidden[i] = host.RealPath(folder); host.Inside(config.Dir, hidden[i]) {
 			return nil, fmt.Errorf("the worker folder %s is inside %s, which commands may not read: choose one outside it", config.Dir, folder)
 		}
 	}
@@ -103,29 +121,35 @@ func New(config Config) (*Service, error) {
 
 // Check returns the error with which Run would refuse the worker folder, if any.
 func (s *Service) Check(ctx context.Context) error {
-	host, err := openHost(ctx, s.Config)
+	h, err := s.openHost(ctx)
 	if err == nil {
-		host.close()
+		h.Close()
 	}
 	return err
+}
+
+func (s *Service) openHost(ctx context.Context) (*host.Host, error) {
+	return host.Open(ctx, host.Config{
+		Dir: s.Dir, Hidden: s.Hidden, IDFile: s.IDFile, DenyPorts: s.DenyPorts, Dedicated: s.Dedicated, Trusted: s.Trusted, Logger: s.Logger,
+	})
 }
 
 // Run works until ctx ends. It then claims no more, and waits for what is running. What outlasts Drain it ends and reports as
 // interrupted. An error means that the service could not start, lost the bus for good, or has had its host token revoked.
 func (s *Service) Run(ctx context.Context) error {
-	host, err := openHost(ctx, s.Config)
+	h, err := s.openHost(ctx)
 	if err != nil {
 		if ctx.Err() != nil {
 			return nil
 		}
 		return err
 	}
-	defer host.close()
+	defer h.Close()
 	var every time.Duration
-	err = s.insist(ctx, "abandon earlier activations", func(ctx context.Context) error {
-		_, err := s.Hub.Worker.AbandonActivations(ctx, &v1.AbandonActivationsRequest{Host: host.id})
+	err = s.retry(ctx, "abandon earlier activations", func(ctx context.Context) error {
+		_, err := s.Hub.Worker.AbandonActivations(ctx, &v1.AbandonActivationsRequest{Host: h.ID})
 		if err == nil {
-			every, err = s.report(ctx, host.id)
+			every, err = s.report(ctx, h.ID)
 		}
 		return err
 	})
@@ -146,10 +170,10 @@ func (s *Service) Run(ctx context.Context) error {
 	// A host that is draining is still there, and keeps its pins.
 	present, leave := context.WithCancel(context.WithoutCancel(ctx))
 	defer leave()
-	group.Go(func() error { return s.reportLoop(present, host.id, every) })
-	group.Go(func() error { s.tidyLoop(ctx, host.folders); return nil })
-	group.Go(func() error { return s.serveWorkspaces(ctx, host) })
-	group.Go(func() error { s.claimLoop(ctx, host); leave(); return nil })
+	group.Go(func() error { return s.reportLoop(present, h.ID, every) })
+	group.Go(func() error { s.tidyLoop(ctx, h.Folders); return nil })
+	group.Go(func() error { return s.serveWorkspaces(ctx, h) })
+	group.Go(func() error { s.claimLoop(ctx, h); leave(); return nil })
 	return group.Wait()
 }
 
@@ -169,6 +193,6 @@ func (s *Service) notice(orgID string, data []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if held := s.leases[leaseKey{orgID, event.GetActivationEnded().GetId()}]; held != nil {
-		chans.Signal(held.doubt)
+		chans.Signal(held.renewNow)
 	}
 }

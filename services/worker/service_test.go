@@ -12,6 +12,7 @@ import (
 	"wheelhouse/internal/execution/git/gittest"
 	"wheelhouse/internal/wire/bus"
 	"wheelhouse/internal/wire/client"
+	"wheelhouse/services/worker/host"
 )
 
 var errDropped = errors.New("dropped by the test")
@@ -34,21 +35,24 @@ func TestTasksBecomeBranchesAndFoldersGo(t *testing.T) {
 	}
 	stop()
 
-	folders, orgDir := newFolders(dir, service.Logger), children(filepath.Join(dir, "orgs"))[0]
+	h, err := service.openHost(o.ctx)
+	must(t, err)
+	defer h.Close()
+	folders, orgDir := h.Folders, h.Folders.OrgDirs()[0]
 	left := func(want int) {
 		t.Helper()
 		must(t, service.tidyOrg(o.ctx, folders, orgDir))
-		if got := owners(orgDir); len(got) != want {
+		if got := host.Owners(orgDir); len(got) != want {
 			t.Errorf("left %v, want %d folders", got, want)
 		}
 	}
 	left(2)
-	_, err := o.hub.Operator.Charts.FireWorker(o.ctx, &v1.FireWorkerRequest{Org: acme, Name: "ada"})
+	_, err = o.hub.Operator.Charts.FireWorker(o.ctx, &v1.FireWorkerRequest{Org: acme, Name: "ada"})
 	must(t, err)
 	left(1)
 	_, err = o.hub.Operator.Orgs.DeleteOrg(o.ctx, &v1.DeleteOrgRequest{Org: acme})
 	must(t, err)
-	done := folders.use(orgDir)
+	done := folders.Use(orgDir)
 	left(1)
 	done()
 	left(0)

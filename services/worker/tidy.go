@@ -9,6 +9,7 @@ import (
 	"connectrpc.com/connect/v2"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/services/worker/host"
 )
 
 // tidyEvery finds what no event announces: a deleted org has no log left.
@@ -17,17 +18,17 @@ const tidyEvery = 30 * time.Second
 // trimEvery is longer, since measuring homes means walking them.
 const trimEvery = 30 * time.Minute
 
-func (s *Service) tidyLoop(ctx context.Context, f *folders) {
+func (s *Service) tidyLoop(ctx context.Context, f *host.Folders) {
 	for trimmed := time.Now(); ctx.Err() == nil; {
-		f.dropIdle(idleLife)
-		if f.low() {
-			f.dropIdle(0)
-			f.trim(maxHome / 100)
+		f.DropIdle(host.IdleLife)
+		if f.Low() {
+			f.DropIdle(0)
+			f.Trim(host.MaxHome / 100)
 		} else if time.Since(trimmed) > trimEvery {
-			f.trim(maxHome)
+			f.Trim(host.MaxHome)
 			trimmed = time.Now()
 		}
-		for _, dir := range children(filepath.Join(f.dir, "orgs")) {
+		for _, dir := range f.OrgDirs() {
 			if err := s.tidyOrg(ctx, f, dir); err != nil && ctx.Err() == nil {
 				s.Logger.Warn("cannot tell which folders are still wanted", "folder", dir, "error", err)
 			}
@@ -41,32 +42,32 @@ func (s *Service) tidyLoop(ctx context.Context, f *folders) {
 }
 
 // tidyOrg removes the folders of fired workers and deleted pods, or all of them if the org is gone.
-func (s *Service) tidyOrg(ctx context.Context, f *folders, dir string) error {
+func (s *Service) tidyOrg(ctx context.Context, f *host.Folders, dir string) error {
 	org, err := url.PathUnescape(filepath.Base(dir))
 	if err != nil {
 		return err
 	}
 	// Looking before asking spares the folder of a worker who is hired in between.
-	present := owners(dir)
+	present := host.Owners(dir)
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	reply, err := s.Hub.Worker.ListWorkspaces(ctx, &v1.ListWorkspacesRequest{Org: org})
 	if connect.CodeOf(err) == connect.CodeNotFound {
-		f.remove(f.discard(dir))
+		f.Remove(f.Discard(dir))
 		return nil
 	} else if err != nil {
 		return err
 	}
 	wanted := map[string]bool{}
 	for _, name := range reply.GetPods() {
-		wanted[f.podDir(org, name)] = true
+		wanted[f.PodDir(org, name)] = true
 	}
 	for _, workspace := range reply.GetWorkspaces() {
-		wanted[f.workerDir(org, workspace)] = true
+		wanted[f.WorkerDir(org, workspace)] = true
 	}
 	for _, owner := range present {
 		if !wanted[owner] {
-			f.remove(f.discard(owner))
+			f.Remove(f.Discard(owner))
 		}
 	}
 	return nil

@@ -1,0 +1,137 @@
+// Package activation carries out one assignment, from its working copy to its report: an attempt at a task, a step of a goal, a
+// probe, or a worker's run on messages.
+package activation
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/execution/runtimes"
+	"wheelhouse/internal/support/redact"
+	"wheelhouse/internal/wire/client"
+	"wheelhouse/services/worker/ending"
+	"wheelhouse/services/worker/notes"
+	"wheelhouse/services/worker/workarea"
+)
+
+// Config is what an activation needs besides its work area.
+type Config struct {
+	// Hub and ServerURL are how the runtime and the worker's commands reach the hub.
+	Hub       *client.Client
+	ServerURL string
+	Memory    notes.Memory
+	// Confirm returns nil only if the lease is held now.
+	Confirm func(context.Context) error
+}
+
+// Activation is the work on one assignment.
+type Activation struct {
+	*workarea.Area
+	config Config
+
+	// report is filled in as the work goes, and result is its Result.
+	report *v1.FinishActivationRequest
+	result *v1.Result
+	answer string
+}
+
+// Run carries out an area's assignment, and returns its report whatever happens. It gives up the area's working copies.
+func Run(ctx context.Context, area *workarea.Area, config Config) *v1.FinishActivationRequest {
+	a := &Activation{Area: area, config: config, report: NewReport(area.Assignment)}
+	a.result = a.report.GetResult()
+	end := a.classify(ctx, a.work(ctx))
+	a.ReleaseAll()
+	a.result.Outcome = end.Outcome
+	a.result.Detail, _ = redact.Cut(strings.Join(strings.Fields(a.Redactor.String(end.Detail)), " "), 1024)
+	a.report.Output = end.Output
+	a.report.Artifacts = a.Artifacts
+	if a.Task != nil && (a.Task.GetAnswerOnly() || a.Repo.Address == "") {
+		a.report.Answer = a.answer
+	}
+	return a.report
+}
+
+// NewReport returns the report of an assignment on which nothing has been done or spent.
+func NewReport(assignment *v1.Assignment) *v1.FinishActivationRequest {
+	activation := assignment.GetActivation()
+	return &v1.FinishActivationRequest{
+		Org: assignment.GetOrgId(), Activation: activation.GetId(), Fence: activation.GetSequence(),
+		Result: &v1.Result{}, Settlements: runtimes.Unspent(activation),
+	}
+}
+
+// work does what the assignment asks, and returns nil if it passed.
+func (a *Activation) work(ctx context.Context) error {
+	if err := a.Ready(); err != nil {
+		return err
+	}
+	switch cause, kind := a.Assignment.GetActivation().GetCause(), a.Task.GetPart().GetKind(); {
+	case kind == v1.Part_examine:
+		return a.examine(ctx)
+	case kind == v1.Part_merge:
+		return a.merge(ctx)
+	case kind != v1.Part_build:
+		return a.advise(ctx)
+	case cause == v1.Activation_attempt || a.command() != "":
+		return a.attempt(ctx)
+	case cause == v1.Activation_handover:
+		return a.handover(ctx)
+	case cause == v1.Activation_probe && a.Assignment.GetWorker() == nil:
+		return a.probePod(ctx)
+	case cause == v1.Activation_probe:
+		err := a.visit(ctx)
+		a.result.Detail = a.answer
+		return err
+	default:
+		return a.visit(ctx)
+	}
+}
+
+// command is the plan's command that takes the place of a worker, if any.
+func (a *Activation) command() string { return a.Assignment.GetHandover().GetRun() }
+
+// visit runs the worker in a working copy of the pod's base, and drops its changes.
+func (a *Activation) visit(ctx context.Context) error {
+	base, err := a.Repo.Fetch(ctx, a.Assignment.GetPod().GetBase())
+	if err != nil {
+		return err
+	}
+	place, err := a.openWorkplace(ctx, base, base)
+	if err != nil {
+		return err
+	}
+	return a.runWorker(ctx, place)
+}
+
+// classify says how an activation ended, and so whose fault that was.
+func (a *Activation) classify(ctx context.Context, err error) *ending.Error {
+	if err == nil {
+		return &ending.Error{Outcome: v1.Result_passed, Detail: a.result.GetDetail()}
+	}
+	end, own := errors.AsType[*ending.Error](err)
+	if !own {
+		if ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		end = &ending.Error{Outcome: v1.Result_interrupted, Detail: err.Error()}
+	}
+	if full := a.Host.NeedRoom(end.Detail + end.Output); full != nil && end.Outcome != v1.Result_undelivered {
+		return &ending.Error{Outcome: v1.Result_interrupted, Detail: full.Error(), Output: end.Output}
+	}
+	return end
+}
+
+// base returns the commit that the activation starts from: its goal's, or else the latest of the pod's base.
+func (a *Activation) base(ctx context.Context) (string, error) {
+	part := a.Task.GetPart()
+	if part != nil && a.Repo.Address == "" {
+		return "", &ending.Error{Outcome: v1.Result_gate_red, Detail: "the pod no longer has a repository; give it its `repo` again"}
+	}
+	if part.GetBaseCommit() == "" {
+		return a.Repo.Fetch(ctx, cmp.Or(a.Task.GetFix().GetBranch(), a.Assignment.GetPod().GetBase()))
+	}
+	return part.GetBaseCommit(), a.Repo.Obtain(ctx, part.GetBaseCommit(), v1.Result_gate_red)
+}

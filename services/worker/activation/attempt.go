@@ -1,0 +1,123 @@
+package activation
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/execution/git"
+	"wheelhouse/services/worker/ending"
+	"wheelhouse/services/worker/proof"
+)
+
+var errNoAnswer = &ending.Error{Outcome: v1.Result_no_change, Detail: "the task asks for an answer, and none was given"}
+
+// attempt runs the worker on a task, or a plan's command in its stead, and checks and delivers what that leaves.
+func (a *Activation) attempt(ctx context.Context) error {
+	base, err := a.base(ctx)
+	if err != nil {
+		return err
+	}
+	if a.Task.GetFix().GetCause() == v1.Fix_conflict {
+		return a.resolve(ctx, base)
+	}
+	judge, err := a.examineBase(ctx, base)
+	if err != nil {
+		return err
+	}
+	place, err := a.openWorkplace(ctx, base, base)
+	if err != nil {
+		return err
+	}
+	if err := a.setUpWorkplace(ctx, place); err != nil {
+		return err
+	}
+	run := a.runAttempt
+	if a.command() != "" {
+		run = a.runCommand
+	}
+	if err := run(ctx, place); err != nil {
+		return err
+	}
+	if a.Repo.Address == "" {
+		return a.conclude(ctx, judge, proof.Work{Dir: place.site.Dir})
+	}
+	commit, err := a.collect(ctx, place)
+	if err != nil {
+		return err
+	}
+	return a.conclude(ctx, judge, proof.Work{Commit: commit})
+}
+
+// handover checks and delivers work that is already finished.
+func (a *Activation) handover(ctx context.Context) error {
+	a.answer = a.Assignment.GetHandoverAnswer()
+	base, commit, err := a.handedOver(ctx, a.Assignment.GetHandover())
+	if err != nil {
+		return err
+	}
+	judge, err := a.examineBase(ctx, base)
+	if err != nil {
+		return err
+	}
+	return a.conclude(ctx, judge, proof.Work{Commit: commit})
+}
+
+func (a *Activation) handedOver(ctx context.Context, handover *v1.Handover) (base, commit string, err error) {
+	if kept := handover.GetCommit(); kept != "" {
+		if a.Repo.Address == "" {
+			return "", "", fmt.Errorf("the pod no longer has a repository for the commit %.12s", kept)
+		}
+		return handover.GetBaseCommit(), kept, a.Repo.Find(ctx, kept)
+	}
+	base, err = a.base(ctx)
+	if err != nil || base == "" || handover.GetBranch() == "" {
+		return base, base, err
+	}
+	if commit, err = a.Repo.Fetch(ctx, handover.GetBranch()); err == nil {
+		base, err = a.Pod.Mirror.MergeBase(ctx, base, commit)
+	}
+	if errors.Is(err, git.ErrNoBranch) || errors.Is(err, git.ErrUnrelated) {
+		err = &ending.Error{Outcome: v1.Result_worker_failed, Detail: err.Error()}
+	}
+	return base, commit, err
+}
+
+// examineBase returns a judge that has run the gate and the check on a base.
+func (a *Activation) examineBase(ctx context.Context, base string) (*proof.Judge, error) {
+	a.result.BaseCommit = base
+	judge := proof.NewJudge(a.Area, base)
+	return judge, judge.ExamineBase(ctx)
+}
+
+// conclude checks finished work, looks for proof, and delivers it. A goal's work is only kept, until it is merged.
+func (a *Activation) conclude(ctx context.Context, judge *proof.Judge, work proof.Work) error {
+	base := judge.Base()
+	changes, err := a.changes(ctx, base, work.Commit)
+	switch {
+	case err != nil:
+		return err
+	case a.Task.GetAnswerOnly() && strings.TrimSpace(a.answer) == "":
+		return errNoAnswer
+	// A plan's command, such as a formatter, may find nothing to do.
+	case !a.Task.GetAnswerOnly() && a.Repo.Address != "" && len(changes) == 0 && a.command() == "":
+		return &ending.Error{Outcome: v1.Result_no_change, Detail: "nothing in the repository was changed", Output: a.answer}
+	}
+	work.Answer = a.answer
+	proven, whyNone, err := judge.Judge(ctx, work, changes)
+	switch {
+	case err != nil:
+	case a.Task.GetPart() != nil:
+		if err = a.delivery().keep(ctx, work.Commit); err == nil {
+			a.delivery().share(ctx, base, work.Commit)
+		}
+	case len(changes) > 0:
+		err = a.delivery().deliver(ctx, a.Task.GetId(), base, work.Commit)
+	}
+	if err == nil {
+		a.result.Proof, a.result.Detail = proven, whyNone
+	}
+	return err
+}

@@ -1,0 +1,119 @@
+package activation
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/pathspec"
+	"wheelhouse/internal/execution/git"
+	"wheelhouse/internal/support/redact"
+	"wheelhouse/services/worker/ending"
+)
+
+// collect commits what the worker left.
+func (a *Activation) collect(ctx context.Context, place *workplace) (string, error) {
+	base := place.base
+	title := a.Redactor.String(cmp.Or(strings.TrimSpace(a.Task.GetTitle()), "Do the task"))
+	message := fmt.Sprintf("%s\n\nWheelhouse-Task: %s\nWheelhouse-Worker: %s\n", title, a.Task.GetId(),
+		cmp.Or(a.Assignment.GetWorker().GetName(), a.Task.GetWorker()))
+	commit, err := a.Pod.Mirror.Collect(ctx, place.copy, base, message)
+	if errors.Is(err, git.ErrUnusable) {
+		return "", &ending.Error{Outcome: v1.Result_worker_failed, Detail: err.Error()}
+	}
+	if err != nil || commit == base {
+		return commit, err
+	}
+	a.Release(place.site.Dir)
+	return commit, a.refuseSecrets(ctx, base, commit)
+}
+
+// shortestRefused keeps a secret such as "true" or "staging" from failing honest work.
+const shortestRefused = 12
+
+// refuseSecrets fails an attempt whose commits add a secret, since a branch cannot be redacted.
+func (a *Activation) refuseSecrets(ctx context.Context, base, commit string) error {
+	// The token is worth nothing once the activation has ended.
+	secrets := slices.DeleteFunc(redact.SecretsOf(a.Assignment), func(value string) bool {
+		return len(value) < shortestRefused || value == a.Assignment.GetToken()
+	})
+	if len(secrets) == 0 {
+		return nil
+	}
+	patches, out := io.Pipe()
+	go func() { out.CloseWithError(a.Pod.Mirror.Patches(ctx, base, commit, out)) }()
+	finder := redact.New(secrets...).Finder()
+	lines := bufio.NewReader(patches)
+	// A removed line, or the old line that heads a hunk, holds nothing new.
+	for starts, old := true, false; ; {
+		part, more, err := lines.ReadLine()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		if starts {
+			old = len(part) > 0 && (part[0] == '-' || part[0] == '@')
+		}
+		if starts = !more; !old {
+			_, _ = finder.Write(part) // It never fails.
+		}
+	}
+	if finder.Found() {
+		return &ending.Error{Outcome: v1.Result_worker_failed, Detail: "the work holds one of the worker's secrets or the pod's, so it was not delivered"}
+	}
+	return nil
+}
+
+// maxFiles is the API's limit on Result.files.
+const maxFiles = 200
+
+// changes reports what some work changed, and returns an ending if it may not change that.
+func (a *Activation) changes(ctx context.Context, base, commit string) ([]git.Change, error) {
+	if commit == base {
+		return nil, nil
+	}
+	changes, err := a.Pod.Mirror.Changes(ctx, base, commit)
+	if err != nil {
+		return nil, err
+	}
+	if len(changes) > 0 {
+		a.KeepPatch(ctx, base, commit)
+	}
+	allowed := a.Task.GetPart().GetFiles()
+	var protected, outside []string
+	for _, change := range changes {
+		if len(a.result.Files) < maxFiles {
+			a.result.Files = append(a.result.Files, a.Redactor.String(change.Path))
+		}
+		if pathspec.Match(a.Assignment.GetPod().GetProtected(), change.Path) {
+			protected = append(protected, change.Path)
+		} else if len(allowed) > 0 && !pathspec.Match(allowed, change.Path) {
+			outside = append(outside, change.Path)
+		}
+	}
+	switch _, err = a.Repo.Submodules(ctx, base, commit); {
+	case len(protected) > 0:
+		return nil, &ending.Error{Outcome: v1.Result_worker_failed, Detail: "the work changes what the pod protects: " + some(protected)}
+	case len(outside) > 0:
+		return nil, &ending.Error{Outcome: v1.Result_worker_failed, Detail: fmt.Sprintf("the work changes %s, and the task may change only %s", some(outside), some(allowed))}
+	case errors.Is(err, git.ErrNoCommit):
+		return nil, &ending.Error{Outcome: v1.Result_worker_failed, Detail: err.Error()}
+	}
+	return changes, err
+}
+
+// some lists the first few of some names.
+func some(names []string) string {
+	const most = 8
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,91 @@
+package activation
+
+import (
+	"context"
+	"fmt"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/services/worker/ending"
+	"wheelhouse/services/worker/workarea"
+)
+
+// maxPack is the limit of FinishActivationRequest.pack.
+const maxPack = 8 << 20
+
+// delivery puts finished work where it is wanted, and says so in a report.
+//
+// Any host may take the next step of work on a remote repository. So a commit that is on none of its branches is put where the
+// others find it: under a ref of the remote's or, if the remote will not take it, in the hub.
+type delivery struct {
+	*workarea.Area
+	report  *v1.FinishActivationRequest
+	confirm func(context.Context) error
+}
+
+func (a *Activation) delivery() delivery { return delivery{a.Area, a.report, a.config.Confirm} }
+
+func (d delivery) keep(ctx context.Context, commit string) error {
+	// The hub refuses a stale result, but cannot take back what the repository has been given.
+	if err := d.confirm(ctx); err != nil {
+		return err
+	}
+	if err := d.Pod.Mirror.Keep(ctx, commit); err != nil {
+		return fmt.Errorf("keep %.12s: %w", commit, err)
+	}
+	d.report.Result.Commit = commit
+	return nil
+}
+
+// deliver gives the repository the branch of the task or goal that has this id.
+func (d delivery) deliver(ctx context.Context, id, base, commit string) error {
+	defer d.Span.Child("deliver").End()
+	if err := d.keep(ctx, commit); err != nil {
+		return err
+	}
+	var branch string
+	origin, err := d.Repo.Origin(ctx)
+	if fix := d.Task.GetFix(); err == nil && fix != nil {
+		branch, err = fix.GetBranch(), d.Pod.Mirror.Advance(ctx, origin, fix.GetBranch(), commit)
+	} else if err == nil {
+		branch, err = d.Pod.Mirror.Deliver(ctx, origin, "wheelhouse/"+id, base, commit)
+	}
+	if err != nil {
+		if d.Task.GetPart() == nil { // A goal's merge is simply made again.
+			d.pack(ctx, base, commit)
+		}
+		return &ending.Error{Outcome: v1.Result_undelivered, Detail: err.Error()}
+	}
+	d.report.Result.Branch = branch
+	d.Transcript.Notef("Delivered %.12s as %s", commit, branch)
+	return nil
+}
+
+// share lets other hosts review and merge a build.
+func (d delivery) share(ctx context.Context, base, commit string) {
+	origin, err := d.Repo.Origin(ctx)
+	if err == nil {
+		err = d.Pod.Mirror.Share(ctx, origin, d.Task.GetPart().GetGoal(), commit)
+	}
+	if err != nil {
+		d.Transcript.Notef("The repository did not take %.12s: %v", commit, err)
+		d.pack(ctx, base, commit)
+	}
+}
+
+// pack sends a commit to the hub with the report.
+func (d delivery) pack(ctx context.Context, base, commit string) {
+	var err error
+	if d.report.Pack, err = d.Pod.Mirror.Pack(ctx, base, commit, maxPack); err != nil {
+		d.Transcript.Notef("Only this host has %.12s: %v", commit, err)
+	}
+}
+
+func (d delivery) unshare(ctx context.Context) {
+	origin, err := d.Repo.Origin(ctx)
+	if err == nil {
+		err = d.Pod.Mirror.Unshare(ctx, origin, d.Task.GetPart().GetGoal())
+	}
+	if err != nil {
+		d.Transcript.Notef("The goal's refs are left in the repository: %v", err)
+	}
+}

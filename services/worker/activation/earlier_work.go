@@ -1,0 +1,96 @@
+package activation
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/chart"
+)
+
+// unfinished names the memory with the patch of the work that this worker had to break off on this task. The hub keeps it, for
+// whichever host is next.
+func (a *Activation) unfinished() string { return "unfinished/" + a.Task.GetId() }
+
+// runAttempt is runWorker, but work that a budget or an outage breaks off is kept for the worker's next activation.
+func (a *Activation) runAttempt(ctx context.Context, place *workplace) error {
+	earlier, err := a.config.Memory.Get(ctx, a.unfinished())
+	if err != nil {
+		return err
+	}
+	if len(earlier) == 0 {
+		a.restoreRejected(ctx, place)
+	} else if err := place.copy.Apply(ctx, bytes.NewReader(earlier)); err != nil {
+		a.Transcript.Notef("The unfinished work of an earlier activation does not fit the base: %v", err)
+	} else {
+		place.restored = true
+		a.Transcript.Notef("The unfinished work of an earlier activation is restored")
+	}
+	err = a.runWorker(ctx, place)
+	outcome := v1.Result_passed
+	if err != nil {
+		outcome = a.classify(ctx, err).Outcome
+	}
+	switch {
+	case outcome == v1.Result_over_budget, outcome == v1.Result_unavailable:
+		if err := a.keepUnfinished(ctx, place, earlier); err != nil {
+			a.Transcript.Notef("The unfinished work is not kept: %v", err)
+		}
+	case outcome != v1.Result_interrupted && len(earlier) > 0:
+		_, _ = a.config.Memory.Swap(ctx, a.unfinished(), earlier, nil) // At worst the next attempt starts with it too.
+	}
+	return err
+}
+
+// restoreRejected gives an agent back the work that a review has just refused, since mending costs less than writing it again.
+func (a *Activation) restoreRejected(ctx context.Context, place *workplace) {
+	worker, attempts := a.Assignment.GetWorker(), a.Task.GetAttempts()
+	if len(attempts) < 2 || chart.AgentOf(worker) == nil {
+		return
+	}
+	last := attempts[len(attempts)-2]
+	result := last.GetResult()
+	if last.GetWorker() != worker.GetName() || result.GetOutcome() != v1.Result_rejected || result.GetCommit() == "" {
+		return
+	}
+	patch, out := io.Pipe()
+	defer patch.Close()
+	err := a.Repo.Obtain(ctx, result.GetCommit(), v1.Result_interrupted)
+	if err == nil {
+		go func() { out.CloseWithError(a.Pod.Mirror.Diff(ctx, result.GetBaseCommit(), result.GetCommit(), out)) }()
+		err = place.copy.Apply(ctx, patch)
+	}
+	if place.restored = err == nil; place.restored {
+		a.Transcript.Notef("The rejected work is restored")
+	} else {
+		a.Transcript.Notef("The rejected work is not restored: %v", err)
+	}
+}
+
+// maxUnfinished is the limit of a memory.
+const maxUnfinished = 16 << 20
+
+func (a *Activation) keepUnfinished(ctx context.Context, place *workplace, earlier []byte) error {
+	if place.base == "" {
+		return nil
+	}
+	commit, err := a.collect(ctx, place)
+	if err != nil {
+		return err
+	}
+	diff, out := io.Pipe()
+	defer diff.Close()
+	go func() { out.CloseWithError(a.Pod.Mirror.Diff(ctx, place.base, commit, out)) }()
+	patch, err := io.ReadAll(io.LimitReader(diff, maxUnfinished+1))
+	if err != nil {
+		return err
+	} else if len(patch) > maxUnfinished {
+		return fmt.Errorf("its patch is over %d MiB, which is the limit", maxUnfinished>>20)
+	}
+	if _, err = a.config.Memory.Swap(ctx, a.unfinished(), earlier, patch); err == nil && len(patch) > 0 {
+		a.Transcript.Notef("The unfinished work is kept for the next activation")
+	}
+	return err
+}

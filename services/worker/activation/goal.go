@@ -1,0 +1,79 @@
+package activation
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/execution/git"
+	"wheelhouse/internal/execution/runtimes"
+	"wheelhouse/services/worker/ending"
+	"wheelhouse/services/worker/proof"
+)
+
+// examine runs the gate and the completion check. A pass that is not to be trusted has a detail, which says why.
+func (a *Activation) examine(ctx context.Context) error {
+	part := a.Task.GetPart()
+	commit, err := a.base(ctx)
+	if err != nil {
+		return err
+	}
+	if part.GetBaseCommit() == "" {
+		// The goal goes on from here, whatever becomes of the pod's base.
+		if err := a.Pod.Mirror.Keep(ctx, commit); err != nil {
+			return err
+		}
+	} else {
+		a.delivery().unshare(ctx) // No build is open now.
+	}
+	judge, err := a.examineBase(ctx, commit)
+	if err != nil {
+		return err
+	}
+	if err := judge.CheckBase(ctx, "the completion check", a.Task.GetCheck()); err != nil {
+		return err
+	}
+	if start := part.GetSubjectBase(); start != "" && start != commit {
+		a.result.Detail, err = judge.SuspectSince(ctx, start)
+	}
+	return err
+}
+
+// merge joins a task's work to its goal's, checks the result, and delivers it as the goal's branch.
+func (a *Activation) merge(ctx context.Context) error {
+	part := a.Task.GetPart()
+	base, err := a.base(ctx)
+	if err == nil {
+		err = a.Repo.Obtain(ctx, part.GetSubjectCommit(), v1.Result_worker_failed)
+	}
+	if err != nil {
+		return err
+	}
+	a.result.BaseCommit = base
+	message := fmt.Sprintf("%s\n\nWheelhouse-Goal: %s\nWheelhouse-Task: %s\n", a.Redactor.String(a.Task.GetTitle()), part.GetGoal(), part.GetSubject())
+	commit, err := a.Pod.Mirror.Merge(ctx, base, part.GetSubjectCommit(), message)
+	if conflict, ok := errors.AsType[*git.Conflict](err); ok {
+		patch, err := a.Show(ctx, part.GetSubjectBase(), part.GetSubjectCommit(), runtimes.NewOutput())
+		if err != nil {
+			return err
+		}
+		return &ending.Error{Outcome: v1.Result_worker_failed, Detail: conflict.Error(), Output: patch}
+	} else if err != nil {
+		return err
+	}
+	if _, err := a.changes(ctx, base, commit); err != nil {
+		return err
+	}
+	// A commit that needed no merging was checked when it was built.
+	if judge := proof.NewJudge(a.Area, base); commit != part.GetSubjectCommit() || !judge.HasPassed(commit) {
+		if err := judge.CheckMerge(ctx, commit); err != nil {
+			return err
+		}
+	}
+	if commit == base {
+		a.result.Commit, a.result.Branch = base, part.GetBaseBranch()
+		return nil
+	}
+	return a.delivery().deliver(ctx, part.GetGoal(), base, commit)
+}

@@ -1,0 +1,78 @@
+package activation
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"wheelhouse/internal/execution/agent"
+	"wheelhouse/internal/support/redact"
+	"wheelhouse/services/worker/workarea"
+)
+
+// quoter gives parts of a repository for a prompt, cut to fit the worker's model.
+type quoter struct{ *workarea.Area }
+
+// The most bytes of each that a prompt quotes.
+const (
+	maxConventions = 32 << 10
+	maxFileList    = 12 << 10
+	maxDiff        = 128 << 10
+)
+
+// room lowers a limit in bytes to so many for each token of the model's context. Text has three or four.
+func (q quoter) room(limit int, perToken float64) int {
+	if window := q.Assignment.GetModel().GetContextTokens(); window > 0 {
+		return min(limit, int(float64(window)*perToken))
+	}
+	return limit
+}
+
+func (q quoter) diff(ctx context.Context, base, commit string) (string, error) {
+	room := q.room(maxDiff, 1)
+	diff, err := q.Show(ctx, base, commit, redact.NewBuffer(room+1, 0))
+	note := ""
+	if len(diff) > room {
+		diff, _ = redact.Cut(diff, room)
+		note = fmt.Sprintf("It is too long to give whole. Read the rest before you accept it, with `git diff %s HEAD -- FILE`.\n", base)
+	}
+	return "\n## The diff\n" + agent.Data(cmp.Or(diff, "(Nothing was changed.)")) + "\n" + note, err
+}
+
+// fileList gives the files nearest the root, if not all fit.
+func (q quoter) fileList(ctx context.Context, commit string) (string, error) {
+	paths, err := q.Pod.Mirror.Paths(ctx, commit)
+	slices.SortStableFunc(paths, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
+	fit := 0
+	for room := q.room(maxFileList, 0.25); fit < len(paths) && room > len(paths[fit]); fit++ {
+		room -= len(paths[fit]) + 1
+	}
+	slices.Sort(paths[:fit])
+	list := "\n## The repository's files\n" + agent.Data(q.Redactor.String(strings.Join(paths[:fit], "\n"))) + "\n"
+	if fit < len(paths) {
+		list += fmt.Sprintf("There are %d more, which `git ls-files` lists.\n", len(paths)-fit)
+	}
+	return list, err
+}
+
+// conventions returns what a commit's AGENTS.md and CLAUDE.md say. One is often a link to the other.
+func (q quoter) conventions(ctx context.Context, commit string) (string, error) {
+	var all string
+	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
+		text, err := q.Pod.Mirror.Text(ctx, commit, name)
+		if err != nil {
+			return "", fmt.Errorf("read %s: %w", name, err)
+		}
+		text = strings.TrimSpace(q.Redactor.String(text))
+		if room := q.room(maxConventions, 0.5) / 2; len(text) > room {
+			text, _ = redact.Cut(text, room)
+			text += "\n(The file has more.)"
+		}
+		if !strings.Contains(all, text) {
+			all += name + ":\n" + text + "\n\n"
+		}
+	}
+	return strings.TrimSpace(all), nil
+}

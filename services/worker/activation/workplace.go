@@ -1,0 +1,112 @@
+package activation
+
+import (
+	"context"
+	"path/filepath"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/execution/git"
+	"wheelhouse/internal/execution/runtimes"
+	"wheelhouse/services/worker/ending"
+	"wheelhouse/services/worker/host"
+	"wheelhouse/services/worker/notes"
+)
+
+// workplace is the site where the worker runs, in a working copy of base, or in an empty folder if there is none.
+type workplace struct {
+	site *runtimes.Site
+	copy git.Copy
+	base string
+	// restored says that it holds the worker's earlier work on the task.
+	restored bool
+}
+
+// openWorkplace checks out commit, which is base or was made from it, and gives the trigger the conventions of base.
+func (a *Activation) openWorkplace(ctx context.Context, base, commit string) (*workplace, error) {
+	owner, home := a.WorkerDir(), filepath.Join(a.WorkerDir(), "home")
+	var err error
+	if a.command() != "" {
+		owner, home = a.Pod.Dir, a.Scratch()
+	} else if base != "" {
+		a.Assignment.Trigger.Conventions, err = quoter{a.Area}.conventions(ctx, base)
+	}
+	if err != nil {
+		return nil, err
+	}
+	dir, err := a.TakeCopy(owner)
+	if err != nil {
+		return nil, err
+	}
+	site, err := a.Site(dir, home)
+	if err == nil && a.command() != "" {
+		err = a.Pod.Cache.Restore(home)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &workplace{site: site, copy: a.CopyAt(site), base: commit}, a.Checkout(ctx, site, base, commit)
+}
+
+// runCommand runs a plan's command. Like a check, it has the pod's secrets and no token.
+func (a *Activation) runCommand(ctx context.Context, place *workplace) error {
+	a.Transcript.Notef("Running the plan's command")
+	if err := place.site.Put(map[string]string{runtimes.TextFile: a.Task.GetText()}); err != nil {
+		return err
+	}
+	red, err := a.RunScript(ctx, place.site, a.command())
+	a.KeepArtifacts(place.site, "")
+	if red != nil {
+		return &ending.Error{Outcome: v1.Result_worker_failed, Detail: red.Of("the plan's command"), Output: red.Output}
+	}
+	return err
+}
+
+// setUpWorkplace runs the pod's set-up, and keeps what that makes out of the worker's change.
+func (a *Activation) setUpWorkplace(ctx context.Context, place *workplace) error {
+	if a.Assignment.GetPod().GetSetup() == "" {
+		return nil
+	}
+	a.Transcript.Notef("Running the set-up in the worker's copy")
+	red, err := a.SetUp(ctx, place.site)
+	switch {
+	case err != nil:
+		return err
+	case red != nil && !a.Task.GetMendGate():
+		return &ending.Error{Outcome: v1.Result_gate_red, Detail: "in the worker's copy of the base, " + red.Of(""), Output: red.Output}
+	case place.base != "":
+		place.copy.Aside, err = place.copy.SetAside(ctx, place.base)
+	}
+	return err
+}
+
+// runWorker runs the worker with its notes, and returns an ending unless it passes.
+func (a *Activation) runWorker(ctx context.Context, place *workplace) error {
+	defer a.Span.Child("runtime").End()
+	runtime, err := runtimeOf(a.Assignment.GetWorker())
+	if err != nil {
+		return err
+	}
+	opened, err := notes.Open(ctx, a.config.Memory, place.site)
+	if err != nil {
+		return err
+	}
+	defer a.Host.Displays.Add(host.Display{WorkerDir: a.WorkerDir(), Activation: a.Assignment.GetActivation().GetId(), Socket: place.site.DisplaySocket})()
+	ran := runtimes.Execute(ctx, runtime, &runtimes.Session{
+		Assignment: a.Assignment, Site: place.site, Restored: place.restored, Transcript: a.Transcript,
+		Hub: a.config.Hub, ServerURL: a.config.ServerURL,
+	})
+	a.answer, a.report.Settlements = ran.Answer, ran.Settlements
+	if !ran.Reset.IsZero() {
+		a.report.ResetTime = timestamppb.New(ran.Reset)
+	}
+	if err := notes.Save(ctx, a.config.Memory, a.Area, place.site, opened); err != nil {
+		a.Transcript.Notef("The changes to the notes are lost: %v", err)
+	}
+	a.KeepArtifacts(place.site, "")
+	if ran.Outcome != v1.Result_passed {
+		return &ending.Error{Outcome: ran.Outcome, Detail: ran.Detail, Output: ran.Output}
+	}
+	return nil
+}

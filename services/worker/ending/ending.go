@@ -1,0 +1,13 @@
+// Package ending has the error that ends an activation with an outcome of its own.
+package ending
+
+import v1 "wheelhouse/gen/wheelhouse/v1"
+
+// Error ends an activation with an outcome. Any other error counts as a failure of the infrastructure.
+type Error struct {
+	Outcome v1.Result_Outcome
+	// Detail is one line for people, and Output what the step that failed had printed.
+	Detail, Output string
+}
+
+func (e *Error) Error() string { return e.Detail }

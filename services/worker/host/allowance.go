@@ -1,0 +1,54 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+)
+
+// MayRun returns an error unless the org's commands may run on this host.
+func (h *Host) MayRun(allowance *v1.Allowance) error {
+	switch {
+	case h.Sites.Sandbox != nil || h.config.Trusted || allowance.GetTrusted():
+		return nil
+	case h.config.Dedicated:
+		return errors.New("this dedicated host has no sandbox: to run commands unconfined, start it with `wheelhouse serve worker --trusted`")
+	}
+	return errors.New("this worker host has no sandbox, so it runs only trusted orgs' commands: the operator can use `wheelhouse allow --trusted`")
+}
+
+// AllowedPath resolves a path of the host's, if the org may use it.
+func (h *Host) AllowedPath(allowance *v1.Allowance, path string) (string, error) {
+	resolved := RealPath(path)
+	holds := func(folder string) bool { return Inside(resolved, RealPath(folder)) }
+	if holds(h.config.Dir) || slices.ContainsFunc(h.config.Hidden, holds) {
+		return "", fmt.Errorf("%s is Inside the platform's own folders, which no org may use: give the pod another path", path)
+	}
+	if !slices.ContainsFunc(allowance.GetPaths(), holds) {
+		return "", fmt.Errorf("the org may not use the host's path %s: the operator can use `wheelhouse allow --path %[1]s`", resolved)
+	}
+	return resolved, nil
+}
+
+// RealPath makes a path absolute and resolves the links in as much of it as exists.
+func RealPath(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(RealPath(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// Inside reports whether a path is a folder or lies below it.
+func Inside(path, folder string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}

@@ -1,0 +1,83 @@
+// Package workarea gives one activation, or one session in a workspace, what it uses of a host: its pod's repository, working
+// copies, sites for commands, and temporary folders.
+package workarea
+
+import (
+	"cmp"
+	"fmt"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/execution/git"
+	"wheelhouse/internal/execution/runtimes"
+	"wheelhouse/internal/support/redact"
+	"wheelhouse/internal/support/telemetry"
+	"wheelhouse/services/worker/host"
+)
+
+// Area is what one assignment has on a host. It is for one goroutine, and must be closed.
+type Area struct {
+	Host       *host.Host
+	Assignment *v1.Assignment
+	// Task is nil unless the assignment is for one.
+	Task       *v1.Task
+	Pod        *host.Pod
+	Repo       *Repository
+	Transcript *runtimes.Transcript
+	Redactor   *redact.Redactor
+	// Span is the parent of the spans of what is done here.
+	Span telemetry.Span
+	// Artifacts are those that have been kept so far.
+	Artifacts []*v1.Upload
+
+	// slots are in use, and remains are folders that Close removes.
+	slots   []*host.Slot
+	remains []string
+	done    func()
+}
+
+// New returns the area of an assignment. Until Close, the host keeps the folders of its org, pod and worker.
+func New(h *host.Host, assignment *v1.Assignment, transcript *runtimes.Transcript) *Area {
+	org, pod := assignment.GetOrgId(), assignment.GetPod().GetName()
+	a := &Area{
+		Host: h, Assignment: assignment, Task: assignment.GetTrigger().GetTask(),
+		Transcript: transcript, Redactor: redact.ForAssignment(assignment),
+	}
+	a.done = h.Folders.Use(h.Folders.OrgDir(org), h.Folders.PodDir(org, pod), a.WorkerDir())
+	a.Pod = h.Folders.Pod(org, pod)
+	a.Repo = &Repository{
+		Address: assignment.GetPod().GetRepo(), host: h, pod: a.Pod, assignment: assignment, span: &a.Span,
+		fetched: map[string][]git.Submodule{},
+	}
+	return a
+}
+
+// Ready returns an error unless the host may run the org's commands, and has room for them.
+func (a *Area) Ready() error {
+	return cmp.Or(a.Host.MayRun(a.Assignment.GetAllowance()), a.Host.NeedRoom(""))
+}
+
+// Scratch names a new temporary folder, which Close removes.
+func (a *Area) Scratch() string {
+	dir := a.Host.Folders.Scratch()
+	a.remains = append(a.remains, dir)
+	return dir
+}
+
+// Close removes the area's files, which can take long.
+func (a *Area) Close() {
+	a.done()
+	for _, dir := range a.remains {
+		a.Host.Folders.Remove(dir)
+	}
+}
+
+// WorkerDir returns the folder of the assignment's worker.
+func (a *Area) WorkerDir() string {
+	return a.Host.Folders.WorkerDir(a.Assignment.GetOrgId(), a.Assignment.GetWorkspace())
+}
+
+// Recipe changes with anything in the pod that bears on its gate.
+func (a *Area) Recipe() string {
+	pod := a.Assignment.GetPod()
+	return fmt.Sprintf("%q %q %q %q %q", pod.GetGate(), pod.GetSetup(), pod.GetEnv(), pod.GetSecrets(), pod.GetToolPaths())
+}

@@ -1,0 +1,81 @@
+package workarea
+
+import (
+	"context"
+	"slices"
+
+	"wheelhouse/internal/execution/git"
+	"wheelhouse/internal/execution/runtimes"
+	"wheelhouse/services/worker/host"
+)
+
+// TakeCopy returns the folder for a working copy of the pod or worker whose folder is owner. Nothing may run there before checkout.
+func (a *Area) TakeCopy(owner string) (string, error) {
+	s, err := a.Host.Folders.TakeSlot(owner)
+	if err != nil {
+		return "", err
+	}
+	a.slots = append(a.slots, s)
+	return s.Work(), s.Vet()
+}
+
+func (a *Area) slotAt(path string) *host.Slot {
+	return a.slots[slices.IndexFunc(a.slots, func(s *host.Slot) bool { return s.Work() == path })]
+}
+
+// Release gives up the working copy that has this path.
+func (a *Area) Release(path string) {
+	a.slots = slices.DeleteFunc(a.slots, func(s *host.Slot) bool {
+		if s.Work() == path && !a.Host.Folders.Park(s) {
+			a.remains = append(a.remains, a.Host.Folders.DiscardSlot(s))
+		}
+		return s.Work() == path
+	})
+}
+
+// ReleaseAll gives up every working copy, for the host to use again.
+func (a *Area) ReleaseAll() {
+	for len(a.slots) > 0 {
+		a.Release(a.slots[0].Work())
+	}
+}
+
+// DiscardAll gives up every working copy, and lets none be used again.
+func (a *Area) DiscardAll() {
+	for _, s := range a.slots {
+		s.Forget()
+	}
+	a.ReleaseAll()
+}
+
+// VetCopy removes the working copy that has this path if a command has changed its mode or put something else in its place.
+func (a *Area) VetCopy(path string) error { return a.slotAt(path).Vet() }
+
+// CopyAt returns the working copy of a site.
+func (a *Area) CopyAt(site *runtimes.Site) git.Copy {
+	return git.Copy{Dir: site.Dir, Sandbox: site.Sandbox, Author: a.Assignment.GetWorker().GetName()}
+}
+
+// Checkout leaves a site's folder with a commit, which is base or was made from it, and nothing else. Without one, it is empty.
+func (a *Area) Checkout(ctx context.Context, site *runtimes.Site, base, commit string) error {
+	submodules, err := a.Repo.Submodules(ctx, base, commit)
+	if err != nil {
+		return err
+	}
+	s, c := a.slotAt(site.Dir), a.CopyAt(site)
+	reusable := commit != "" && len(submodules) == 0
+	if reusable && s.Reuse(ctx, a.Pod.Mirror, c, base, commit) == nil {
+		return nil
+	}
+	s.Forget()
+	if err := site.Empty(a.Scratch()); err != nil || commit == "" {
+		return err
+	}
+	if err := a.Pod.Mirror.Checkout(ctx, commit, c); err != nil {
+		return err
+	}
+	if reusable {
+		s.Remember(c, commit)
+	}
+	return a.Pod.Mirror.Populate(ctx, c, submodules)
+}

@@ -1,0 +1,37 @@
+package workarea
+
+import (
+	"context"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/support/redact"
+)
+
+// The console knows the patch by its type, which no file that a worker leaves is given, and a cut one by its last line.
+const (
+	PatchType = "text/x-wheelhouse-patch"
+	patchCut  = "\n\\ The rest of this patch is left out.\n"
+	maxPatch  = 512 << 10
+)
+
+// KeepPatch adds what some work changed to Artifacts, whether or not it goes on to pass.
+func (a *Area) KeepPatch(ctx context.Context, base, commit string) {
+	patch, err := a.Show(ctx, base, commit, redact.NewBuffer(maxPatch+1, 0))
+	if err != nil {
+		a.Transcript.Notef("The patch is not kept: %v", err)
+		return
+	}
+	if len(patch) > maxPatch {
+		patch, _ = redact.Cut(patch, maxPatch)
+		patch += patchCut
+	}
+	a.Artifacts = append(a.Artifacts, &v1.Upload{Name: "changes.patch", ContentType: PatchType, Content: []byte(patch)})
+}
+
+// Show returns the difference between two commits, as far as it fits a buffer.
+func (a *Area) Show(ctx context.Context, from, to string, buffer *redact.Buffer) (string, error) {
+	w := a.Redactor.Writer(buffer)
+	err := a.Pod.Mirror.Show(ctx, from, to, w)
+	_ = w.Close() // A buffer never fails.
+	return buffer.String(), err
+}

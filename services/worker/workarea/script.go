@@ -1,0 +1,96 @@
+package workarea
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"regexp"
+	"time"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/execution/launcher"
+	"wheelhouse/internal/execution/runtimes"
+)
+
+// podlessTimeout is the time allowed for the check of a worker who is in no pod.
+const podlessTimeout = 15 * time.Minute
+
+// Failure is a script that did not pass.
+type Failure struct {
+	// How completes a sentence whose subject is the script.
+	How, Output string
+	// Setup says that it was the pod's set-up that failed, in this way, so that the script never ran.
+	Setup bool
+	// Missing names a program that the script ended for want of, and that the shell looked for on PATH.
+	Missing string
+}
+
+// Of says what went wrong with the step that has this name.
+func (f *Failure) Of(name string) string {
+	if f.Setup {
+		name = "the set-up"
+	}
+	return name + " " + f.How
+}
+
+// SetUp runs the pod's set-up at a site, and returns nil if it passes.
+func (a *Area) SetUp(ctx context.Context, site *runtimes.Site) (*Failure, error) {
+	setup := a.Assignment.GetPod().GetSetup()
+	if setup == "" {
+		return nil, nil
+	}
+	red, err := a.RunScript(ctx, site, setup)
+	if red != nil {
+		red.Setup = true
+	}
+	return red, err
+}
+
+// RunScript runs a set-up, a check or a gate, and returns nil if it passes.
+func (a *Area) RunScript(ctx context.Context, site *runtimes.Site, script string) (*Failure, error) {
+	port, err := freePort(ctx)
+	if err != nil {
+		return nil, err
+	}
+	output := runtimes.NewOutput()
+	stream := a.Transcript.Stream(v1.TranscriptEntry_check, output)
+	command := site.Command("sh", "-c", script)
+	command.Env = append(command.Env, "PORT="+port)
+	command.Stdout, command.Stderr = stream, stream
+	timeout := cmp.Or(a.Assignment.GetPod().GetCheckTimeout().AsDuration(), podlessTimeout)
+	limited, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	exit, err := launcher.Run(limited, command)
+	stream.End()
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case errors.Is(err, context.DeadlineExceeded):
+		return &Failure{How: fmt.Sprintf("did not finish within the pod's check_timeout of %s", timeout), Output: output.String()}, nil
+	case err != nil || exit == (launcher.Exit{}):
+		return nil, err
+	}
+	// A step that failed for want of room must not pass for a red base, which would count as proof.
+	if err := a.Host.NeedRoom(output.String()); err != nil {
+		return nil, err
+	}
+	red := &Failure{How: runtimes.Describe(exit), Output: output.String()}
+	if match := notOnPath.FindStringSubmatch(red.Output); match != nil && exit.Code == 127 {
+		red.Missing = match[1]
+	}
+	return red, nil
+}
+
+var notOnPath = regexp.MustCompile(`(?m)^sh: (?:(?:line )?\d+: )?([^/\s:]+): (?:command )?not found$`)
+
+func freePort(ctx context.Context) (string, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", fmt.Errorf("find a free port: %w", err)
+	}
+	defer listener.Close()
+	_, port, err := net.SplitHostPort(listener.Addr().String())
+	return port, err
+}

@@ -1,0 +1,38 @@
+package workarea
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"wheelhouse/internal/execution/runtimes"
+)
+
+// Site returns a site with the pod's tool paths, variables and secrets.
+func (a *Area) Site(dir, home string) (*runtimes.Site, error) {
+	site, err := a.Host.Sites.NewSite(dir, home, a.Scratch())
+	if err != nil {
+		return nil, err
+	}
+	var path []string
+	for _, named := range a.Assignment.GetPod().GetToolPaths() {
+		tools, err := a.Host.AllowedPath(a.Assignment.GetAllowance(), named)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := os.Stat(tools); err != nil {
+			return nil, fmt.Errorf("the pod's tool path %s is not on this worker host: %w", named, errors.Unwrap(err))
+		}
+		if site.Sandbox != nil {
+			site.Sandbox.Readable = append(site.Sandbox.Readable, named)
+		}
+		if info, err := os.Stat(filepath.Join(tools, "bin")); err == nil && info.IsDir() {
+			tools = filepath.Join(tools, "bin")
+		}
+		path = append(path, tools)
+	}
+	site.Setenv("PATH", strings.Join(append(path, a.Host.Sites.Path), string(os.PathListSeparator)))
+	return site, errors.Join(site.Export(a.Assignment.GetPod().GetEnv()), site.Export(a.Assignment.GetPodSecrets()))
+}
