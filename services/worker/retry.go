@@ -7,6 +7,7 @@ import (
 
 	"connectrpc.com/connect/v2"
 
+	"wheelhouse/internal/support/retry"
 	"wheelhouse/internal/wire/client"
 )
 
@@ -15,22 +16,18 @@ const callTimeout = 30 * time.Second
 // retry repeats a call, under one idempotency key, until the hub takes it, refuses it for good, or ctx ends.
 func (s *Service) retry(ctx context.Context, what string, call func(context.Context) error) error {
 	ctx = client.WithKey(ctx, rand.Text())
-	for tries := 1; ; tries++ {
+	return retry.Do(ctx, retry.Backoff{First: 100 * time.Millisecond, Longest: time.Second}, func(earlierFailures int) error {
 		once, cancel := context.WithTimeout(ctx, callTimeout)
+		defer cancel()
 		err := call(once)
-		cancel()
 		if err == nil || refused(err) || ctx.Err() != nil {
-			return err
+			return retry.Stop(err)
 		}
-		if tries%30 == 3 {
+		if earlierFailures%30 == 2 {
 			s.Logger.Warn("cannot "+what+"; trying on", "error", err)
 		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(min(time.Duration(tries)*100*time.Millisecond, time.Second)):
-		}
-	}
+		return err
+	})
 }
 
 func refused(err error) bool {
