@@ -1,15 +1,11 @@
 package org
 
 import (
-	"cmp"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/domain/chart"
-	"wheelhouse/internal/domain/settings"
 	"wheelhouse/internal/support/fault"
 )
 
@@ -69,78 +65,4 @@ func (s *State) TokenList() []*v1.Token {
 	tokens := inOrder(s.Tokens)
 	slices.SortStableFunc(tokens, func(a, b *v1.Token) int { return a.CreateTime.AsTime().Compare(b.CreateTime.AsTime()) })
 	return tokens
-}
-
-// SetSecret records that a secret has a new value. The value is the hub's to store.
-func (d *Decision) SetSecret(name string) error {
-	if spec, err := settings.Lookup(name); err != nil || !spec.Secret() {
-		if err := chart.CheckName("secret", name); err != nil {
-			return err
-		}
-	}
-	d.emit(&v1.SecretSet{Name: name})
-	return nil
-}
-
-// DeleteSecret records that a secret is gone. Work that needs it waits.
-func (d *Decision) DeleteSecret(name string) error {
-	if _, err := find("secret", d.Secrets, name); err != nil {
-		return err
-	}
-	d.emit(&v1.SecretDeleted{Name: name})
-	return nil
-}
-
-// SecretList describes the secrets that are set or needed.
-func (s *State) SecretList() []*v1.Secret {
-	secrets := map[string]*v1.Secret{}
-	for name, updated := range s.Secrets {
-		secrets[name] = &v1.Secret{Name: name, UpdateTime: updated}
-	}
-	need := func(name, user string) {
-		secrets[name] = cmp.Or(secrets[name], &v1.Secret{Name: name})
-		if !slices.Contains(secrets[name].UsedBy, user) {
-			secrets[name].UsedBy = append(secrets[name].UsedBy, user)
-		}
-	}
-	for _, worker := range inOrder(s.Workers) {
-		for _, name := range s.workerSecrets(worker) {
-			need(name, "worker "+worker.Name)
-		}
-	}
-	for _, pod := range inOrder(s.Pods) {
-		for _, name := range podSecrets(pod) {
-			need(name, "pod "+pod.Name)
-		}
-	}
-	for _, stream := range inOrder(s.Streams) {
-		for _, name := range LinkOf(stream).secrets() {
-			need(name, "stream "+stream.Name)
-		}
-	}
-	return inOrder(secrets)
-}
-
-func (f fold) access(payload proto.Message) bool {
-	switch p := payload.(type) {
-	case *v1.TokenCreated:
-		f.Tokens[p.Token.Id] = p.Token
-	case *v1.TokenRevoked:
-		delete(f.Tokens, p.Id)
-	case *v1.SecretSet:
-		f.Secrets[p.Name] = f.event.Time
-		f.retryNow()
-	case *v1.SecretDeleted:
-		delete(f.Secrets, p.Name)
-	case *v1.AllowanceSet:
-		f.Allowance = p.Allowance
-		f.retryNow()
-	case *v1.ConsentGiven:
-		f.Consents[p.Provider] = &v1.Consent{Provider: p.Provider, GiveTime: f.event.Time, GivenBy: p.By}
-	case *v1.ConsentRevoked:
-		delete(f.Consents, p.Provider)
-	default:
-		return false
-	}
-	return true
 }
