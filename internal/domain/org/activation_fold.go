@@ -10,32 +10,30 @@ import (
 	v1 "wheelhouse/gen/wheelhouse/v1"
 )
 
-func (f fold) activation(payload proto.Message) bool {
-	switch p := payload.(type) {
-	case *v1.ActivationStarted:
-		a := proto.CloneOf(p.Activation)
-		f.Activations[a.Id] = &statev1.ActivationState{Activation: a, Through: p.Through, Model: p.Model}
-		f.runningCount++
-		f.tally(a.Chain.Root, func(t *statev1.ChainState) { t.Live, t.Activations = t.Live+1, t.Activations+1 })
-		switch {
-		case a.Cause == v1.Activation_probe:
-			isIt := func(probe *v1.ProbeRequested) bool { return probe.Activation == a.Id }
-			f.Activations[a.Id].Probe = f.Probes[slices.IndexFunc(f.Probes, isIt)]
-			f.dropProbes(isIt)
-		case a.Task != "":
-			f.startAttempt(a)
-		default:
-			f.WorkerStates[a.Worker].Activation, f.WorkerStates[a.Worker].LastStarted = a.Id, a.Sequence
-		}
-		f.keepRun(a)
-	case *v1.ProbeRequested:
-		f.Probes = append(f.Probes, p)
-	case *v1.ActivationEnded:
-		f.endActivation(f.Activations[p.Id].Activation, p)
+func (f fold) activationStarted(p *v1.ActivationStarted) {
+	a := proto.CloneOf(p.Activation)
+	f.Activations[a.Id] = &statev1.ActivationState{Activation: a, Through: p.Through, Model: p.Model}
+	f.runningCount++
+	f.tally(a.Chain.Root, func(t *statev1.ChainState) { t.Live, t.Activations = t.Live+1, t.Activations+1 })
+	switch {
+	case a.Cause == v1.Activation_probe:
+		isIt := func(probe *v1.ProbeRequested) bool { return probe.Activation == a.Id }
+		f.Activations[a.Id].Probe = f.Probes[slices.IndexFunc(f.Probes, isIt)]
+		f.dropProbes(isIt)
+	case a.Task != "":
+		f.startAttempt(a)
 	default:
-		return false
+		f.WorkerStates[a.Worker].Activation, f.WorkerStates[a.Worker].LastStarted = a.Id, a.Sequence
 	}
-	return true
+	f.keepRun(a)
+}
+
+func (f fold) probeRequested(p *v1.ProbeRequested) {
+	f.Probes = append(f.Probes, p)
+}
+
+func (f fold) activationEnded(p *v1.ActivationEnded) {
+	f.endActivation(f.Activations[p.Id].Activation, p)
 }
 
 func (f fold) endActivation(a *v1.Activation, p *v1.ActivationEnded) {

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
 	statev1 "wheelhouse/gen/wheelhouse/state/v1"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/settings"
@@ -110,23 +108,23 @@ func closeTime(tally *statev1.ChainState) time.Time {
 	return tally.ActiveTime.AsTime().Add(chainMemory)
 }
 
-func (f fold) chain(payload proto.Message) bool {
-	switch p := payload.(type) {
-	case *v1.ChainCapped:
-		f.tally(p.Root, func(t *statev1.ChainState) { t.Capped, t.CappedSequence = p, f.event.Sequence })
-	case *v1.ChainHeld:
-		f.tally(p.Root, func(t *statev1.ChainState) { t.Held = append(t.Held, p) })
-	case *v1.ChainResumed:
-		f.tally(p.Root, func(t *statev1.ChainState) {
-			t.BaseDepth, t.Activations, t.SpentNanos = t.Capped.Depth, 0, 0
-			t.Capped, t.CappedSequence, t.Held, t.Spread = nil, 0, nil, true
-		})
-	case *v1.ChainClosed:
-		delete(f.Chains, p.Root)
-	default:
-		return false
-	}
-	return true
+func (f fold) chainCapped(p *v1.ChainCapped) {
+	f.tally(p.Root, func(t *statev1.ChainState) { t.Capped, t.CappedSequence = p, f.event.Sequence })
+}
+
+func (f fold) chainHeld(p *v1.ChainHeld) {
+	f.tally(p.Root, func(t *statev1.ChainState) { t.Held = append(t.Held, p) })
+}
+
+func (f fold) chainResumed(p *v1.ChainResumed) {
+	f.tally(p.Root, func(t *statev1.ChainState) {
+		t.BaseDepth, t.Activations, t.SpentNanos = t.Capped.Depth, 0, 0
+		t.Capped, t.CappedSequence, t.Held, t.Spread = nil, 0, nil, true
+	})
+}
+
+func (f fold) chainClosed(p *v1.ChainClosed) {
+	delete(f.Chains, p.Root)
 }
 
 // tally changes a chain's counts, and keeps them only if they can still matter.

@@ -7,37 +7,31 @@ import (
 	v1 "wheelhouse/gen/wheelhouse/v1"
 )
 
-func (f fold) chart(payload proto.Message) bool {
-	if !f.orgWide(payload) && !f.structure(payload) && !f.staff(payload) {
-		return false
-	}
-	f.cached = nil
-	return true
+func (f fold) orgCreated(p *v1.OrgCreated) {
+	f.Org = &v1.Org{Id: f.Org.Id, Name: p.Name, CreateTime: f.event.Time}
+	f.rows.Org = f.Org
 }
 
-func (f fold) orgWide(payload proto.Message) bool {
-	switch p := payload.(type) {
-	case *v1.OrgCreated:
-		f.Org = &v1.Org{Id: f.Org.Id, Name: p.Name, CreateTime: f.event.Time}
-		f.rows.Org = f.Org
-	case *v1.OrgUpdated:
-		f.Org = proto.CloneOf(f.Org)
-		f.Org.Description, f.Budget = p.Description, p.Budget
-		f.rows.Org = f.Org
-	case *v1.SettingSet:
-		if p.Value == nil {
-			delete(f.Settings, p.Name)
-		} else {
-			f.Settings[p.Name] = *p.Value
-		}
-	case *v1.WorkPaused:
-		f.pause(p.Scope, true)
-	case *v1.WorkResumed:
-		f.pause(p.Scope, false)
-	default:
-		return false
+func (f fold) orgUpdated(p *v1.OrgUpdated) {
+	f.Org = proto.CloneOf(f.Org)
+	f.Org.Description, f.Budget = p.Description, p.Budget
+	f.rows.Org = f.Org
+}
+
+func (f fold) settingSet(p *v1.SettingSet) {
+	if p.Value == nil {
+		delete(f.Settings, p.Name)
+	} else {
+		f.Settings[p.Name] = *p.Value
 	}
-	return true
+}
+
+func (f fold) workPaused(p *v1.WorkPaused) {
+	f.pause(p.Scope, true)
+}
+
+func (f fold) workResumed(p *v1.WorkResumed) {
+	f.pause(p.Scope, false)
 }
 
 func (f fold) pause(scope *v1.Scope, paused bool) {
@@ -55,87 +49,112 @@ func (f fold) pause(scope *v1.Scope, paused bool) {
 	}
 }
 
-func (f fold) structure(payload proto.Message) bool {
-	switch p := payload.(type) {
-	case *v1.RoleCreated:
-		f.Roles[p.Role.Name] = p.Role
-	case *v1.RoleUpdated:
-		f.Roles[p.Role.Name] = p.Role
-	case *v1.RoleDeleted:
-		delete(f.Roles, p.Name)
-	case *v1.PodCreated:
-		f.Pods[p.Pod.Name] = p.Pod
-	case *v1.PodUpdated:
-		f.Pods[p.Pod.Name] = p.Pod
-		f.reroute()
-	case *v1.PodDeleted:
-		delete(f.Pods, p.Name)
-		delete(f.PausedPods, p.Name)
-		delete(f.Sentinels, p.Name)
-		delete(f.decoded, p.Name)
-		delete(f.unencoded, p.Name)
-		f.dropProbes(func(probe *v1.ProbeRequested) bool { return probe.Pod == p.Name })
-	case *v1.ModelCreated:
-		f.Models[p.Model.Name] = p.Model
-	case *v1.ModelUpdated:
-		f.Models[p.Model.Name] = p.Model
-		f.reroute()
-	case *v1.ModelDeleted:
-		delete(f.Models, p.Name)
-	case *v1.StreamCreated:
-		f.Streams[p.Stream.Name], f.StreamStarts[p.Stream.Name] = p.Stream, f.event.Sequence
-	case *v1.StreamUpdated:
-		f.Streams[p.Stream.Name] = p.Stream
-	case *v1.StreamDeleted:
-		delete(f.Streams, p.Name)
-		delete(f.StreamStarts, p.Name)
-	default:
-		return false
-	}
-	return true
+func (f fold) roleCreated(p *v1.RoleCreated) {
+	f.Roles[p.Role.Name] = p.Role
 }
 
-func (f fold) staff(payload proto.Message) bool {
-	switch p := payload.(type) {
-	case *v1.PositionCreated:
-		f.Positions[p.Position.Name] = p.Position
-		f.Mailboxes[p.Position.Name] = &statev1.Mailbox{Latest: f.event.Sequence, Read: f.event.Sequence}
-	case *v1.PositionUpdated:
-		f.Positions[p.Position.Name] = p.Position
-	case *v1.PositionDeleted:
-		delete(f.Positions, p.Name)
-		delete(f.Mailboxes, p.Name)
-		for _, task := range f.openTasks(func(t *v1.Task) bool { return t.Position == p.Name }) {
-			task.Assignee, task.Position = "", ""
-			f.rows.Tasks[task.Id] = task
-		}
-	case *v1.WorkerHired:
-		seat := &statev1.WorkerState{Hired: f.event.Sequence}
-		if p.Brief {
-			seat.Brief = f.event.Chain
-			f.spread()
-		}
-		f.Workers[p.Worker.Name], f.WorkerStates[p.Worker.Name] = p.Worker, seat
-		f.sit(p.Worker)
-	case *v1.WorkerUpdated:
-		if old := f.Workers[p.Worker.Name]; old.Position != p.Worker.Position {
-			f.leave(old)
-			f.sit(p.Worker)
-		}
-		f.Workers[p.Worker.Name] = p.Worker
-		f.WorkerStates[p.Worker.Name].Backoff, f.WorkerStates[p.Worker.Name].Rest = nil, nil
-	case *v1.WorkerFired:
-		f.leave(f.Workers[p.Name])
-		f.rows.Vacated = append(f.rows.Vacated, f.Workspace(p.Name))
-		f.dropProbes(func(probe *v1.ProbeRequested) bool { return probe.Worker == p.Name })
-		delete(f.Workers, p.Name)
-		delete(f.WorkerStates, p.Name)
-	default:
-		return false
-	}
-	f.reroute()
-	return true
+func (f fold) roleUpdated(p *v1.RoleUpdated) {
+	f.Roles[p.Role.Name] = p.Role
 }
+
+func (f fold) roleDeleted(p *v1.RoleDeleted) {
+	delete(f.Roles, p.Name)
+}
+
+func (f fold) podCreated(p *v1.PodCreated) {
+	f.Pods[p.Pod.Name] = p.Pod
+}
+
+func (f fold) podUpdated(p *v1.PodUpdated) {
+	f.Pods[p.Pod.Name] = p.Pod
+	f.reroute()
+}
+
+func (f fold) podDeleted(p *v1.PodDeleted) {
+	delete(f.Pods, p.Name)
+	delete(f.PausedPods, p.Name)
+	delete(f.Sentinels, p.Name)
+	delete(f.decoded, p.Name)
+	delete(f.unencoded, p.Name)
+	f.dropProbes(func(probe *v1.ProbeRequested) bool { return probe.Pod == p.Name })
+}
+
+func (f fold) modelCreated(p *v1.ModelCreated) {
+	f.Models[p.Model.Name] = p.Model
+}
+
+func (f fold) modelUpdated(p *v1.ModelUpdated) {
+	f.Models[p.Model.Name] = p.Model
+	f.reroute()
+}
+
+func (f fold) modelDeleted(p *v1.ModelDeleted) {
+	delete(f.Models, p.Name)
+}
+
+func (f fold) streamCreated(p *v1.StreamCreated) {
+	f.Streams[p.Stream.Name], f.StreamStarts[p.Stream.Name] = p.Stream, f.event.Sequence
+}
+
+func (f fold) streamUpdated(p *v1.StreamUpdated) {
+	f.Streams[p.Stream.Name] = p.Stream
+}
+
+func (f fold) streamDeleted(p *v1.StreamDeleted) {
+	delete(f.Streams, p.Name)
+	delete(f.StreamStarts, p.Name)
+}
+
+func (f fold) positionCreated(p *v1.PositionCreated) {
+	f.Positions[p.Position.Name] = p.Position
+	f.Mailboxes[p.Position.Name] = &statev1.Mailbox{Latest: f.event.Sequence, Read: f.event.Sequence}
+}
+
+func (f fold) positionUpdated(p *v1.PositionUpdated) {
+	f.Positions[p.Position.Name] = p.Position
+}
+
+func (f fold) positionDeleted(p *v1.PositionDeleted) {
+	delete(f.Positions, p.Name)
+	delete(f.Mailboxes, p.Name)
+	for _, task := range f.openTasks(func(t *v1.Task) bool { return t.Position == p.Name }) {
+		task.Assignee, task.Position = "", ""
+		f.rows.Tasks[task.Id] = task
+	}
+}
+
+func (f fold) workerHired(p *v1.WorkerHired) {
+	seat := &statev1.WorkerState{Hired: f.event.Sequence}
+	if p.Brief {
+		seat.Brief = f.event.Chain
+		f.spread()
+	}
+	f.Workers[p.Worker.Name], f.WorkerStates[p.Worker.Name] = p.Worker, seat
+	f.sit(p.Worker)
+}
+
+func (f fold) workerUpdated(p *v1.WorkerUpdated) {
+	if old := f.Workers[p.Worker.Name]; old.Position != p.Worker.Position {
+		f.leave(old)
+		f.sit(p.Worker)
+	}
+	f.Workers[p.Worker.Name] = p.Worker
+	f.WorkerStates[p.Worker.Name].Backoff, f.WorkerStates[p.Worker.Name].Rest = nil, nil
+}
+
+func (f fold) workerFired(p *v1.WorkerFired) {
+	f.leave(f.Workers[p.Name])
+	f.rows.Vacated = append(f.rows.Vacated, f.Workspace(p.Name))
+	f.dropProbes(func(probe *v1.ProbeRequested) bool { return probe.Worker == p.Name })
+	delete(f.Workers, p.Name)
+	delete(f.WorkerStates, p.Name)
+}
+
+// dropIndex discards the index, which is built again from the new chart when it is next needed.
+func dropIndex[P any](f fold, _ P) { f.cached = nil }
+
+// restaff is reroute as a step of the events that change who holds which position.
+func restaff[P any](f fold, _ P) { f.reroute() }
 
 // reroute forgets the router's choices that have not been acted on, and what budgets refused under the old chart.
 func (f fold) reroute() {

@@ -188,16 +188,14 @@ func logLine(text string) string {
 	}, strings.ToValidUTF8(text[:min(len(text), 2*lineBytes)], "\uFFFD")), lineBytes)
 }
 
-func (f fold) inbound(payload proto.Message) bool {
-	var delivery *v1.Delivery
-	switch p := payload.(type) {
-	case *v1.DeliveryReceived:
-		delivery = p.Delivery
-	case *v1.DeliveryReplayed:
-		delivery = p.Delivery
-	default:
-		return false
-	}
+func (f fold) logDelivery(delivery *v1.Delivery) {
+	ensure(&f.rows.Deliveries)
+	f.rows.Deliveries[delivery.Id] = delivery
+}
+
+// recordInbound projects an inbound delivery, and the keys by which a repeat of it is known.
+func recordInbound[P interface{ GetDelivery() *v1.Delivery }](f fold, p P) {
+	delivery := p.GetDelivery()
 	f.logDelivery(delivery)
 	for _, outcome := range delivery.Outcomes {
 		if isTaken(outcome) {
@@ -205,10 +203,4 @@ func (f fold) inbound(payload proto.Message) bool {
 			f.rows.Taken[keyOf(outcome.Stream, delivery)] = outcome
 		}
 	}
-	return true
-}
-
-func (f fold) logDelivery(delivery *v1.Delivery) {
-	ensure(&f.rows.Deliveries)
-	f.rows.Deliveries[delivery.Id] = delivery
 }

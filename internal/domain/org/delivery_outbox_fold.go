@@ -10,32 +10,30 @@ import (
 	v1 "wheelhouse/gen/wheelhouse/v1"
 )
 
-func (f fold) outbound(payload proto.Message) bool {
-	switch p := payload.(type) {
-	case *v1.DeliveryQueued:
-		f.changeOutbox(p.Delivery.Stream, func(box *statev1.Outbox) {
-			delete(box.Parked, p.Delivery.Id)
-			if p.Delivery.Replays > 0 {
-				if i := slices.IndexFunc(box.Pending, sameID(p.Delivery)); i >= 0 {
-					box.Pending[i] = p.Delivery
-					return
-				}
+func (f fold) deliveryQueued(p *v1.DeliveryQueued) {
+	f.changeOutbox(p.Delivery.Stream, func(box *statev1.Outbox) {
+		delete(box.Parked, p.Delivery.Id)
+		if p.Delivery.Replays > 0 {
+			if i := slices.IndexFunc(box.Pending, sameID(p.Delivery)); i >= 0 {
+				box.Pending[i] = p.Delivery
+				return
 			}
-			box.Pending = append(box.Pending, p.Delivery)
-		})
-		f.logDelivery(p.Delivery)
-	case *v1.DeliveryAttempted:
-		f.changeOutbox(p.Stream, func(box *statev1.Outbox) { f.attempted(box, p) })
-	case *v1.DeliveryDropped:
-		f.changeOutbox(p.Delivery.Stream, func(box *statev1.Outbox) {
-			delete(box.Parked, p.Delivery.Id)
-			box.Pending = slices.DeleteFunc(box.Pending, sameID(p.Delivery))
-		})
-		f.logDelivery(p.Delivery)
-	default:
-		return false
-	}
-	return true
+		}
+		box.Pending = append(box.Pending, p.Delivery)
+	})
+	f.logDelivery(p.Delivery)
+}
+
+func (f fold) deliveryAttempted(p *v1.DeliveryAttempted) {
+	f.changeOutbox(p.Stream, func(box *statev1.Outbox) { f.attempted(box, p) })
+}
+
+func (f fold) deliveryDropped(p *v1.DeliveryDropped) {
+	f.changeOutbox(p.Delivery.Stream, func(box *statev1.Outbox) {
+		delete(box.Parked, p.Delivery.Id)
+		box.Pending = slices.DeleteFunc(box.Pending, sameID(p.Delivery))
+	})
+	f.logDelivery(p.Delivery)
 }
 
 func sameID(a *v1.Delivery) func(*v1.Delivery) bool {
@@ -89,36 +87,28 @@ func (f fold) planStream(stream string) {
 	f.rows.StreamDues[stream] = due
 }
 
-// transports also shows outboxes and schedules the events of other parts, before those are folded.
-func (f fold) transports(payload proto.Message) bool {
-	switch p := payload.(type) {
-	case *v1.ScheduleFired:
-		f.Schedules[p.Stream].Since = f.event.Time
-		f.planStream(p.Stream)
-		return true
-	case *v1.StreamCreated:
-		f.setSchedule(p.Stream.Name, p.Stream.GetCron())
-	case *v1.StreamUpdated:
-		f.setSchedule(p.Stream.Name, p.Stream.GetCron())
-		if link := LinkOf(p.Stream); link.Sends == nil || link.Transport != LinkOf(f.Streams[p.Stream.Name]).Transport {
-			f.emptyOutbox(p.Stream.Name, "its stream stopped sending")
-		}
-		f.endBackoff(p.Stream.Name)
-	case *v1.StreamDeleted:
-		f.setSchedule(p.Name, nil)
-		f.emptyOutbox(p.Name, "its stream was deleted")
-	case *v1.SecretSet:
-		for stream := range f.Outboxes {
-			if slices.Contains(LinkOf(f.Streams[stream]).secrets(), p.Name) {
-				f.endBackoff(stream)
-			}
-		}
-	case *v1.AllowanceSet:
-		for stream := range f.Outboxes {
+// updateOutbox drops what a stream can no longer send, and ends the back-off of the rest. It reads the stream as it was.
+func (f fold) updateOutbox(p *v1.StreamUpdated) {
+	if link := LinkOf(p.Stream); link.Sends == nil || link.Transport != LinkOf(f.Streams[p.Stream.Name]).Transport {
+		f.emptyOutbox(p.Stream.Name, "its stream stopped sending")
+	}
+	f.endBackoff(p.Stream.Name)
+}
+
+func (f fold) dropOutbox(p *v1.StreamDeleted) { f.emptyOutbox(p.Name, "its stream was deleted") }
+
+func (f fold) retryOutboxesWithSecret(p *v1.SecretSet) {
+	for stream := range f.Outboxes {
+		if slices.Contains(LinkOf(f.Streams[stream]).secrets(), p.Name) {
 			f.endBackoff(stream)
 		}
 	}
-	return f.inbound(payload) || f.outbound(payload)
+}
+
+func (f fold) retryOutboxes(*v1.AllowanceSet) {
+	for stream := range f.Outboxes {
+		f.endBackoff(stream)
+	}
 }
 
 func (f fold) endBackoff(stream string) {

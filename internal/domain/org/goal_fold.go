@@ -12,96 +12,120 @@ import (
 // keptNotes is how many notes a goal's prompts carry. The oldest go first.
 const keptNotes = 12
 
-func (f fold) goal(payload proto.Message) bool {
-	switch p := payload.(type) {
-	case *v1.ProfileSet:
-		f.Profiles[p.Profile.Name] = p.Profile
-	case *v1.ProfileDeleted:
-		delete(f.Profiles, p.Name)
-	case *v1.GoalStarted:
-		g := proto.CloneOf(p.Goal)
-		g.Status, g.Sequence, g.Chain, g.CreateTime = v1.Goal_running, f.event.Sequence, f.event.Chain, f.event.Time
-		f.Goals[g.Id] = &statev1.GoalState{Goal: g, NeedsPlan: true, Confirm: p.Confirm}
-		f.tally(g.Chain.Root, func(t *statev1.ChainState) { t.Live++ })
-		f.touchGoal(f.Goals[g.Id])
-	case interface{ GetId() string }:
-		pursuit := f.Goals[p.GetId()]
-		if pursuit == nil || !f.goalCourse(pursuit, payload) && !f.goalWork(pursuit, payload) {
-			return false
-		}
-		f.touchGoal(pursuit)
-	default:
-		return false
-	}
-	return true
+func (f fold) profileSet(p *v1.ProfileSet) {
+	f.Profiles[p.Profile.Name] = p.Profile
 }
 
-// goalCourse folds what starts and stops a goal.
-func (f fold) goalCourse(pursuit *statev1.GoalState, payload proto.Message) bool {
-	g := pursuit.Goal
-	switch p := payload.(type) {
-	case *v1.GoalAsked:
-		pursuit.Asks, g.Questions = append(pursuit.Asks, &statev1.Ask{Asked: p}), append(g.Questions, p.Question)
-		f.Questions[p.Question.Id] = p.Question
-	case *v1.GoalQuestionClosed:
-		pursuit.Asks = slices.DeleteFunc(pursuit.Asks, func(a *statev1.Ask) bool { return a.Asked.Question.Id == p.Question })
-		f.withdraw(pursuit, p.Question)
-	case *v1.GoalStopped:
-		g.Status, g.Reason = p.Status, p.Reason
-	case *v1.GoalResumed:
-		g.Status, g.Reason, g.Until, g.Teams, pursuit.ResumeRound = v1.Goal_running, "", p.Until, p.Teams, g.Round
-	case *v1.GoalBudgeted:
-		g.Budget = p.Budget
-	case *v1.GoalRerouted:
-		g.Route, g.RouteReason, pursuit.Exits, pursuit.Blocks = p.Route, p.Reason, 0, 0
-	case *v1.GoalEnded:
-		g.Status, g.Reason = p.Status, p.Reason
-		f.tally(g.Chain.Root, func(t *statev1.ChainState) { t.Live-- })
-	default:
-		return false
-	}
-	return true
+func (f fold) profileDeleted(p *v1.ProfileDeleted) {
+	delete(f.Profiles, p.Name)
 }
 
-// goalWork folds what a goal has found out and done.
-func (f fold) goalWork(pursuit *statev1.GoalState, payload proto.Message) bool {
+func (f fold) goalStarted(p *v1.GoalStarted) {
+	g := proto.CloneOf(p.Goal)
+	g.Status, g.Sequence, g.Chain, g.CreateTime = v1.Goal_running, f.event.Sequence, f.event.Chain, f.event.Time
+	f.Goals[g.Id] = &statev1.GoalState{Goal: g, NeedsPlan: true, Confirm: p.Confirm}
+	f.tally(g.Chain.Root, func(t *statev1.ChainState) { t.Live++ })
+	f.touchGoal(f.Goals[g.Id])
+}
+
+func (f fold) goalAsked(p *v1.GoalAsked) {
+	pursuit := f.Goals[p.Id]
 	g := pursuit.Goal
-	switch p := payload.(type) {
-	case *v1.GoalDefined:
-		g.Check, g.OutOfScope = p.Check, p.OutOfScope
-	case *v1.GoalExamined:
-		switch {
-		case !p.Final:
-			g.BaseCommit, g.Commit, g.ProvesNothing, pursuit.Examined = p.Commit, p.Commit, p.Passed, true
-		case !p.Passed:
-			g.FailedExits, g.OutputBlob, pursuit.FailedCommit, pursuit.Exits = g.FailedExits+1, p.OutputBlob, g.Commit, pursuit.Exits+1
-		}
-	case *v1.GoalNoted:
-		if p.Note != "" {
-			pursuit.Notes = append(pursuit.Notes[max(0, len(pursuit.Notes)+1-keptNotes):], p.Note)
-		}
-		if p.FreshStart {
-			pursuit.FreshRound, pursuit.Exits, pursuit.Blocks = g.Round, 0, 0
-		}
-		pursuit.NeedsPlan, pursuit.Scouted = pursuit.NeedsPlan || p.Replan, pursuit.Scouted || p.Scouted
-	case *v1.GoalPlanned:
-		g.Plan, pursuit.NeedsApproval, pursuit.NeedsPlan, pursuit.Scouted = proto.CloneOf(p).Plan, p.NeedsApproval, false, false
-	case *v1.GoalApproved:
-		pursuit.NeedsApproval, pursuit.Confirm = false, false
-	case *v1.GoalRoundStarted:
-		g.Round++
-	case *v1.GoalItemReopened:
-		item := itemOf(g, p.Item)
-		if item.Status, item.Trouble, item.Fixes = v1.PlanItem_pending, p.Trouble, item.Fixes+1; p.Skip {
-			item.Status = v1.PlanItem_skipped
-		}
-	case *v1.GoalMerged:
-		item := itemOf(g, p.Item)
-		item.Status, item.Proven, g.Commit, g.Branch, pursuit.ProgressRound = v1.PlanItem_merged, p.Proven, p.Commit, p.Branch, g.Round
-	default:
-		return false
+	pursuit.Asks, g.Questions = append(pursuit.Asks, &statev1.Ask{Asked: p}), append(g.Questions, p.Question)
+	f.Questions[p.Question.Id] = p.Question
+}
+
+func (f fold) goalQuestionClosed(p *v1.GoalQuestionClosed) {
+	pursuit := f.Goals[p.Id]
+	pursuit.Asks = slices.DeleteFunc(pursuit.Asks, func(a *statev1.Ask) bool { return a.Asked.Question.Id == p.Question })
+	f.withdraw(pursuit, p.Question)
+}
+
+func (f fold) goalStopped(p *v1.GoalStopped) {
+	g := f.Goals[p.Id].Goal
+	g.Status, g.Reason = p.Status, p.Reason
+}
+
+func (f fold) goalResumed(p *v1.GoalResumed) {
+	pursuit := f.Goals[p.Id]
+	g := pursuit.Goal
+	g.Status, g.Reason, g.Until, g.Teams, pursuit.ResumeRound = v1.Goal_running, "", p.Until, p.Teams, g.Round
+}
+
+func (f fold) goalBudgeted(p *v1.GoalBudgeted) {
+	g := f.Goals[p.Id].Goal
+	g.Budget = p.Budget
+}
+
+func (f fold) goalRerouted(p *v1.GoalRerouted) {
+	pursuit := f.Goals[p.Id]
+	g := pursuit.Goal
+	g.Route, g.RouteReason, pursuit.Exits, pursuit.Blocks = p.Route, p.Reason, 0, 0
+}
+
+func (f fold) goalEnded(p *v1.GoalEnded) {
+	g := f.Goals[p.Id].Goal
+	g.Status, g.Reason = p.Status, p.Reason
+	f.tally(g.Chain.Root, func(t *statev1.ChainState) { t.Live-- })
+}
+
+func (f fold) goalDefined(p *v1.GoalDefined) {
+	g := f.Goals[p.Id].Goal
+	g.Check, g.OutOfScope = p.Check, p.OutOfScope
+}
+
+func (f fold) goalExamined(p *v1.GoalExamined) {
+	pursuit := f.Goals[p.Id]
+	g := pursuit.Goal
+	switch {
+	case !p.Final:
+		g.BaseCommit, g.Commit, g.ProvesNothing, pursuit.Examined = p.Commit, p.Commit, p.Passed, true
+	case !p.Passed:
+		g.FailedExits, g.OutputBlob, pursuit.FailedCommit, pursuit.Exits = g.FailedExits+1, p.OutputBlob, g.Commit, pursuit.Exits+1
 	}
-	return true
+}
+
+func (f fold) goalNoted(p *v1.GoalNoted) {
+	pursuit := f.Goals[p.Id]
+	g := pursuit.Goal
+	if p.Note != "" {
+		pursuit.Notes = append(pursuit.Notes[max(0, len(pursuit.Notes)+1-keptNotes):], p.Note)
+	}
+	if p.FreshStart {
+		pursuit.FreshRound, pursuit.Exits, pursuit.Blocks = g.Round, 0, 0
+	}
+	pursuit.NeedsPlan, pursuit.Scouted = pursuit.NeedsPlan || p.Replan, pursuit.Scouted || p.Scouted
+}
+
+func (f fold) goalPlanned(p *v1.GoalPlanned) {
+	pursuit := f.Goals[p.Id]
+	g := pursuit.Goal
+	g.Plan, pursuit.NeedsApproval, pursuit.NeedsPlan, pursuit.Scouted = proto.CloneOf(p).Plan, p.NeedsApproval, false, false
+}
+
+func (f fold) goalApproved(p *v1.GoalApproved) {
+	pursuit := f.Goals[p.Id]
+	pursuit.NeedsApproval, pursuit.Confirm = false, false
+}
+
+func (f fold) goalRoundStarted(p *v1.GoalRoundStarted) {
+	g := f.Goals[p.Id].Goal
+	g.Round++
+}
+
+func (f fold) goalItemReopened(p *v1.GoalItemReopened) {
+	g := f.Goals[p.Id].Goal
+	item := itemOf(g, p.Item)
+	if item.Status, item.Trouble, item.Fixes = v1.PlanItem_pending, p.Trouble, item.Fixes+1; p.Skip {
+		item.Status = v1.PlanItem_skipped
+	}
+}
+
+func (f fold) goalMerged(p *v1.GoalMerged) {
+	pursuit := f.Goals[p.Id]
+	g := pursuit.Goal
+	item := itemOf(g, p.Item)
+	item.Status, item.Proven, g.Commit, g.Branch, pursuit.ProgressRound = v1.PlanItem_merged, p.Proven, p.Commit, p.Branch, g.Round
 }
 
 // withdraw takes a goal's question out of the inbox, and lets the goal look again at what it can do.
@@ -140,6 +164,10 @@ func (f fold) joinGoal(task *v1.Task) {
 	f.touchGoal(pursuit)
 }
 
+// reviseGoal is touchGoal as the last step of an event that names a goal.
+func reviseGoal[P interface{ GetId() string }](f fold, p P) { f.touchGoal(f.Goals[p.GetId()]) }
+
+// touchGoal makes the event a goal's latest revision.
 func (f fold) touchGoal(pursuit *statev1.GoalState) {
 	pursuit.Goal.Revision, pursuit.Goal.UpdateTime = f.event.Sequence, f.event.Time
 	f.keepGoal(pursuit)
@@ -155,31 +183,28 @@ func (f fold) keepGoal(pursuit *statev1.GoalState) {
 	}
 }
 
-// heldTask folds what a goal does with its tasks' results.
-func (f fold) heldTask(payload proto.Message) bool {
-	switch p := payload.(type) {
-	case *v1.TaskHeld:
-		f.changeJob(p.Id, func(job *statev1.TaskState, _ *v1.Task) {
-			requeue(job)
-			job.Held, job.Handover = p.Result, nil
-		})
-	case *v1.TaskCleared:
-		f.changeJob(p.Id, func(job *statev1.TaskState, _ *v1.Task) {
-			if p.Approval {
-				job.ApprovedBy = p.By
-			} else {
-				job.ReviewedBy = p.By
-			}
-		})
-	case *v1.TaskSentBack:
-		f.changeJob(p.Id, func(job *statev1.TaskState, t *v1.Task) {
-			result := proto.CloneOf(job.Held)
-			result.Outcome, result.Detail, result.OutputBlob = v1.Result_rejected, p.Detail, p.OutputBlob
-			requeue(job)
-			t.Attempts[len(t.Attempts)-1].Result = result
-		})
-	default:
-		return false
-	}
-	return true
+func (f fold) taskHeld(p *v1.TaskHeld) {
+	f.changeJob(p.Id, func(job *statev1.TaskState, _ *v1.Task) {
+		requeue(job)
+		job.Held, job.Handover = p.Result, nil
+	})
+}
+
+func (f fold) taskCleared(p *v1.TaskCleared) {
+	f.changeJob(p.Id, func(job *statev1.TaskState, _ *v1.Task) {
+		if p.Approval {
+			job.ApprovedBy = p.By
+		} else {
+			job.ReviewedBy = p.By
+		}
+	})
+}
+
+func (f fold) taskSentBack(p *v1.TaskSentBack) {
+	f.changeJob(p.Id, func(job *statev1.TaskState, t *v1.Task) {
+		result := proto.CloneOf(job.Held)
+		result.Outcome, result.Detail, result.OutputBlob = v1.Result_rejected, p.Detail, p.OutputBlob
+		requeue(job)
+		t.Attempts[len(t.Attempts)-1].Result = result
+	})
 }

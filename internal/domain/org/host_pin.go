@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
 	statev1 "wheelhouse/gen/wheelhouse/state/v1"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/support/fault"
@@ -192,23 +190,22 @@ func (s *State) hostWait(pod string) *wait {
 	return turnWait("waiting for a worker service to start it")
 }
 
-// pin also watches the events of activations and pods, which are not its own.
-func (f fold) pin(payload proto.Message) bool {
-	switch p := payload.(type) {
-	case *v1.PodPinned:
+func (f fold) podPinned(p *v1.PodPinned) {
+	f.Pins[p.Pin.Pod] = &statev1.PinState{Pin: p.Pin}
+	f.retryNow()
+}
+
+func (f fold) repositoryMissed(p *v1.RepositoryMissed) {
+	site := cmp.Or(f.siteOf(p.Pod), &statev1.PinState{Pin: &v1.Pin{Pod: p.Pod, Path: p.Path}})
+	site.Misses, site.MissTime, f.Pins[p.Pod] = append(site.Misses, p), f.event.Time, site
+}
+
+func (f fold) pinByClaim(p *v1.ActivationStarted) {
+	if p.Pin != nil {
 		f.Pins[p.Pin.Pod] = &statev1.PinState{Pin: p.Pin}
-		f.retryNow()
-		return true
-	case *v1.RepositoryMissed:
-		site := cmp.Or(f.siteOf(p.Pod), &statev1.PinState{Pin: &v1.Pin{Pod: p.Pod, Path: p.Path}})
-		site.Misses, site.MissTime, f.Pins[p.Pod] = append(site.Misses, p), f.event.Time, site
-		return true
-	case *v1.ActivationStarted:
-		if p.Pin != nil {
-			f.Pins[p.Pin.Pod] = &statev1.PinState{Pin: p.Pin}
-		}
-	case *v1.PodDeleted:
-		delete(f.Pins, p.Name)
 	}
-	return false
+}
+
+func (f fold) dropPin(p *v1.PodDeleted) {
+	delete(f.Pins, p.Name)
 }

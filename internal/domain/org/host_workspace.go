@@ -62,9 +62,3 @@ func (d *Decision) OpenWorkspace(worker, session string) error {
 	d.emit(&v1.WorkspaceOpened{Worker: worker, Session: session})
 	return nil
 }
-
-// workspace changes nothing: the event is only a record.
-func (fold) workspace(payload proto.Message) bool {
-	_, ok := payload.(*v1.WorkspaceOpened)
-	return ok
-}

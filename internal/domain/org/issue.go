@@ -107,27 +107,27 @@ func (d *Decision) changeIssue(issue *v1.Issue, change func(*v1.Issue)) {
 	}
 }
 
-func (f fold) issue(payload proto.Message) bool {
-	switch p := payload.(type) {
-	case *v1.IssueTaken:
-		f.keepIssue(p.Issue, nil)
-	case *v1.IssueUpdated:
-		f.keepIssue(p.Issue, nil)
-		// The chain is idle between fixes, and must keep its counts.
-		if p.Issue.Pull != 0 {
-			f.tally(p.Issue.Chain.Root, func(t *statev1.ChainState) { t.Spread = true })
-		}
-	case *v1.IssueNudged:
-		issue := f.Issues[IssueKey(p.Stream, p.Number)]
-		f.keepIssue(issue, func(next *v1.Issue) { next.Revision, next.Nudged = issue.Revision, f.event.Sequence })
-	case *v1.IssueReleased:
-		key := IssueKey(p.Stream, p.Number)
-		delete(f.Questions, f.Issues[key].Question)
-		delete(f.Issues, key)
-	default:
-		return false
+func (f fold) issueTaken(p *v1.IssueTaken) {
+	f.keepIssue(p.Issue, nil)
+}
+
+func (f fold) issueUpdated(p *v1.IssueUpdated) {
+	f.keepIssue(p.Issue, nil)
+	// The chain is idle between fixes, and must keep its counts.
+	if p.Issue.Pull != 0 {
+		f.tally(p.Issue.Chain.Root, func(t *statev1.ChainState) { t.Spread = true })
 	}
-	return true
+}
+
+func (f fold) issueNudged(p *v1.IssueNudged) {
+	issue := f.Issues[IssueKey(p.Stream, p.Number)]
+	f.keepIssue(issue, func(next *v1.Issue) { next.Revision, next.Nudged = issue.Revision, f.event.Sequence })
+}
+
+func (f fold) issueReleased(p *v1.IssueReleased) {
+	key := IssueKey(p.Stream, p.Number)
+	delete(f.Questions, f.Issues[key].Question)
+	delete(f.Issues, key)
 }
 
 func (f fold) keepIssue(issue *v1.Issue, change func(*v1.Issue)) {

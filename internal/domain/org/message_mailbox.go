@@ -117,25 +117,23 @@ func (s *State) hasUnread(position string) bool {
 	return slices.ContainsFunc(occupants, func(w *v1.Worker) bool { return hasMail(s.WorkerStates[w.Name]) })
 }
 
-func (f fold) mail(payload proto.Message) bool {
-	switch p := payload.(type) {
-	case *v1.MessagePublished:
-		f.rows.Messages = append(f.rows.Messages, p.Message)
-		for _, recipient := range p.Recipients {
-			f.deliver(recipient, p.Message.Sequence)
-		}
-		if len(p.Recipients) > 0 {
-			f.spread()
-		}
-	case *v1.MessageReleased:
-		f.deliver(p.Recipient, p.MessageSequence)
-	case *v1.MailboxRead:
-		tray := f.Mailboxes[f.Workers[p.Worker].Position]
-		f.WorkerStates[p.Worker].Read, tray.Read = p.Through, max(tray.Read, p.Through)
-	default:
-		return false
+func (f fold) messagePublished(p *v1.MessagePublished) {
+	f.rows.Messages = append(f.rows.Messages, p.Message)
+	for _, recipient := range p.Recipients {
+		f.deliver(recipient, p.Message.Sequence)
 	}
-	return true
+	if len(p.Recipients) > 0 {
+		f.spread()
+	}
+}
+
+func (f fold) messageReleased(p *v1.MessageReleased) {
+	f.deliver(p.Recipient, p.MessageSequence)
+}
+
+func (f fold) mailboxRead(p *v1.MailboxRead) {
+	tray := f.Mailboxes[f.Workers[p.Worker].Position]
+	f.WorkerStates[p.Worker].Read, tray.Read = p.Through, max(tray.Read, p.Through)
 }
 
 func (f fold) deliver(to *v1.Recipient, message int64) {

@@ -123,18 +123,14 @@ func (s *State) needsPerson(task *v1.Task, person *v1.Worker, by Caller) bool {
 	}
 }
 
-func (f fold) question(payload proto.Message) bool {
-	switch p := payload.(type) {
-	case *v1.QuestionAsked:
-		f.Questions[p.Question.Id] = p.Question
-	case *v1.QuestionAnswered:
-		if question := f.Questions[p.Id]; question.Goal != "" {
-			f.answerGoal(question, p)
-		}
-		f.answerIssue(p)
-		delete(f.Questions, p.Id)
-	default:
-		return false
+func (f fold) questionAsked(p *v1.QuestionAsked) {
+	f.Questions[p.Question.Id] = p.Question
+}
+
+func (f fold) questionAnswered(p *v1.QuestionAnswered) {
+	if question := f.Questions[p.Id]; question.Goal != "" {
+		f.answerGoal(question, p)
 	}
-	return true
+	f.answerIssue(p)
+	delete(f.Questions, p.Id)
 }

@@ -3,7 +3,6 @@ package org
 import (
 	"time"
 
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
@@ -89,14 +88,10 @@ func (d *Decision) PublishSummary(until time.Time, subject, markdown string) {
 	d.planSummary(until)
 }
 
-func (f fold) summary(payload proto.Message) bool {
-	switch p := payload.(type) {
-	case *v1.SummaryPlanned:
-		f.SummaryPlan, f.SummaryDraft = p, nil
-	case *v1.SummaryDrafted:
-		f.SummaryDraft = p
-	default:
-		return false
-	}
-	return true
+func (f fold) summaryPlanned(p *v1.SummaryPlanned) {
+	f.SummaryPlan, f.SummaryDraft = p, nil
+}
+
+func (f fold) summaryDrafted(p *v1.SummaryDrafted) {
+	f.SummaryDraft = p
 }

@@ -197,15 +197,11 @@ func (s *State) followedRisks() []*v1.Risk {
 	return slices.DeleteFunc(inOrder(s.Risks), func(risk *v1.Risk) bool { return risk.Condition == nil })
 }
 
-func (f fold) risk(payload proto.Message) bool {
-	change, ok := payload.(interface{ GetRisk() *v1.Risk })
-	if !ok {
-		return false
-	}
-	risk := change.GetRisk()
+// keepRisk projects a risk, and drops it from the state once it is closed and no rule follows it.
+func keepRisk[P interface{ GetRisk() *v1.Risk }](f fold, p P) {
+	risk := p.GetRisk()
 	f.Risks[risk.Id], f.rows.Risks[risk.Id] = risk, risk
 	if risk.Status == v1.Risk_closed && risk.Condition == nil {
 		delete(f.Risks, risk.Id)
 	}
-	return true
 }

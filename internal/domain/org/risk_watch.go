@@ -13,37 +13,43 @@ import (
 // How much of its past a pod's record keeps.
 const keptOutcomes, keptDays = 400, 7
 
-// watch keeps what the risk rules need of an event. It runs before the event's own fold, which may forget the thing.
-func (f fold) watch(payload proto.Message) {
+// The steps whose names begin with watch keep what the risk rules need of an event. They run before the event's own step,
+// which may forget the thing that they read.
+
+// watchAny notes that a worker has acted, and raises the revision of the evidence unless the event cannot bear on a rule.
+func (f fold) watchAny(payload proto.Message) {
 	if f.Watch == nil {
 		f.Watch = new(statev1.Watch)
 	}
 	if name, ok := strings.CutPrefix(f.event.Actor, "worker:"); ok && f.Workers[name] != nil {
 		entry(&f.Watch.Workers, name).Acted = f.event.Sequence
 	}
-	switch p := payload.(type) {
-	case nil, *v1.MailboxRead, *v1.SpendReserved:
-		return
-	case *v1.MessagePublished:
-		if !f.watchMail(p.Recipients...) {
-			return
-		}
-	case *v1.MessageReleased:
-		f.watchMail(p.Recipient)
-	case *v1.SpendSettled:
-		a := f.Activations[p.Activation].Activation
-		for _, purse := range f.purses(a.Pod, a.Worker) {
-			f.stamp(&f.Watch.Charges, purse.scope)
-		}
-	case *v1.ActivationEnded:
-		a := f.Activations[p.Id].Activation
-		f.watchPodRun(a, p.Result)
-		f.watchWorkerRun(a, p)
+	switch payload.(type) {
+	case *v1.MailboxRead, *v1.SpendReserved, *v1.MessagePublished:
 	default:
-		f.watchTask(payload)
-		f.watchChart(payload)
+		f.EvidenceRevision = f.event.Sequence
 	}
-	f.EvidenceRevision = f.event.Sequence
+}
+
+func (f fold) watchMessagePublished(p *v1.MessagePublished) {
+	if f.watchMail(p.Recipients...) {
+		f.EvidenceRevision = f.event.Sequence
+	}
+}
+
+func (f fold) watchMessageReleased(p *v1.MessageReleased) { f.watchMail(p.Recipient) }
+
+func (f fold) watchSpendSettled(p *v1.SpendSettled) {
+	a := f.Activations[p.Activation].Activation
+	for _, purse := range f.purses(a.Pod, a.Worker) {
+		f.stamp(&f.Watch.Charges, purse.scope)
+	}
+}
+
+func (f fold) watchActivationEnded(p *v1.ActivationEnded) {
+	a := f.Activations[p.Id].Activation
+	f.watchPodRun(a, p.Result)
+	f.watchWorkerRun(a, p)
 }
 
 // entry returns a map's value, which it adds if need be.
@@ -133,24 +139,27 @@ func (f fold) watchWorkerRun(a *v1.Activation, end *v1.ActivationEnded) {
 	}
 }
 
-func (f fold) watchTask(payload proto.Message) {
-	switch p := payload.(type) {
-	case *v1.TaskRetried:
-		f.stamp(&f.Watch.Retries, p.Id)
-	case *v1.TaskBlocked:
-		if p.Route != nil {
-			f.addOutcome(f.Tasks[p.Id].Task, v1.Task_blocked)
-		}
-	case *v1.TaskEnded:
-		delete(f.Watch.Retries, p.Id)
-		if p.Status != v1.Task_cancelled {
-			f.addOutcome(f.Tasks[p.Id].Task, p.Status)
-		}
-	case *v1.TaskJudged:
-		for _, outcome := range f.Watch.Pods[p.Task.Pod].GetOutcomes() {
-			if outcome.Task == p.Task.Sequence {
-				outcome.Status = p.Task.Status
-			}
+func (f fold) watchTaskRetried(p *v1.TaskRetried) {
+	f.stamp(&f.Watch.Retries, p.Id)
+}
+
+func (f fold) watchTaskBlocked(p *v1.TaskBlocked) {
+	if p.Route != nil {
+		f.addOutcome(f.Tasks[p.Id].Task, v1.Task_blocked)
+	}
+}
+
+func (f fold) watchTaskEnded(p *v1.TaskEnded) {
+	delete(f.Watch.Retries, p.Id)
+	if p.Status != v1.Task_cancelled {
+		f.addOutcome(f.Tasks[p.Id].Task, p.Status)
+	}
+}
+
+func (f fold) watchTaskJudged(p *v1.TaskJudged) {
+	for _, outcome := range f.Watch.Pods[p.Task.Pod].GetOutcomes() {
+		if outcome.Task == p.Task.Sequence {
+			outcome.Status = p.Task.Status
 		}
 	}
 }
@@ -167,27 +176,38 @@ func (f fold) addOutcome(task *v1.Task, status v1.Task_Status) {
 	})
 }
 
-func (f fold) watchChart(payload proto.Message) {
-	switch p := payload.(type) {
-	case *v1.PodUpdated:
-		if old, record := f.Pods[p.Pod.Name], f.Watch.Pods[p.Pod.Name]; record != nil && (old.Gate != p.Pod.Gate || old.Repo != p.Pod.Repo || old.Base != p.Pod.Base) {
-			record.RedGate = nil
-		}
-	case *v1.PodDeleted:
-		delete(f.Watch.Pods, p.Name)
-	case *v1.PositionDeleted:
-		delete(f.Watch.Vacancies, p.Name)
-	case *v1.WorkerUpdated:
-		f.stamp(&f.Watch.Vacancies, f.Workers[p.Worker.Name].Position)
-		delete(f.Watch.Workers, p.Worker.Name)
-	case *v1.WorkerFired:
-		f.stamp(&f.Watch.Vacancies, f.Workers[p.Name].Position)
-		delete(f.Watch.Workers, p.Name)
-	case *v1.ModelCreated:
-		f.stamp(&f.Watch.Models, p.Model.Name)
-	case *v1.ModelUpdated:
-		f.stamp(&f.Watch.Models, p.Model.Name)
-	case *v1.ModelDeleted:
-		delete(f.Watch.Models, p.Name)
+func (f fold) watchPodUpdated(p *v1.PodUpdated) {
+	if old, record := f.Pods[p.Pod.Name], f.Watch.Pods[p.Pod.Name]; record != nil && (old.Gate != p.Pod.Gate || old.Repo != p.Pod.Repo || old.Base != p.Pod.Base) {
+		record.RedGate = nil
 	}
+}
+
+func (f fold) watchPodDeleted(p *v1.PodDeleted) {
+	delete(f.Watch.Pods, p.Name)
+}
+
+func (f fold) watchPositionDeleted(p *v1.PositionDeleted) {
+	delete(f.Watch.Vacancies, p.Name)
+}
+
+func (f fold) watchWorkerUpdated(p *v1.WorkerUpdated) {
+	f.stamp(&f.Watch.Vacancies, f.Workers[p.Worker.Name].Position)
+	delete(f.Watch.Workers, p.Worker.Name)
+}
+
+func (f fold) watchWorkerFired(p *v1.WorkerFired) {
+	f.stamp(&f.Watch.Vacancies, f.Workers[p.Name].Position)
+	delete(f.Watch.Workers, p.Name)
+}
+
+func (f fold) watchModelCreated(p *v1.ModelCreated) {
+	f.stamp(&f.Watch.Models, p.Model.Name)
+}
+
+func (f fold) watchModelUpdated(p *v1.ModelUpdated) {
+	f.stamp(&f.Watch.Models, p.Model.Name)
+}
+
+func (f fold) watchModelDeleted(p *v1.ModelDeleted) {
+	delete(f.Watch.Models, p.Name)
 }

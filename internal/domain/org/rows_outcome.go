@@ -3,8 +3,6 @@ package org
 import (
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
 	v1 "wheelhouse/gen/wheelhouse/v1"
 )
 
@@ -41,35 +39,45 @@ type Outcome struct {
 
 var endings = map[v1.Task_Status]OutcomeKind{v1.Task_done: TaskDone, v1.Task_unverified: TaskUnverified, v1.Task_cancelled: TaskCancelled}
 
-// outcome projects an event that has just been folded, if reports count it.
-func (f fold) outcome(payload proto.Message) {
-	o := Outcome{Sequence: f.event.Sequence, Baseline: NoBaseline}
-	var task *v1.Task
-	switch p := payload.(type) {
-	case *v1.TaskEnded:
-		task, o.Kind = f.rows.Tasks[p.Id], endings[p.Status]
-	case *v1.TaskBlocked:
-		task, o.Kind = f.rows.Tasks[p.Id], TaskBlocked
-	case *v1.TaskJudged:
-		// Accepting what a check has proven changes nothing.
-		if task = p.Task; !task.Verdict.GetAccepted() {
-			o.Kind = TaskRejected
-		} else if task.Proof == v1.Result_review && task.Part == nil {
-			o.Kind = TaskDone
-		}
-	case *v1.GoalEnded:
-		o.Kind, o.Pod, o.Subject = GoalEnded, f.rows.Goals[p.Id].GetPod(), p.Id
-	case *v1.LessonLearned:
-		if p.Lesson.GetCount() == 1 {
-			o.Kind, o.Pod, o.Subject = LessonLearned, p.Pod, p.Lesson.Id
-		}
+// The steps whose names begin with count project an event as an Outcome. They run after the event's own step.
+
+func (f fold) countTaskEnded(p *v1.TaskEnded) { f.countTask(f.rows.Tasks[p.Id], endings[p.Status]) }
+
+func (f fold) countTaskBlocked(p *v1.TaskBlocked) { f.countTask(f.rows.Tasks[p.Id], TaskBlocked) }
+
+// countTaskJudged leaves out the acceptance of what a check has proven, which changes nothing.
+func (f fold) countTaskJudged(p *v1.TaskJudged) {
+	switch task := p.Task; {
+	case !task.Verdict.GetAccepted():
+		f.countTask(task, TaskRejected)
+	case task.Proof == v1.Result_review && task.Part == nil:
+		f.countTask(task, TaskDone)
 	}
-	if o.Kind == 0 || task != nil && (isStep(task) || isNarrative(task)) {
+}
+
+func (f fold) countGoalEnded(p *v1.GoalEnded) {
+	f.count(Outcome{Kind: GoalEnded, Pod: f.rows.Goals[p.Id].GetPod(), Subject: p.Id, Baseline: NoBaseline})
+}
+
+// countLessonLearned counts a lesson only the first time that it is learned.
+func (f fold) countLessonLearned(p *v1.LessonLearned) {
+	if p.Lesson.GetCount() == 1 {
+		f.count(Outcome{Kind: LessonLearned, Pod: p.Pod, Subject: p.Lesson.Id, Baseline: NoBaseline})
+	}
+}
+
+// countTask leaves out a goal's steps and the narratives of summaries, which are not work that anybody asked for.
+func (f fold) countTask(task *v1.Task, kind OutcomeKind) {
+	if isStep(task) || isNarrative(task) {
 		return
 	}
-	if o.Time = f.event.Time.AsTime(); task != nil {
-		o.Pod, o.Subject, o.Attempts, o.Cost, o.Baseline = task.Pod, task.Id, int32(len(task.Attempts)), task.CostNanos, baselineOf(task, o.Kind)
-	}
+	f.count(Outcome{
+		Kind: kind, Pod: task.Pod, Subject: task.Id, Attempts: int32(len(task.Attempts)), Cost: task.CostNanos, Baseline: baselineOf(task, kind),
+	})
+}
+
+func (f fold) count(o Outcome) {
+	o.Sequence, o.Time = f.event.Sequence, f.event.Time.AsTime()
 	f.rows.Outcomes = append(f.rows.Outcomes, o)
 }
 

@@ -12,9 +12,9 @@ import (
 // Tie says that an event belongs to the story that began with an earlier one, its anchor.
 type Tie struct{ Anchor, Sequence int64 }
 
-// tie projects the ties of an event that has just been folded. All that moves a task or a goal is tied straight to
+// linkToStory projects the ties of an event that has just been folded. All that moves a task or a goal is tied straight to
 // its first event, so that however much else followed, its own course is found first.
-func (f fold) tie(payload proto.Message) {
+func (f fold) linkToStory(payload proto.Message) {
 	anchors := []int64{f.event.Cause}
 	switch p := payload.(type) {
 	case *v1.SpendReserved, *v1.SpendSettled, *v1.MailboxRead, *v1.ChainClosed, *v1.SentinelObserved:

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
 	statev1 "wheelhouse/gen/wheelhouse/state/v1"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/routing"
@@ -127,20 +125,20 @@ func (d *Decision) ImportSentinel(pod string, req *v1.ImportSentinelRequest) (*v
 	return &v1.ImportSentinelResponse{Stats: int32(taken), Lessons: imported}, nil
 }
 
-func (f fold) sentinel(payload proto.Message) bool {
-	switch p := payload.(type) {
-	case *v1.SentinelObserved:
-		f.learn(p.Pod, func(model *routing.Model) { sentinel.Observe(model, p) })
-	case *v1.SentinelSeeded:
-		f.learn(p.Pod, func(model *routing.Model) { model.Seed(sentinel.StatsFromProto(p.Stats)) })
-	case *v1.LessonLearned:
-		f.keepLesson(p)
-	case *v1.LessonForgotten:
-		f.keepLesson(&v1.LessonLearned{Pod: p.Pod, Dropped: []string{p.Id}})
-	default:
-		return false
-	}
-	return true
+func (f fold) sentinelObserved(p *v1.SentinelObserved) {
+	f.learn(p.Pod, func(model *routing.Model) { sentinel.Observe(model, p) })
+}
+
+func (f fold) sentinelSeeded(p *v1.SentinelSeeded) {
+	f.learn(p.Pod, func(model *routing.Model) { model.Seed(sentinel.StatsFromProto(p.Stats)) })
+}
+
+func (f fold) lessonLearned(p *v1.LessonLearned) {
+	f.keepLesson(p)
+}
+
+func (f fold) lessonForgotten(p *v1.LessonForgotten) {
+	f.keepLesson(&v1.LessonLearned{Pod: p.Pod, Dropped: []string{p.Id}})
 }
 
 func (f fold) sentinelOf(pod string) *statev1.Sentinel {

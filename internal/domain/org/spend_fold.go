@@ -10,24 +10,23 @@ import (
 	"wheelhouse/internal/support/money"
 )
 
-func (f fold) spend(payload proto.Message) bool {
-	switch p := payload.(type) {
-	case *v1.SpendReserved:
-		a := f.Activations[p.Activation].Activation
-		a.Reservations = append(a.Reservations, proto.CloneOf(p.Reservation))
-		f.hold(a, amount{p.Reservation.ReservedNanos, p.Reservation.ReservedTokens})
-		f.keepRun(a)
-	case *v1.SpendSettled:
-		f.charge(f.Activations[p.Activation].Activation, p)
-	case *v1.SpendRefused:
-		f.Activations[p.Activation].Refused = amount{p.Nanos, p.Tokens}.stored()
-	case *v1.BudgetWarned:
-	case *v1.TaskBudgeted:
-		f.changeJob(p.Id, func(_ *statev1.TaskState, t *v1.Task) { t.Budget = p.Budget })
-	default:
-		return false
-	}
-	return true
+func (f fold) spendReserved(p *v1.SpendReserved) {
+	a := f.Activations[p.Activation].Activation
+	a.Reservations = append(a.Reservations, proto.CloneOf(p.Reservation))
+	f.hold(a, amount{p.Reservation.ReservedNanos, p.Reservation.ReservedTokens})
+	f.keepRun(a)
+}
+
+func (f fold) spendSettled(p *v1.SpendSettled) {
+	f.charge(f.Activations[p.Activation].Activation, p)
+}
+
+func (f fold) spendRefused(p *v1.SpendRefused) {
+	f.Activations[p.Activation].Refused = amount{p.Nanos, p.Tokens}.stored()
+}
+
+func (f fold) taskBudgeted(p *v1.TaskBudgeted) {
+	f.changeJob(p.Id, func(_ *statev1.TaskState, t *v1.Task) { t.Budget = p.Budget })
 }
 
 func (f fold) accounts(a *v1.Activation) []*statev1.Account {

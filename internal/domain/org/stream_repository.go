@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
-
 	v1 "wheelhouse/gen/wheelhouse/v1"
 )
 
@@ -43,29 +41,25 @@ func (d *Decision) RecoverRepository(stream string) {
 	}
 }
 
-// repository also watches the events of streams, which are not its own.
-func (f fold) repository(payload proto.Message) bool {
-	switch p := payload.(type) {
-	case *v1.RepositoryIdentified:
-		f.Repositories[p.Stream] = p.Repository
-		return true
-	case *v1.RepositoryFailed:
-		f.FailingRepositories[p.Stream] = &v1.FailingTransport{Duty: p.Duty, Reason: p.Reason, Sequence: f.event.Sequence}
-		return true
-	case *v1.RepositoryRecovered:
-		delete(f.FailingRepositories, p.Stream)
-		return true
-	case *v1.StreamCreated:
-		f.connect(p.Stream)
-	case *v1.StreamUpdated:
-		f.connect(p.Stream)
-	case *v1.StreamDeleted:
-		delete(f.FailingRepositories, p.Name)
-	}
-	return false
+func (f fold) repositoryIdentified(p *v1.RepositoryIdentified) {
+	f.Repositories[p.Stream] = p.Repository
 }
 
-func (f fold) connect(stream *v1.Stream) {
+func (f fold) repositoryFailed(p *v1.RepositoryFailed) {
+	f.FailingRepositories[p.Stream] = &v1.FailingTransport{Duty: p.Duty, Reason: p.Reason, Sequence: f.event.Sequence}
+}
+
+func (f fold) repositoryRecovered(p *v1.RepositoryRecovered) {
+	delete(f.FailingRepositories, p.Stream)
+}
+
+func (f fold) dropRepositoryFailure(p *v1.StreamDeleted) {
+	delete(f.FailingRepositories, p.Name)
+}
+
+// connectRepository asks for a look at a saved stream's repository, and forgets the failures of one without a credential.
+func connectRepository[P streamSaved](f fold, p P) {
+	stream := p.GetStream()
 	if stream.GetGithub() != nil {
 		f.rows.Connected = append(f.rows.Connected, stream.Name)
 	}

@@ -53,6 +53,20 @@ func (d *Decision) FireSchedule(stream string) {
 	d.post(origin{d.Sequence, &v1.Chain{Root: d.Sequence}}, m, d.audience(m))
 }
 
+func (f fold) scheduleFired(p *v1.ScheduleFired) {
+	f.Schedules[p.Stream].Since = f.event.Time
+	f.planStream(p.Stream)
+}
+
+// streamSaved is an event that creates or updates a stream.
+type streamSaved interface{ GetStream() *v1.Stream }
+
+func saveSchedule[P streamSaved](f fold, p P) {
+	f.setSchedule(p.GetStream().Name, p.GetStream().GetCron())
+}
+
+func (f fold) dropSchedule(p *v1.StreamDeleted) { f.setSchedule(p.Name, nil) }
+
 // setSchedule starts a stream's clock again if its times have changed, and stops it if config is nil.
 func (f fold) setSchedule(stream string, config *v1.Cron) {
 	old := f.Schedules[stream]

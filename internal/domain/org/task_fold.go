@@ -12,60 +12,66 @@ import (
 // handoverTries is how often a kept result is looked for before its task is done again.
 const handoverTries = 10
 
-func (f fold) task(payload proto.Message) bool {
-	switch p := payload.(type) {
-	case *v1.TaskSubmitted:
-		task := proto.CloneOf(p.Task)
-		task.Sequence, task.Chain, task.CreateTime = f.event.Sequence, f.event.Chain, f.event.Time
-		f.Tasks[task.Id] = &statev1.TaskState{Task: task, Handover: p.Handover}
-		if p.Handover != nil {
-			task.Worker = seatPlatform
-		}
-		if task.Part != nil {
-			f.joinGoal(task)
-		}
-		f.changeJob(task.Id, func(_ *statev1.TaskState, t *v1.Task) { t.Status = v1.Task_queued })
-		f.tally(task.Chain.Root, func(t *statev1.ChainState) { t.Live++ })
-	case *v1.TaskRouted:
-		f.changeJob(p.Id, func(job *statev1.TaskState, t *v1.Task) {
-			job.Routed, t.Worker, t.RouteReason, t.Routes = true, p.Route.Worker, p.Route.Reason, withRoute(t.Routes, p.Route)
-		})
-	case *v1.TaskHandedOver:
-		f.changeJob(p.Id, func(job *statev1.TaskState, t *v1.Task) {
-			requeue(job)
-			job.Handover, t.Worker, t.RouteReason = p.Handover, p.Worker, "handed over by "+p.Worker
-		})
-	case *v1.TaskBlocked:
-		f.changeJob(p.Id, func(job *statev1.TaskState, t *v1.Task) {
-			requeue(job)
-			t.Status, t.Reason, t.OutputBlob, t.Routes = v1.Task_blocked, p.Reason, p.OutputBlob, withRoute(t.Routes, p.Route)
-			if pursuit := f.Goals[t.Part.GetGoal()]; pursuit != nil {
-				pursuit.Blocks++
-			}
-		})
-	case *v1.TaskRetried:
-		f.changeJob(p.Id, func(job *statev1.TaskState, t *v1.Task) {
-			requeue(job)
-			job.EarlierAttempts, t.MendGate = int32(len(t.Attempts)), t.MendGate || p.MendGate
-		})
-	case *v1.TaskJudged:
-		task := proto.CloneOf(p.Task)
-		if f.rows.Tasks[task.Id] = task; f.Tasks[task.Id] != nil {
-			f.Tasks[task.Id].Task = task
-		}
-	case *v1.TaskEnded:
-		f.tally(f.Tasks[p.Id].Task.Chain.Root, func(t *statev1.ChainState) { t.Live-- })
-		f.changeJob(p.Id, func(job *statev1.TaskState, t *v1.Task) {
-			requeue(job)
-			t.Status, t.Reason, t.Repo = p.Status, p.Reason, p.Repo
-			if r := p.Result; r != nil {
-				t.Branch, t.Commit, t.BaseCommit, t.Proof, t.AnswerBlob = r.Branch, r.Commit, r.BaseCommit, r.Proof, r.AnswerBlob
-			}
-		})
-	default:
-		return false
+func (f fold) taskSubmitted(p *v1.TaskSubmitted) {
+	task := proto.CloneOf(p.Task)
+	task.Sequence, task.Chain, task.CreateTime = f.event.Sequence, f.event.Chain, f.event.Time
+	f.Tasks[task.Id] = &statev1.TaskState{Task: task, Handover: p.Handover}
+	if p.Handover != nil {
+		task.Worker = seatPlatform
 	}
-	return true
+	if task.Part != nil {
+		f.joinGoal(task)
+	}
+	f.changeJob(task.Id, func(_ *statev1.TaskState, t *v1.Task) { t.Status = v1.Task_queued })
+	f.tally(task.Chain.Root, func(t *statev1.ChainState) { t.Live++ })
+}
+
+func (f fold) taskRouted(p *v1.TaskRouted) {
+	f.changeJob(p.Id, func(job *statev1.TaskState, t *v1.Task) {
+		job.Routed, t.Worker, t.RouteReason, t.Routes = true, p.Route.Worker, p.Route.Reason, withRoute(t.Routes, p.Route)
+	})
+}
+
+func (f fold) taskHandedOver(p *v1.TaskHandedOver) {
+	f.changeJob(p.Id, func(job *statev1.TaskState, t *v1.Task) {
+		requeue(job)
+		job.Handover, t.Worker, t.RouteReason = p.Handover, p.Worker, "handed over by "+p.Worker
+	})
+}
+
+func (f fold) taskBlocked(p *v1.TaskBlocked) {
+	f.changeJob(p.Id, func(job *statev1.TaskState, t *v1.Task) {
+		requeue(job)
+		t.Status, t.Reason, t.OutputBlob, t.Routes = v1.Task_blocked, p.Reason, p.OutputBlob, withRoute(t.Routes, p.Route)
+		if pursuit := f.Goals[t.Part.GetGoal()]; pursuit != nil {
+			pursuit.Blocks++
+		}
+	})
+}
+
+func (f fold) taskRetried(p *v1.TaskRetried) {
+	f.changeJob(p.Id, func(job *statev1.TaskState, t *v1.Task) {
+		requeue(job)
+		job.EarlierAttempts, t.MendGate = int32(len(t.Attempts)), t.MendGate || p.MendGate
+	})
+}
+
+func (f fold) taskJudged(p *v1.TaskJudged) {
+	task := proto.CloneOf(p.Task)
+	if f.rows.Tasks[task.Id] = task; f.Tasks[task.Id] != nil {
+		f.Tasks[task.Id].Task = task
+	}
+}
+
+func (f fold) taskEnded(p *v1.TaskEnded) {
+	f.tally(f.Tasks[p.Id].Task.Chain.Root, func(t *statev1.ChainState) { t.Live-- })
+	f.changeJob(p.Id, func(job *statev1.TaskState, t *v1.Task) {
+		requeue(job)
+		t.Status, t.Reason, t.Repo = p.Status, p.Reason, p.Repo
+		if r := p.Result; r != nil {
+			t.Branch, t.Commit, t.BaseCommit, t.Proof, t.AnswerBlob = r.Branch, r.Commit, r.BaseCommit, r.Proof, r.AnswerBlob
+		}
+	})
 }
 
 // requeue clears all that belongs to one stay in the queue.
