@@ -58,8 +58,8 @@ func workerUses(w *v1.Worker) []hostUse {
 	return uses
 }
 
-// runUses is what a run of a worker in a pod asks for. Each may be nil.
-func runUses(pod *v1.Pod, worker *v1.Worker, model *v1.Model) []hostUse {
+// activationUses is what an activation of a worker in a pod asks for. Each may be nil.
+func activationUses(pod *v1.Pod, worker *v1.Worker, model *v1.Model) []hostUse {
 	return slices.Concat(podUses(pod), workerUses(worker), modelUses(model))
 }
 

@@ -16,7 +16,8 @@ func (d *Decision) mayCommand(pod string, commands ...string) error {
 	}
 	var held []string
 	if worker := d.Workers[d.By.Worker]; worker != nil {
-		if held = inOrder(d.Pods[d.podOf(worker)].GetSecrets()); !isPerson(worker) {
+		held = inOrder(d.Pods[d.podOf(worker)].GetSecrets())
+		if !isPerson(worker) {
 			held = append(held, inOrder(worker.Secrets)...)
 		}
 	}
@@ -49,10 +50,10 @@ func commandsOf(items ...*v1.PlanItem) (commands []string) {
 
 // mayAnswer is mayCommand for the answer to a goal's question about its check, which is a command.
 func (d *Decision) mayAnswer(question *v1.Question, answer string) error {
-	p := d.Goals[question.Goal]
-	for _, ask := range p.GetAsks() {
+	goalState := d.Goals[question.Goal]
+	for _, ask := range goalState.GetAsks() {
 		if ask.Asked.Question.Id == question.Id && ask.Asked.Purpose == v1.GoalAsked_check && answer != optionCancel {
-			return d.mayCommand(p.Goal.Pod, answer)
+			return d.mayCommand(goalState.Goal.Pod, answer)
 		}
 	}
 	return nil

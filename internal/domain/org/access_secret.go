@@ -36,7 +36,7 @@ func (s *State) secretWait(user string, secrets []string) *wait {
 	return nil
 }
 
-// SetSecret records that a secret has a new value. The value is the hub's to store.
+// SetSecret records that a secret has a new value. The hub stores the value, which no event holds.
 func (d *Decision) SetSecret(name string) error {
 	if spec, err := settings.Lookup(name); err != nil || !spec.Secret() {
 		if err := chart.CheckName("secret", name); err != nil {

@@ -11,7 +11,7 @@ import (
 
 const maxTokens = 10_000
 
-// CreateToken records a token. Its value is the hub's to make.
+// CreateToken records a token's id, level and lifetime. The hub generates the value and stores its hash.
 func (d *Decision) CreateToken(req *v1.CreateTokenRequest) (*v1.Token, error) {
 	level := req.Level
 	if req.Host && (level != v1.Access_level_unspecified || req.Worker != "") {
@@ -46,7 +46,7 @@ func (d *Decision) CreateToken(req *v1.CreateTokenRequest) (*v1.Token, error) {
 	return token, nil
 }
 
-// RevokeToken ends a token, and what hosts are running with it.
+// RevokeToken ends a token and, if it is a host token, expires the activations that were claimed with it.
 func (d *Decision) RevokeToken(id string) error {
 	if _, err := find("token", d.Tokens, id); err != nil {
 		return err

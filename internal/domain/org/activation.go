@@ -18,7 +18,7 @@ const (
 	longestBackoff = 5 * time.Minute
 	// paidInterruptions in a row stop the work, which could otherwise drain a budget for nothing.
 	paidInterruptions = 10
-	// correctionWindow is how long an assumed charge waits for its host's word.
+	// correctionWindow is how long an assumed charge waits for its host to report the real one.
 	correctionWindow = 24 * time.Hour
 	// longestRest allows for a subscription's weekly limit.
 	longestRest = 8 * 24 * time.Hour
@@ -78,11 +78,13 @@ func (d *Decision) Finish(req *v1.FinishActivationRequest) (accepted bool, err e
 		return false, nil
 	}
 	result := proto.CloneOf(req.Result)
-	result.Detail, result.OutputBlob, result.AnswerBlob = cut(result.Detail, detailBytes), d.textBlob(req.Output), d.textBlob(req.Answer)
+	result.Detail = cut(result.Detail, detailBytes)
+	result.OutputBlob = d.textBlob(req.Output)
+	result.AnswerBlob = d.textBlob(req.Answer)
 	result.PackBlob = d.textBlob(string(req.Pack))
 	result.Artifacts, result.Files = d.attach(req.Artifacts), result.Files[:min(len(result.Files), maxFiles)]
-	if job := d.Tasks[a.Task]; a.Cause == v1.Activation_handover {
-		result.AnswerBlob = cmp.Or(result.AnswerBlob, job.Handover.AnswerBlob)
+	if taskState := d.Tasks[a.Task]; a.Cause == v1.Activation_handover {
+		result.AnswerBlob = cmp.Or(result.AnswerBlob, taskState.Handover.AnswerBlob)
 	}
 	if result.Outcome == v1.Result_undelivered && (result.Commit == "" || a.Task == "" || isStep(d.Tasks[a.Task].Task)) {
 		result.Outcome = v1.Result_interrupted
@@ -109,7 +111,8 @@ func (d *Decision) Abort(id, detail string) {
 	d.end(a, &v1.Result{Outcome: v1.Result_interrupted, Detail: detail}, nil)
 }
 
-// CancelActivation ends a running activation with its task or its messages.
+// CancelActivation ends a running activation. Its task is cancelled with it, and its messages count as read.
+// It fails with NotFound if the activation is not running.
 func (d *Decision) CancelActivation(id string) error {
 	a := d.Running(id)
 	if a == nil {
@@ -125,7 +128,7 @@ func (d *Decision) CancelActivation(id string) error {
 	return nil
 }
 
-// cutShort ends an activation without word from its host.
+// cutShort ends an activation whose host has not reported, and charges its reservations in full.
 func (d *Decision) cutShort(a *v1.Activation, outcome v1.Result_Outcome, detail string) {
 	d.assume(a)
 	d.end(a, &v1.Result{Outcome: outcome, Detail: detail}, nil)
@@ -133,7 +136,7 @@ func (d *Decision) cutShort(a *v1.Activation, outcome v1.Result_Outcome, detail 
 
 // end ends an activation. reset, which may be nil, is when an unavailable worker expects to be back.
 func (d *Decision) end(a *v1.Activation, result *v1.Result, reset *timestamppb.Timestamp) {
-	job, through := d.Tasks[a.Task], d.Activations[a.Id].Through
+	taskState, through := d.Tasks[a.Task], d.Activations[a.Id].Through
 	end := &v1.ActivationEnded{Id: a.Id, Result: result}
 	switch outcome := result.Outcome; {
 	case outcome == v1.Result_passed:
@@ -154,8 +157,8 @@ func (d *Decision) end(a *v1.Activation, result *v1.Result, reset *timestamppb.T
 	case a.Cause == v1.Activation_probe:
 	case end.Parked:
 		d.parkWork(a, through)
-	case job != nil:
-		d.concludeAttempt(job, result)
+	case taskState != nil:
+		d.concludeAttempt(taskState, result)
 	case end.Status == v1.Activation_succeeded || end.Status == v1.Activation_failed:
 		d.markHandled(a, through)
 	case d.backoffOf(a).GetPaidFailures() >= paidInterruptions:
@@ -190,7 +193,7 @@ func backoffAfter(failures int32) time.Duration {
 
 // markHandled moves a worker past an activation's messages, unless it has changed position since.
 func (d *Decision) markHandled(a *v1.Activation, through int64) {
-	if seat := d.WorkerStates[a.Worker]; seat.GetSeated() < a.Sequence && through > seat.GetRead() {
+	if workerState := d.WorkerStates[a.Worker]; workerState.GetPositionSince() < a.Sequence && through > workerState.GetRead() {
 		d.emitFrom(activationOrigin(a), &v1.MailboxRead{Worker: a.Worker, Through: through})
 	}
 }
@@ -201,8 +204,8 @@ var proofs = map[v1.Result_Proof]string{
 	v1.Result_gate_mended: "the gate fails on the base and passes on the result",
 }
 
-func (d *Decision) concludeAttempt(job *statev1.TaskState, result *v1.Result) {
-	task := job.Task
+func (d *Decision) concludeAttempt(taskState *statev1.TaskState, result *v1.Result) {
+	task := taskState.Task
 	kind, failed := task.Part.GetKind(), IsWorkersFailure(result.Outcome)
 	switch {
 	case task.Part != nil && result.Outcome == v1.Result_passed,
@@ -218,7 +221,7 @@ func (d *Decision) concludeAttempt(job *statev1.TaskState, result *v1.Result) {
 		d.endTask(task, end)
 	case result.Outcome == v1.Result_gate_red:
 		d.emitFrom(taskOrigin(task), &v1.TaskBlocked{Id: task.Id, Reason: result.Detail, OutputBlob: result.OutputBlob})
-	case job.Backoff.GetPaidFailures() >= paidInterruptions:
+	case taskState.Backoff.GetPaidFailures() >= paidInterruptions:
 		d.emitFrom(taskOrigin(task), &v1.TaskBlocked{
 			Id: task.Id, Reason: "it was interrupted again and again after money was spent; the last time, " + result.Detail, OutputBlob: result.OutputBlob,
 		})
@@ -229,6 +232,6 @@ func (d *Decision) concludeAttempt(job *statev1.TaskState, result *v1.Result) {
 func (d *Decision) endTask(task *v1.Task, end *v1.TaskEnded) {
 	d.emitFrom(taskOrigin(task), end)
 	if end.Status == v1.Task_done {
-		d.observe(task, finalRun(task), true)
+		d.observe(task, finalAttempts(task), true)
 	}
 }

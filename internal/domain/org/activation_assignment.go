@@ -26,16 +26,16 @@ func (s *State) Assignment(id string, now time.Time) *v1.Assignment {
 	if a == nil {
 		return nil
 	}
-	job, worker := s.Tasks[a.Task], s.Workers[a.Worker]
+	taskState, worker := s.Tasks[a.Task], s.Workers[a.Worker]
 	assignment := proto.CloneOf(&v1.Assignment{
-		OrgId: s.Org.Id, Activation: a, Worker: worker, Pod: s.Pods[a.Pod], Handover: job.GetHandover(),
+		OrgId: s.Org.Id, Activation: a, Worker: worker, Pod: s.Pods[a.Pod], Handover: taskState.GetHandover(),
 		ProbeCheck: s.Activations[id].Probe.GetCheck(), ProbeBranch: s.Activations[id].Probe.GetBranch(),
-		Model: s.Activations[id].Model, Allowance: s.allowanceOn(a.Host, runUses(s.Pods[a.Pod], worker, s.Activations[id].Model)),
-		Packed: s.packedFor(job.GetTask()),
+		Model: s.Activations[id].Model, Allowance: s.allowanceOn(a.Host, activationUses(s.Pods[a.Pod], worker, s.Activations[id].Model)),
+		Packed: s.packedFor(taskState.GetTask()),
 		Trigger: &v1.Trigger{
 			Cause: a.Cause, Activation: a.Id, Org: s.Org.Name, Worker: a.Worker, Position: a.Position,
 			Policy: settings.WorkerPolicy.Text(s.Settings), Role: s.Roles[s.Positions[a.Position].GetRole()],
-			Identity: worker.GetIdentity(), Task: job.GetTask(),
+			Identity: worker.GetIdentity(), Task: taskState.GetTask(),
 		},
 	})
 	if task := assignment.Trigger.Task; task != nil && worker != nil {
@@ -59,8 +59,8 @@ func (s *State) Assignment(id string, now time.Time) *v1.Assignment {
 	return assignment
 }
 
-// packedFor returns the result that a task goes on from, if that has a pack: the one that it reviews or merges, or else its
-// own latest, which was not delivered or was rejected.
+// packedFor returns the result that a task builds on: the one that it reviews or merges, or else its own latest, which was
+// rejected or not delivered. It returns nil unless that result has a pack of its commits.
 func (s *State) packedFor(task *v1.Task) *v1.Result {
 	result := s.Tasks[task.GetPart().GetSubject()].GetHeld()
 	for _, attempt := range slices.Backward(task.GetAttempts()) {
@@ -82,7 +82,7 @@ func LastFailure(task *v1.Task) *v1.Attempt {
 	return nil
 }
 
-// Workspace names a worker's lasting folder and its memories. A new hire of the same name has another.
+// Workspace returns the key of a worker's lasting folder and its memories. A later hire of the same name gets a new key.
 func (s *State) Workspace(worker string) string {
 	return fmt.Sprintf("%s-%d", worker, s.WorkerStates[worker].Hired)
 }

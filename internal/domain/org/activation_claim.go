@@ -9,28 +9,28 @@ import (
 	v1 "wheelhouse/gen/wheelhouse/v1"
 )
 
-// opening is work that can start: a probe, a task, or else a worker's hire or messages.
-type opening struct {
-	probe  *v1.ProbeRequested
-	job    *statev1.TaskState
-	worker *v1.Worker
-	pod    string
+// startable is work that can start: a probe, a task, or else a worker's hire or messages.
+type startable struct {
+	probe     *v1.ProbeRequested
+	taskState *statev1.TaskState
+	worker    *v1.Worker
+	pod       string
 	// since is the sequence from which it has waited. The lowest goes first.
 	since int64
 }
 
-// nextOpening returns the work that has waited longest, of that which takes accepts, and when other work next can
-// start by itself. takes must answer alike for the tasks of one pod.
-func (s *State) nextOpening(now time.Time, takes func(opening) bool) (best *opening, later time.Time) {
+// nextStartable returns the longest-waiting work that can start now and that takes accepts, or nil. later is the first
+// time at which other work stops waiting without an event, or zero. takes must give one answer for all of a pod's tasks.
+func (s *State) nextStartable(now time.Time, takes func(startable) bool) (best *startable, later time.Time) {
 	if s.Paused || s.Dormant || s.slotWait() != nil {
 		return nil, time.Time{}
 	}
 	for _, probe := range s.Probes {
-		if o := (opening{probe: probe, worker: s.Workers[probe.Worker], pod: probe.Pod}); takes(o) {
+		if o := (startable{probe: probe, worker: s.Workers[probe.Worker], pod: probe.Pod}); takes(o) {
 			return &o, time.Time{}
 		}
 	}
-	offer := func(o opening, w *wait) bool {
+	offer := func(o startable, w *wait) bool {
 		if w != nil {
 			later = sooner(later, w.until)
 		} else if (best == nil || cmp.Or(cmp.Compare(o.since, best.since), cmp.Compare(o.worker.GetName(), best.worker.GetName())) < 0) && takes(o) {
@@ -38,119 +38,123 @@ func (s *State) nextOpening(now time.Time, takes func(opening) bool) (best *open
 		}
 		return w == nil
 	}
-	for l, jobs := range s.index().lanes {
-		if l.stage != routed && l.stage != handedOver {
+	for group, taskStates := range s.index().groups {
+		if group.stage != routed && group.stage != handedOver {
 			continue
 		}
-		worker := s.Workers[l.worker]
-		if w := s.runWait(l.pod, worker, now); w != nil {
+		worker := s.Workers[group.worker]
+		if w := s.workerWait(group.pod, worker, now); w != nil {
 			later = sooner(later, w.until)
 			continue
 		}
-		for _, job := range jobs {
-			if offer(opening{job: job, worker: worker, pod: l.pod, since: job.Task.Sequence}, s.jobWait(job, worker, now)) {
+		for _, taskState := range taskStates {
+			if offer(startable{taskState: taskState, worker: worker, pod: group.pod, since: taskState.Task.Sequence}, s.ownWait(taskState, worker, now)) {
 				break
 			}
 		}
 	}
-	for name, seat := range s.WorkerStates {
-		if worker := s.Workers[name]; s.isDue(worker, seat) {
-			offer(opening{worker: worker, pod: s.podOf(worker), since: max(seat.Hired, seat.LastStarted)}, s.mailWait(worker, now))
+	for name, workerState := range s.WorkerStates {
+		if worker := s.Workers[name]; s.isDue(worker, workerState) {
+			offer(startable{worker: worker, pod: s.podOf(worker), since: max(workerState.Hired, workerState.LastStarted)}, s.mailWait(worker, now))
 		}
 	}
 	return best, later
 }
 
-func anyOpening(opening) bool { return true }
+func anyStartable(startable) bool { return true }
 
 // CanStart reports whether the org has work that some host could claim.
 func (s *State) CanStart(now time.Time) bool {
-	o, _ := s.nextOpening(now, anyOpening)
+	o, _ := s.nextStartable(now, anyStartable)
 	return o != nil
 }
 
 // Suits reports whether a host may take any of the work of an org that CanStart.
 func (s *State) Suits(host Host, now time.Time) bool {
-	if used := s.Uses(host.ID); !used || s.fitsAll(host, fitOncePinned) {
+	if used := s.Uses(host.ID); !used || s.suitsAll(host, suitableOncePinned) {
 		return used
 	}
-	o, _ := s.nextOpening(now, s.taker(host, now))
+	o, _ := s.nextStartable(now, s.canTake(host, now))
 	return o != nil
 }
 
 // isDue reports whether a worker has a hire or messages to be activated for.
-func (s *State) isDue(worker *v1.Worker, seat *statev1.WorkerState) bool {
-	return seat.Activation == "" && !isPerson(worker) && (hasMail(seat) || seat.Brief != nil && !s.isCapped(seat.Brief))
+func (s *State) isDue(worker *v1.Worker, workerState *statev1.WorkerState) bool {
+	return workerState.Activation == "" && !isPerson(worker) && (hasMail(workerState) || workerState.Brief != nil && !s.isCapped(workerState.Brief))
 }
 
 // Claim starts the org's next activation on a host, with its money reserved. It returns nil if nothing can start there.
 // Unlike other commands it may have emitted events when mail fails.
 func (d *Decision) Claim(host Host, mail Mail) (*v1.Activation, error) {
 	for {
-		o, _ := d.nextOpening(d.Now, d.taker(host, d.Now))
+		o, _ := d.nextStartable(d.Now, d.canTake(host, d.Now))
 		if o == nil {
 			return nil, nil
 		}
 		var start *v1.ActivationStarted
 		var from origin
 		var err error
-		switch seat := d.WorkerStates[o.worker.GetName()]; {
+		switch workerState := d.WorkerStates[o.worker.GetName()]; {
 		case o.probe != nil:
 			start = &v1.ActivationStarted{Activation: &v1.Activation{Id: o.probe.Activation, Cause: v1.Activation_probe}}
 			from.chain = d.nextChain(from)
-		case o.job != nil:
-			start, from = d.planAttempt(o.job)
-		case seat.Brief != nil && !d.isCapped(seat.Brief):
-			start, from = d.planBrief(seat)
+		case o.taskState != nil:
+			start, from = d.planAttempt(o.taskState)
+		case workerState.Brief != nil && !d.isCapped(workerState.Brief):
+			start, from = d.planBrief(workerState)
 		default:
 			start, from, err = d.planMessages(o.worker, mail)
 		}
 		if err != nil {
 			return nil, err
 		}
-		// A plan that comes to nothing has capped a chain or read a mailbox, so the next look differs.
+		// If start is nil, planning has capped a chain or read a mailbox, so the next pass finds other work and the loop ends.
 		if start != nil {
 			return d.start(start, from, o, host), nil
 		}
 	}
 }
 
-func (d *Decision) start(start *v1.ActivationStarted, from origin, o *opening, host Host) *v1.Activation {
+func (d *Decision) start(start *v1.ActivationStarted, from origin, o *startable, host Host) *v1.Activation {
 	from.chain = &v1.Chain{Root: from.chain.Root, Depth: from.chain.Depth + 1}
 	a := start.Activation
-	a.Id, a.Status, a.Host = cmp.Or(a.Id, d.newID("act")), v1.Activation_running, host.ID
+	a.Id = cmp.Or(a.Id, d.newID("act"))
+	a.Status = v1.Activation_running
+	a.Host = host.ID
 	start.Model = withDefaults(d.modelOf(o.worker))
 	a.Model = start.Model.GetName()
 	a.Worker, a.Position = o.worker.GetName(), o.worker.GetPosition()
-	a.Sequence, a.Chain, a.StartTime = d.Sequence+1, from.chain, d.timestamp()
+	a.Sequence = d.Sequence + 1
+	a.Chain = from.chain
+	a.StartTime = d.timestamp()
 	a.Pod, start.Pin = o.pod, d.newPin(host, o.pod)
 	d.emitFrom(from, start)
 	a = d.Running(a.Id)
 	if o.worker != nil && o.probe == nil {
-		d.reserveRun(a, o.worker)
+		d.reserveFixedCost(a, o.worker)
 	}
 	return a
 }
 
-func (d *Decision) planAttempt(job *statev1.TaskState) (*v1.ActivationStarted, origin) {
-	task, from := job.Task, taskOrigin(job.Task)
+func (d *Decision) planAttempt(taskState *statev1.TaskState) (*v1.ActivationStarted, origin) {
+	task, from := taskState.Task, taskOrigin(taskState.Task)
 	if !d.admits(from) {
 		return nil, from
 	}
 	a := &v1.Activation{Cause: v1.Activation_attempt, Task: task.Id, Triggers: []int64{task.Revision}}
 	a.Goal, a.Seat = task.Part.GetGoal(), task.Part.GetSeat()
-	if job.Handover != nil {
+	if taskState.Handover != nil {
 		a.Cause = v1.Activation_handover
 	}
 	return &v1.ActivationStarted{Activation: a}, from
 }
 
-func (d *Decision) planBrief(seat *statev1.WorkerState) (*v1.ActivationStarted, origin) {
-	from := origin{seat.Hired, seat.Brief}
+func (d *Decision) planBrief(workerState *statev1.WorkerState) (*v1.ActivationStarted, origin) {
+	from := origin{workerState.Hired, workerState.Brief}
 	if !d.admits(from) {
 		return nil, from
 	}
-	return &v1.ActivationStarted{Activation: &v1.Activation{Cause: v1.Activation_hire, Triggers: []int64{seat.Hired}}}, from
+	return &v1.ActivationStarted{Activation: &v1.Activation{Cause: v1.Activation_hire, Triggers: []int64{workerState.Hired}}}, from
 }
 
 // planMessages takes a worker's next batch. Capped messages at its head are set aside first, and it ends before any

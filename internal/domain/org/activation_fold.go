@@ -14,7 +14,7 @@ func (f fold) activationStarted(p *v1.ActivationStarted) {
 	a := proto.CloneOf(p.Activation)
 	f.Activations[a.Id] = &statev1.ActivationState{Activation: a, Through: p.Through, Model: p.Model}
 	f.runningCount++
-	f.tally(a.Chain.Root, func(t *statev1.ChainState) { t.Live, t.Activations = t.Live+1, t.Activations+1 })
+	f.changeChain(a.Chain.Root, func(c *statev1.ChainState) { c.Live, c.Activations = c.Live+1, c.Activations+1 })
 	switch {
 	case a.Cause == v1.Activation_probe:
 		isIt := func(probe *v1.ProbeRequested) bool { return probe.Activation == a.Id }
@@ -25,7 +25,7 @@ func (f fold) activationStarted(p *v1.ActivationStarted) {
 	default:
 		f.WorkerStates[a.Worker].Activation, f.WorkerStates[a.Worker].LastStarted = a.Id, a.Sequence
 	}
-	f.keepRun(a)
+	f.keepActivation(a)
 }
 
 func (f fold) probeRequested(p *v1.ProbeRequested) {
@@ -37,53 +37,56 @@ func (f fold) activationEnded(p *v1.ActivationEnded) {
 }
 
 func (f fold) endActivation(a *v1.Activation, p *v1.ActivationEnded) {
-	a.Status, a.Result, a.EndTime = p.Status, p.Result, f.event.Time
+	a.Status = p.Status
+	a.Result = p.Result
+	a.EndTime = f.event.Time
 	f.runningCount--
 	interrupted := p.Status == v1.Activation_interrupted
-	f.tally(a.Chain.Root, func(t *statev1.ChainState) {
-		if t.Live--; interrupted && t.Activations > 0 {
-			t.Activations-- // An outage must not use up a chain's allowance.
+	f.changeChain(a.Chain.Root, func(c *statev1.ChainState) {
+		c.Live--
+		if interrupted && c.Activations > 0 {
+			c.Activations-- // An outage must not use up a chain's allowance.
 		}
 	})
-	seat := f.WorkerStates[a.Worker]
-	if seat != nil {
-		seat.Need = f.Activations[a.Id].Refused
+	workerState := f.WorkerStates[a.Worker]
+	if workerState != nil {
+		workerState.Need = f.Activations[a.Id].Refused
 	}
-	if seat != nil && p.Result.Outcome == v1.Result_unavailable {
-		f.rest(seat, p)
-	} else if seat != nil && p.Status == v1.Activation_succeeded && !seat.Rest.GetRetryTime().AsTime().After(a.StartTime.AsTime()) {
-		seat.Rest = nil
+	if workerState != nil && p.Result.Outcome == v1.Result_unavailable {
+		f.rest(workerState, p)
+	} else if workerState != nil && p.Status == v1.Activation_succeeded && !workerState.Rest.GetRetryTime().AsTime().After(a.StartTime.AsTime()) {
+		workerState.Rest = nil
 	}
 	switch {
 	case a.Cause == v1.Activation_probe:
-		if seat != nil && p.Status == v1.Activation_succeeded {
-			seat.Rest = nil
+		if workerState != nil && p.Status == v1.Activation_succeeded {
+			workerState.Rest = nil
 		}
 	case a.Task != "":
 		f.endAttempt(a, p)
 	case p.Parked:
-		seat.Activation, seat.Backoff = "", nil
+		workerState.Activation, workerState.Backoff = "", nil
 	case interrupted:
-		seat.Activation, seat.Backoff = "", f.backedOff(seat.Backoff, a, p)
-		if seat.Backoff.Crashes >= crashesToSplit {
-			seat.SinglyThrough = max(seat.SinglyThrough, f.Activations[a.Id].Through)
+		workerState.Activation, workerState.Backoff = "", f.backedOff(workerState.Backoff, a, p)
+		if workerState.Backoff.Crashes >= crashesToSplit {
+			workerState.SinglyThrough = max(workerState.SinglyThrough, f.Activations[a.Id].Through)
 		}
 	default:
-		seat.Activation, seat.Backoff = "", nil
+		workerState.Activation, workerState.Backoff = "", nil
 		if a.Cause == v1.Activation_hire {
-			seat.Brief = nil
+			workerState.Brief = nil
 		}
 	}
-	f.keepRun(a)
+	f.keepActivation(a)
 }
 
-// rest keeps all work from a worker for a time. Runs that meet the same outage together count as one failure.
-func (f fold) rest(seat *statev1.WorkerState, p *v1.ActivationEnded) {
-	failures := seat.Rest.GetFailures()
-	if backoffWait("", seat.Rest, f.event.Time.AsTime()) == nil {
+// rest keeps all work from a worker for a time. Activations that meet the same outage together count as one failure.
+func (f fold) rest(workerState *statev1.WorkerState, p *v1.ActivationEnded) {
+	failures := workerState.Rest.GetFailures()
+	if backoffWait("", workerState.Rest, f.event.Time.AsTime()) == nil {
 		failures++
 	}
-	seat.Rest = &statev1.Backoff{Failures: failures, RetryTime: p.RetryTime, Detail: p.Result.Detail}
+	workerState.Rest = &statev1.Backoff{Failures: failures, RetryTime: p.RetryTime, Detail: p.Result.Detail}
 }
 
 // backedOff returns the back-off of work whose activation has been interrupted.
@@ -96,7 +99,8 @@ func (f fold) backedOff(old *statev1.Backoff, a *v1.Activation, p *v1.Activation
 		next.Need = refused
 		return next
 	}
-	if next.Failures++; wasPaid(a) {
+	next.Failures++
+	if wasPaid(a) {
 		next.PaidFailures++
 	}
 	// When it is the worker that must wait, another may take the work at once.
@@ -106,8 +110,8 @@ func (f fold) backedOff(old *statev1.Backoff, a *v1.Activation, p *v1.Activation
 	return next
 }
 
-// keepRun projects an activation, and drops it from the state once nothing can change it.
-func (f fold) keepRun(a *v1.Activation) {
+// keepActivation projects an activation, and drops it from the state once nothing can change it.
+func (f fold) keepActivation(a *v1.Activation) {
 	f.rows.Activations[a.Id] = a
 	switch {
 	case a.Status == v1.Activation_running:
@@ -115,9 +119,9 @@ func (f fold) keepRun(a *v1.Activation) {
 		f.sweepBy(finalTime(a))
 	default:
 		delete(f.Activations, a.Id)
-		if job := f.Tasks[a.Task]; job != nil {
-			job.Activations--
-			f.keepJob(job)
+		if taskState := f.Tasks[a.Task]; taskState != nil {
+			taskState.Activations--
+			f.keepTask(taskState)
 		}
 	}
 }

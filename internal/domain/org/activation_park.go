@@ -9,7 +9,8 @@ import (
 // Work that the platform itself keeps failing on is parked: set aside where a person sees it, and can start it again.
 
 const (
-	// crashLimit is how often in a row work may crash or lose its lease. It may be what kills its host, and the host's other work with it.
+	// crashLimit is how often in a row work may crash or lose its lease. The work itself may be what kills its host,
+	// which also interrupts everything else that runs there.
 	crashLimit = 6
 	// crashesToSplit is when a batch of messages is taken apart, to find the one at fault.
 	crashesToSplit = 3
@@ -36,7 +37,7 @@ func (d *Decision) parkWork(a *v1.Activation, through int64) {
 		d.emitFrom(activationOrigin(a), &v1.WorkPaused{Scope: &v1.Scope{Worker: a.Worker}})
 		d.raiseParked(a.Pod, "Worker "+a.Worker+" is parked", "It is paused, because the activation for its hire "+why+".",
 			"Try again with `wheelhouse resume --worker "+a.Worker+"`.")
-	case d.WorkerStates[a.Worker].Seated < a.Sequence:
+	case d.WorkerStates[a.Worker].PositionSince < a.Sequence:
 		// The message is held in a chain of its own, so that the rest of its real chain goes on.
 		root := d.Sequence + 1
 		d.emitFrom(origin{cause: a.Sequence}, &v1.ChainCapped{Root: root, Parked: true, Reason: fmt.Sprintf(
@@ -50,14 +51,14 @@ func (d *Decision) parkWork(a *v1.Activation, through int64) {
 
 // ParkRouting sets aside what the router keeps failing on, unless it has moved on since.
 func (d *Decision) ParkRouting(req *v1.ParkRoutingRequest) {
-	switch job, p := d.Tasks[req.Task], d.Goals[req.Goal]; {
-	case job != nil && job.Task.Revision == req.Revision && job.Task.Status == v1.Task_queued:
-		if r, _ := d.routable(d.index().laneOf(job), d.Now); len(r.candidates) > 0 {
-			d.emitFrom(taskOrigin(job.Task), &v1.TaskBlocked{Id: req.Task, Reason: "The router keeps failing on this task. " + askOperator})
+	switch taskState, goalState := d.Tasks[req.Task], d.Goals[req.Goal]; {
+	case taskState != nil && taskState.Task.Revision == req.Revision && taskState.Task.Status == v1.Task_queued:
+		if r, _ := d.routable(d.index().groupOf(taskState), d.Now); len(r.candidates) > 0 {
+			d.emitFrom(taskOrigin(taskState.Task), &v1.TaskBlocked{Id: req.Task, Reason: "The router keeps failing on this task. " + askOperator})
 		}
-	case p != nil && d.nextMove(p) != nil:
-		d.stop(p, v1.Goal_paused, "the hub keeps failing on its next move")
-		d.raiseParked(p.Goal.Pod, "Goal "+req.Goal+" is parked", "It is paused, because the hub keeps failing on its next move. "+askOperator,
+	case goalState != nil && d.nextMove(goalState) != nil:
+		d.stop(goalState, v1.Goal_paused, "the hub keeps failing on its next move")
+		d.raiseParked(goalState.Goal.Pod, "Goal "+req.Goal+" is parked", "It is paused, because the hub keeps failing on its next move. "+askOperator,
 			"Try again with `wheelhouse goal resume "+req.Goal+"`.")
 	case req.Task == "" && req.Goal == "":
 		d.raiseParked("", "The router keeps failing on this org", "Tasks may wait for a worker until this is mended. "+askOperator, tellOperator)

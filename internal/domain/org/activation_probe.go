@@ -23,16 +23,18 @@ func (d *Decision) RequestProbe(req *v1.ProbeRequest) (string, error) {
 	var err error
 	if workerName == "" {
 		err = d.CheckPod(pod)
-	} else if worker, err = find("worker", d.Workers, workerName); isPerson(worker) {
-		err = fault.New(fault.Invalid, "%s is a person, and cannot be probed", workerName)
 	} else {
+		worker, err = find("worker", d.Workers, workerName)
 		pod = d.podOf(worker)
+	}
+	if isPerson(worker) {
+		return "", fault.New(fault.Invalid, "%s is a person, and cannot be probed", workerName)
 	}
 	if err != nil {
 		return "", err
 	}
 	// A worker that is resting is probed all the same: that is how one learns that it is back.
-	if w := d.standingWait(pod, worker, d.Now); w != nil && !w.passing {
+	if w := d.policyWait(pod, worker, d.Now); w != nil && !w.passing {
 		return "", fault.New(fault.Refused, "%s", w.reason)
 	}
 	if d.hasNoHost() {

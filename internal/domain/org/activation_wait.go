@@ -15,7 +15,7 @@ type wait struct {
 	reason string
 	// until is when it ends by itself. Zero means that only an event ends it.
 	until time.Time
-	// passing is set if it may end as soon as the work under way does.
+	// passing is set if the wait may end as soon as the work under way does. A wait that is not passing is lasting.
 	passing bool
 	// retries is set if it is a back-off.
 	retries bool
@@ -48,24 +48,25 @@ func (s *State) podWait(name string) *wait {
 	return cmp.Or(s.secretWait("pod "+name, podSecrets(s.Pods[name])), s.allowanceWait(podUses(s.Pods[name])...))
 }
 
-// standingWait is what the org itself has against a run of a worker in a pod. For a handover there is no worker.
-func (s *State) standingWait(pod string, worker *v1.Worker, now time.Time) *wait {
+// policyWait is the pause, the missing access or the budget that stops a worker's activations in a pod. For a handover
+// the worker is nil.
+func (s *State) policyWait(pod string, worker *v1.Worker, now time.Time) *wait {
 	if w := s.podWait(pod); w != nil || worker == nil {
 		return w
 	}
 	if s.WorkerStates[worker.Name].Paused {
 		return waitFor("%s is paused; run `wheelhouse resume --worker %[1]s`", worker.Name)
 	}
-	own := s.purses("", worker.Name)[1:]
+	own := s.payers("", worker.Name)[1:]
 	return cmp.Or(
-		s.reachWait(worker),
+		s.accessWait(worker),
 		s.shortfall(own, amountOf(s.WorkerStates[worker.Name].Need), now).lasting(),
-		s.shortfall(s.purses(pod, worker.Name), s.entryNeed(worker), now),
+		s.shortfall(s.payers(pod, worker.Name), s.entryNeed(worker), now),
 	)
 }
 
-// reachWait is set if a worker lacks a secret, a consent or an allowance.
-func (s *State) reachWait(worker *v1.Worker) *wait {
+// accessWait is set if a worker lacks a secret, a consent or an allowance.
+func (s *State) accessWait(worker *v1.Worker) *wait {
 	model := s.modelOf(worker)
 	return cmp.Or(
 		s.secretWait(worker.Name, s.workerSecrets(worker)),
@@ -74,35 +75,35 @@ func (s *State) reachWait(worker *v1.Worker) *wait {
 	)
 }
 
-// runWait is what holds up every run of a worker in a pod.
-func (s *State) runWait(pod string, worker *v1.Worker, now time.Time) *wait {
-	standing := s.standingWait(pod, worker, now)
+// workerWait is what holds up every activation of a worker in a pod.
+func (s *State) workerWait(pod string, worker *v1.Worker, now time.Time) *wait {
+	standing := s.policyWait(pod, worker, now)
 	return cmp.Or(standing.lasting(), backoffWait(worker.GetName()+" is unavailable", s.WorkerStates[worker.GetName()].GetRest(), now), standing)
 }
 
-// jobWait is what holds up one task and not the rest of its lane. For a handover there is no worker.
-func (s *State) jobWait(job *statev1.TaskState, worker *v1.Worker, now time.Time) *wait {
-	task := job.Task
+// ownWait is what holds up one task and not the rest of its group. For a handover there is no worker.
+func (s *State) ownWait(taskState *statev1.TaskState, worker *v1.Worker, now time.Time) *wait {
+	task := taskState.Task
 	if s.isCapped(task.Chain) {
 		return waitFor("its chain was stopped because %s; run `wheelhouse chain resume %d`", s.Chains[task.Chain.Root].Capped.Reason, task.Chain.Root)
 	}
-	if w := cmp.Or(s.goalWait(task), backoffWait("it was interrupted", job.Backoff, now)); w != nil || worker == nil {
+	if w := cmp.Or(s.goalWait(task), backoffWait("it was interrupted", taskState.Backoff, now)); w != nil || worker == nil {
 		return w
 	}
-	purses, need := s.taskPurses(task), s.entryNeed(worker)
-	if refused := job.Backoff.GetNeed(); refused != nil && job.RefusedWorker == worker.Name {
-		purses, need = append(s.purses(task.Pod, worker.Name), purses...), need.atLeast(amountOf(refused))
+	payers, need := s.taskPayers(task), s.entryNeed(worker)
+	if refused := taskState.Backoff.GetNeed(); refused != nil && taskState.RefusedWorker == worker.Name {
+		payers, need = append(s.payers(task.Pod, worker.Name), payers...), need.atLeast(amountOf(refused))
 	}
-	return s.shortfall(purses, need, now)
+	return s.shortfall(payers, need, now)
 }
 
 // mailWait is what holds up a worker's next activation for its hire or its messages.
 func (s *State) mailWait(worker *v1.Worker, now time.Time) *wait {
 	pod, backoff := s.podOf(worker), s.WorkerStates[worker.Name].Backoff
 	return cmp.Or(
-		s.runWait(pod, worker, now),
+		s.workerWait(pod, worker, now),
 		backoffWait("it was interrupted", backoff, now),
-		s.shortfall(s.purses(pod, worker.Name), amountOf(backoff.GetNeed()), now),
+		s.shortfall(s.payers(pod, worker.Name), amountOf(backoff.GetNeed()), now),
 	)
 }
 
@@ -137,28 +138,28 @@ func (s *State) Explain(task *v1.Task, now time.Time) {
 	}
 	// The task may have been read a moment before or after this state.
 	task.Reason = routerWait
-	if job := s.Tasks[task.Id]; job != nil && job.Task.Status == v1.Task_queued {
-		task.Reason = s.taskWait(job, now).reason
+	if taskState := s.Tasks[task.Id]; taskState != nil && taskState.Task.Status == v1.Task_queued {
+		task.Reason = s.taskWait(taskState, now).reason
 	}
 }
 
-func (s *State) taskWait(job *statev1.TaskState, now time.Time) *wait {
-	switch l := s.index().laneOf(job); l.stage {
+func (s *State) taskWait(taskState *statev1.TaskState, now time.Time) *wait {
+	switch group := s.index().groupOf(taskState); group.stage {
 	case withPerson:
-		return waitFor("waiting for %s to do it and run `wheelhouse task hand-over %s`", s.index().holders(l.position, l.assignee)[0].Name, job.Task.Id)
+		return waitFor("waiting for %s to do it and run `wheelhouse task hand-over %s`", s.index().holders(group.position, group.assignee)[0].Name, taskState.Task.Id)
 	case held:
-		return s.heldWait(job, now)
+		return s.heldWait(taskState, now)
 	case unrouted:
-		if _, w := s.roster(l, now); w != nil {
+		if _, w := s.roster(group, now); w != nil {
 			return w
 		}
 		turn := turnWait(routerWait)
-		if l.failed == "" && s.mayLackRoutingRoom() {
+		if group.failed == "" && s.mayLackRoutingRoom() {
 			turn = cmp.Or(s.slotWait(), turnWait("waiting its turn behind older tasks"))
 		}
-		return cmp.Or(s.goalWait(job.Task), backoffWait("it was interrupted", job.Backoff, now), s.hostWait(l.pod).lasting(), turn)
+		return cmp.Or(s.goalWait(taskState.Task), backoffWait("it was interrupted", taskState.Backoff, now), s.hostWait(group.pod).lasting(), turn)
 	default:
-		worker := s.Workers[l.worker]
-		return cmp.Or(s.runWait(l.pod, worker, now), s.jobWait(job, worker, now), s.startWait(l.pod))
+		worker := s.Workers[group.worker]
+		return cmp.Or(s.workerWait(group.pod, worker, now), s.ownWait(taskState, worker, now), s.startWait(group.pod))
 	}
 }

@@ -42,7 +42,7 @@ func BlobUses(events []*v1.Event) map[string]BlobUse {
 	return uses
 }
 
-// Needs is what must not expire, with where to look for more of it.
+// Needs lists the blobs that must not expire, and the stored things whose blobs must not either.
 type Needs struct {
 	Blobs map[string]bool
 	// Messages are by sequence.
@@ -63,29 +63,29 @@ func newNeeds() *Needs {
 func (s *State) Needs() *Needs {
 	n := newNeeds()
 	n.Add(s.State)
-	for id, job := range s.Tasks {
-		if len(job.Task.Attempts) > 0 {
+	for id, taskState := range s.Tasks {
+		if len(taskState.Task.Attempts) > 0 {
 			n.Tasks = append(n.Tasks, id)
 		}
 	}
 	n.Goals = names(s.Goals)
-	for _, run := range s.Activations {
-		n.Activations = append(n.Activations, proto.CloneOf(run.Activation))
+	for _, activationState := range s.Activations {
+		n.Activations = append(n.Activations, proto.CloneOf(activationState.Activation))
 	}
 	for _, outbox := range s.Outboxes {
 		n.Parked = append(n.Parked, names(outbox.Parked)...)
 	}
-	for position, tray := range s.Mailboxes {
-		read := tray.Read
-		if tray.LeftAt != nil {
-			read = min(read, *tray.LeftAt)
+	for position, mailbox := range s.Mailboxes {
+		read := mailbox.Read
+		if mailbox.LeftAt != nil {
+			read = min(read, *mailbox.LeftAt)
 		}
 		for _, worker := range s.index().occupants[position] {
-			if seat := s.WorkerStates[worker.Name]; hasMail(seat) {
-				read = min(read, seat.Read)
+			if workerState := s.WorkerStates[worker.Name]; hasMail(workerState) {
+				read = min(read, workerState.Read)
 			}
 		}
-		if read < tray.Latest {
+		if read < mailbox.Latest {
 			n.Unread[position] = read
 		}
 	}

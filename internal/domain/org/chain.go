@@ -27,16 +27,18 @@ func (d *Decision) admits(from origin) bool {
 	if d.isCapped(from.chain) {
 		return false
 	}
-	tally := d.Chains[from.chain.Root]
-	depth, activations, spend := settings.ChainMaxDepth.Number(d.Settings), settings.ChainMaxActivations.Number(d.Settings), settings.ChainMaxSpend.Nanos(d.Settings)
+	chainState := d.Chains[from.chain.Root]
+	depth := settings.ChainMaxDepth.Number(d.Settings)
+	activations := settings.ChainMaxActivations.Number(d.Settings)
+	spend := settings.ChainMaxSpend.Nanos(d.Settings)
 	var reason string
 	switch {
-	case int64(from.chain.Depth-tally.GetBaseDepth()) >= depth:
+	case int64(from.chain.Depth-chainState.GetBaseDepth()) >= depth:
 		reason = fmt.Sprintf("it is %d activations deep, the limit of %s", depth, settings.ChainMaxDepth.Name)
-	case int64(tally.GetActivations()) >= activations:
+	case int64(chainState.GetActivations()) >= activations:
 		reason = fmt.Sprintf("it has had %d activations, the limit of %s", activations, settings.ChainMaxActivations.Name)
-	case tally.GetSpentNanos() >= spend && spend > 0:
-		reason = fmt.Sprintf("it has spent %s, and %s is %s", money.Format(tally.GetSpentNanos()), settings.ChainMaxSpend.Name, money.Format(spend))
+	case chainState.GetSpentNanos() >= spend && spend > 0:
+		reason = fmt.Sprintf("it has spent %s, and %s is %s", money.Format(chainState.GetSpentNanos()), settings.ChainMaxSpend.Name, money.Format(spend))
 	default:
 		return true
 	}
@@ -46,28 +48,28 @@ func (d *Decision) admits(from origin) bool {
 
 // chainWait caps a running activation's chain if a further spend would pass its allowance.
 func (d *Decision) chainWait(a *v1.Activation, nanos int64) *wait {
-	tally, limit := d.Chains[a.Chain.Root], settings.ChainMaxSpend.Nanos(d.Settings)
-	if nanos == 0 || limit == 0 || tally.SpentNanos+nanos <= limit {
+	chainState, limit := d.Chains[a.Chain.Root], settings.ChainMaxSpend.Nanos(d.Settings)
+	if nanos == 0 || limit == 0 || chainState.SpentNanos+nanos <= limit {
 		return nil
 	}
-	if tally.Capped == nil {
+	if chainState.Capped == nil {
 		d.emitFrom(activationOrigin(a), &v1.ChainCapped{Root: a.Chain.Root, Depth: a.Chain.Depth - 1, Reason: fmt.Sprintf(
-			"it has spent %s and needs %s more, and %s is %s", money.Format(tally.SpentNanos), money.Format(nanos), settings.ChainMaxSpend.Name, money.Format(limit))})
+			"it has spent %s and needs %s more, and %s is %s", money.Format(chainState.SpentNanos), money.Format(nanos), settings.ChainMaxSpend.Name, money.Format(limit))})
 	}
-	return waitFor("its chain was stopped because %s", tally.Capped.Reason)
+	return waitFor("its chain was stopped because %s", chainState.Capped.Reason)
 }
 
 // ResumeChain lets a capped chain go on.
 func (d *Decision) ResumeChain(root int64) error {
-	tally := d.Chains[root]
-	if tally.GetCapped() == nil {
+	chainState := d.Chains[root]
+	if chainState.GetCapped() == nil {
 		var capped []string
 		for _, chain := range d.CappedChains() {
 			capped = append(capped, strconv.FormatInt(chain.Root, 10))
 		}
 		return fault.Missing("capped chain", strconv.FormatInt(root, 10), capped)
 	}
-	held, from := tally.Held, origin{tally.CappedSequence, &v1.Chain{Root: root, Depth: tally.Capped.Depth}}
+	held, from := chainState.Held, origin{chainState.CappedSequence, &v1.Chain{Root: root, Depth: chainState.Capped.Depth}}
 	d.emitFrom(from, &v1.ChainResumed{Root: root})
 	from.cause = d.Sequence
 	for _, kept := range held {
@@ -83,12 +85,12 @@ func (d *Decision) ResumeChain(root int64) error {
 // CappedChains lists the chains that have been stopped, oldest first.
 func (s *State) CappedChains() []*v1.CappedChain {
 	var capped []*v1.CappedChain
-	for root, tally := range s.Chains {
-		if tally.Capped == nil {
+	for root, chainState := range s.Chains {
+		if chainState.Capped == nil {
 			continue
 		}
-		chain := &v1.CappedChain{Root: root, Reason: tally.Capped.Reason, Sequence: tally.CappedSequence, Parked: tally.Capped.Parked}
-		for _, held := range tally.Held {
+		chain := &v1.CappedChain{Root: root, Reason: chainState.Capped.Reason, Sequence: chainState.CappedSequence, Parked: chainState.Capped.Parked}
+		for _, held := range chainState.Held {
 			chain.HeldMessages += int32(len(held.MessageSequences))
 		}
 		capped = append(capped, chain)
@@ -98,28 +100,33 @@ func (s *State) CappedChains() []*v1.CappedChain {
 }
 
 // closeTime is when a chain can be forgotten. Zero means not yet known.
-func closeTime(tally *statev1.ChainState) time.Time {
+func closeTime(chainState *statev1.ChainState) time.Time {
 	switch {
-	case tally.Live > 0:
+	case chainState.Live > 0:
 		return time.Time{}
-	case tally.Capped != nil:
-		return tally.ActiveTime.AsTime().Add(cappedChainMemory)
+	case chainState.Capped != nil:
+		return chainState.ActiveTime.AsTime().Add(cappedChainMemory)
 	}
-	return tally.ActiveTime.AsTime().Add(chainMemory)
+	return chainState.ActiveTime.AsTime().Add(chainMemory)
 }
 
 func (f fold) chainCapped(p *v1.ChainCapped) {
-	f.tally(p.Root, func(t *statev1.ChainState) { t.Capped, t.CappedSequence = p, f.event.Sequence })
+	f.changeChain(p.Root, func(c *statev1.ChainState) { c.Capped, c.CappedSequence = p, f.event.Sequence })
 }
 
 func (f fold) chainHeld(p *v1.ChainHeld) {
-	f.tally(p.Root, func(t *statev1.ChainState) { t.Held = append(t.Held, p) })
+	f.changeChain(p.Root, func(c *statev1.ChainState) { c.Held = append(c.Held, p) })
 }
 
 func (f fold) chainResumed(p *v1.ChainResumed) {
-	f.tally(p.Root, func(t *statev1.ChainState) {
-		t.BaseDepth, t.Activations, t.SpentNanos = t.Capped.Depth, 0, 0
-		t.Capped, t.CappedSequence, t.Held, t.Spread = nil, 0, nil, true
+	f.changeChain(p.Root, func(c *statev1.ChainState) {
+		c.BaseDepth = c.Capped.Depth
+		c.Activations = 0
+		c.SpentNanos = 0
+		c.Capped = nil
+		c.CappedSequence = 0
+		c.Held = nil
+		c.Spread = true
 	})
 }
 
@@ -127,23 +134,23 @@ func (f fold) chainClosed(p *v1.ChainClosed) {
 	delete(f.Chains, p.Root)
 }
 
-// tally changes a chain's counts, and keeps them only if they can still matter.
-func (f fold) tally(root int64, change func(*statev1.ChainState)) {
-	tally := cmp.Or(f.Chains[root], new(statev1.ChainState))
-	change(tally)
-	tally.ActiveTime = f.event.Time
-	if tally.Live == 0 && !tally.Spread && tally.Capped == nil {
+// changeChain changes a chain's counts, and keeps them only if they can still matter.
+func (f fold) changeChain(root int64, change func(*statev1.ChainState)) {
+	chainState := cmp.Or(f.Chains[root], new(statev1.ChainState))
+	change(chainState)
+	chainState.ActiveTime = f.event.Time
+	if chainState.Live == 0 && !chainState.Spread && chainState.Capped == nil {
 		delete(f.Chains, root)
 		return
 	}
-	f.Chains[root] = tally
-	f.sweepBy(closeTime(tally))
+	f.Chains[root] = chainState
+	f.sweepBy(closeTime(chainState))
 }
 
 // spread notes that the event, if an activation caused it, leaves more work in that activation's chain.
 func (f fold) spread() {
 	if chain := f.event.Chain; chain.Depth > 0 {
-		f.tally(chain.Root, func(t *statev1.ChainState) { t.Spread = true })
+		f.changeChain(chain.Root, func(c *statev1.ChainState) { c.Spread = true })
 	}
 }
 

@@ -43,8 +43,9 @@ func (d *Decision) Create(given *v1.Chart) (*v1.ApplyResponse, error) {
 	return applied, nil
 }
 
-// SetChart makes the org match a chart, which it keeps. Every change to the chart comes through here.
-// The changes that it returns include what goes with them outside the chart.
+// SetChart makes the org match a chart. Every change to the chart comes through here. It keeps parts of next, which must
+// not be changed afterwards. The reply also lists the consequences outside the chart, such as cancelled tasks.
+// It fails with Invalid for a chart that is not sound, and with Denied for a change that the caller may not make.
 func (d *Decision) SetChart(next *v1.Chart) (*v1.ApplyResponse, error) {
 	chart.Normalise(next)
 	warnings, err := chart.Check(next)
@@ -78,7 +79,8 @@ func (d *Decision) SetChart(next *v1.Chart) (*v1.ApplyResponse, error) {
 	}, nil
 }
 
-// Apply makes the org match an org file, which it keeps. In an org without events it is Create.
+// Apply merges an org file into the chart, and with prune removes what the file lacks. It keeps parts of given, and fails
+// as SetChart does. In an org without events it is Create.
 func (d *Decision) Apply(given *v1.Chart, prune bool) (*v1.ApplyResponse, error) {
 	if d.Sequence == 0 {
 		return d.Create(given)
@@ -147,11 +149,11 @@ func (d *Decision) SetPaused(scope *v1.Scope, paused bool) error {
 		}
 		was = d.PausedPods[scope.Pod]
 	case scope.GetWorker() != "":
-		seat, err := find("worker", d.WorkerStates, scope.Worker)
+		workerState, err := find("worker", d.WorkerStates, scope.Worker)
 		if err != nil {
 			return err
 		}
-		was = seat.Paused
+		was = workerState.Paused
 	}
 	switch {
 	case paused && !was:
@@ -187,7 +189,8 @@ func (s *State) Loss() []*v1.Change {
 func (d *Decision) SetSetting(name string, value *string) error {
 	next := d.Chart()
 	ensure(&next.Settings)
-	if delete(next.Settings, name); value != nil {
+	delete(next.Settings, name)
+	if value != nil {
 		next.Settings[name] = *value
 	}
 	_, err := d.SetChart(next)

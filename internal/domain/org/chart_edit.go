@@ -132,10 +132,10 @@ func (e *chartEdit) removals(next *v1.Chart) {
 		e.record(&v1.StreamDeleted{Name: name})
 	}
 	for _, name := range dropped(e.Pods, next.Pods) {
-		for _, p := range inOrder(e.Goals) {
-			if p.Goal.Pod == name && GoalIsOpen(p.Goal) {
-				e.endGoal(p, v1.Goal_cancelled, "its pod, "+name+", was deleted")
-				e.also(v1.Change_update, "goal", p.Goal.Id, "it is cancelled")
+		for _, goalState := range inOrder(e.Goals) {
+			if goalState.Goal.Pod == name && GoalIsOpen(goalState.Goal) {
+				e.endGoal(goalState, v1.Goal_cancelled, "its pod, "+name+", was deleted")
+				e.also(v1.Change_update, "goal", goalState.Goal.Id, "it is cancelled")
 			}
 		}
 		for _, task := range e.openTasks(func(t *v1.Task) bool { return t.Pod == name }) {

@@ -37,8 +37,8 @@ func (f fold) workResumed(p *v1.WorkResumed) {
 func (f fold) pause(scope *v1.Scope, paused bool) {
 	switch {
 	case scope.GetWorker() != "":
-		seat := f.WorkerStates[scope.Worker]
-		seat.Paused, seat.Backoff = paused, nil
+		workerState := f.WorkerStates[scope.Worker]
+		workerState.Paused, workerState.Backoff = paused, nil
 		f.reroute()
 	case scope.GetPod() == "":
 		f.Paused = paused
@@ -124,26 +124,26 @@ func (f fold) positionDeleted(p *v1.PositionDeleted) {
 }
 
 func (f fold) workerHired(p *v1.WorkerHired) {
-	seat := &statev1.WorkerState{Hired: f.event.Sequence}
+	workerState := &statev1.WorkerState{Hired: f.event.Sequence}
 	if p.Brief {
-		seat.Brief = f.event.Chain
+		workerState.Brief = f.event.Chain
 		f.spread()
 	}
-	f.Workers[p.Worker.Name], f.WorkerStates[p.Worker.Name] = p.Worker, seat
-	f.sit(p.Worker)
+	f.Workers[p.Worker.Name], f.WorkerStates[p.Worker.Name] = p.Worker, workerState
+	f.takePosition(p.Worker)
 }
 
 func (f fold) workerUpdated(p *v1.WorkerUpdated) {
 	if old := f.Workers[p.Worker.Name]; old.Position != p.Worker.Position {
-		f.leave(old)
-		f.sit(p.Worker)
+		f.leavePosition(old)
+		f.takePosition(p.Worker)
 	}
 	f.Workers[p.Worker.Name] = p.Worker
 	f.WorkerStates[p.Worker.Name].Backoff, f.WorkerStates[p.Worker.Name].Rest = nil, nil
 }
 
 func (f fold) workerFired(p *v1.WorkerFired) {
-	f.leave(f.Workers[p.Name])
+	f.leavePosition(f.Workers[p.Name])
 	f.rows.Vacated = append(f.rows.Vacated, f.Workspace(p.Name))
 	f.dropProbes(func(probe *v1.ProbeRequested) bool { return probe.Worker == p.Name })
 	delete(f.Workers, p.Name)
@@ -158,29 +158,30 @@ func restaff[P any](f fold, _ P) { f.reroute() }
 
 // reroute forgets the router's choices that have not been acted on, and what budgets refused under the old chart.
 func (f fold) reroute() {
-	for _, job := range f.Tasks {
-		job.Routed, job.RefusedWorker = false, ""
+	for _, taskState := range f.Tasks {
+		taskState.Routed, taskState.RefusedWorker = false, ""
 	}
-	for _, seat := range f.WorkerStates {
-		if seat.Need = nil; seat.Backoff != nil {
-			seat.Backoff.Need = nil
+	for _, workerState := range f.WorkerStates {
+		workerState.Need = nil
+		if workerState.Backoff != nil {
+			workerState.Backoff.Need = nil
 		}
 	}
 	f.retryNow()
 }
 
-// retryNow cuts every back-off short, since the event may be the mend.
+// retryNow ends every back-off, since the event may have removed the cause of the failures.
 func (f fold) retryNow() {
 	end := func(backoff *statev1.Backoff) {
 		if backoff != nil {
 			backoff.RetryTime = nil
 		}
 	}
-	for _, job := range f.Tasks {
-		end(job.Backoff)
+	for _, taskState := range f.Tasks {
+		end(taskState.Backoff)
 	}
-	for _, seat := range f.WorkerStates {
-		end(seat.Backoff)
-		end(seat.Rest)
+	for _, workerState := range f.WorkerStates {
+		end(workerState.Backoff)
+		end(workerState.Rest)
 	}
 }

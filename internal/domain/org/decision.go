@@ -52,12 +52,12 @@ type origin struct {
 	chain *v1.Chain
 }
 
-// emit records something that the caller did. An activation's deeds continue its chain.
+// emit records something that the caller did. If the caller is an activation, the event continues its chain.
 func (d *Decision) emit(payload proto.Message) { d.emitFrom(d.callerOrigin(), payload) }
 
 func (d *Decision) callerOrigin() origin {
-	if run := d.Activations[d.By.Activation]; run != nil {
-		return activationOrigin(run.Activation)
+	if activationState := d.Activations[d.By.Activation]; activationState != nil {
+		return activationOrigin(activationState.Activation)
 	}
 	return origin{}
 }

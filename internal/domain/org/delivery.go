@@ -80,7 +80,8 @@ func (d *Decision) ReplayInbound(recorded *v1.Delivery, stream string, reading R
 		if err != nil {
 			return nil, err
 		}
-		if secrets = nil; LinkOf(found).Transport != recorded.Transport {
+		secrets = nil
+		if LinkOf(found).Transport != recorded.Transport {
 			return nil, fault.New(fault.Refused, "the delivery came by %s, which is not the transport of stream %s; name a stream that has it", recorded.Transport, stream)
 		}
 	}
@@ -88,7 +89,8 @@ func (d *Decision) ReplayInbound(recorded *v1.Delivery, stream string, reading R
 	caller := d.By
 	d.By = Caller{Transport: recorded.Transport}
 	err := d.offer(delivery, cmp.Or(stream, recorded.Stream), secrets, reading, taken)
-	if d.By = caller; err != nil {
+	d.By = caller
+	if err != nil {
 		return nil, err
 	}
 	delivery.Replays++
@@ -109,7 +111,8 @@ func (d *Decision) offer(delivery *v1.Delivery, to string, secrets []string, rea
 		}
 		return nil
 	}
-	if delivery.Subject, delivery.ExternalId = logLine(reading.Subject), reading.ID; logLine(reading.ID) != reading.ID {
+	delivery.Subject, delivery.ExternalId = logLine(reading.Subject), reading.ID
+	if logLine(reading.ID) != reading.ID {
 		// Ids that differ only in what the log leaves out must stay different.
 		delivery.ExternalId = fmt.Sprintf("%x", sha256.Sum256([]byte(reading.ID)))
 	}
@@ -150,13 +153,14 @@ func (d *Decision) offerTo(stream *v1.Stream, key DeliveryKey, reading Reading, 
 	return outcome, err
 }
 
-// sumUp gives a delivery the most telling status among its outcomes.
+// sumUp gives a delivery one status from its outcomes: the first of failed, published, handled, duplicate and ignored.
 func sumUp(delivery *v1.Delivery, to string) (v1.Delivery_Status, string) {
 	for _, status := range []v1.Delivery_Status{v1.Delivery_failed, v1.Delivery_published, v1.Delivery_handled, v1.Delivery_duplicate, v1.Delivery_ignored} {
 		var reasons []string
 		found := false
 		for _, o := range delivery.Outcomes {
-			if found = found || o.Status == status; o.Status != status || o.Reason == "" {
+			found = found || o.Status == status
+			if o.Status != status || o.Reason == "" {
 				continue
 			}
 			if o.Stream == delivery.Stream {

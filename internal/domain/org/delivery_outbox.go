@@ -91,7 +91,10 @@ func (d *Decision) ReplayOutbound(recorded *v1.Delivery) (*v1.Delivery, error) {
 		return nil, fault.New(fault.Refused, "stream %s no longer sends by %s; publish message %s again on a stream that does", recorded.Stream, recorded.Transport, recorded.Message)
 	}
 	delivery := proto.CloneOf(recorded)
-	delivery.Status, delivery.Reason, delivery.Attempts, delivery.RetryTime = v1.Delivery_pending, "", 0, nil
+	delivery.Status = v1.Delivery_pending
+	delivery.Reason = ""
+	delivery.Attempts = 0
+	delivery.RetryTime = nil
 	delivery.Replays, delivery.UpdateTime = delivery.Replays+1, d.timestamp()
 	d.emitFrom(origin{cause: recorded.Sequence}, &v1.DeliveryQueued{Delivery: delivery})
 	return delivery, nil
@@ -103,7 +106,10 @@ func (d *Decision) DropDelivery(recorded *v1.Delivery) (*v1.Delivery, error) {
 		return nil, fault.New(fault.Refused, "the status of delivery %s is %s; only a pending or parked one can be dropped", recorded.Id, recorded.Status)
 	}
 	delivery := proto.CloneOf(recorded)
-	delivery.Status, delivery.Reason, delivery.RetryTime, delivery.UpdateTime = v1.Delivery_dropped, "dropped by "+d.By.Actor(), nil, d.timestamp()
+	delivery.Status = v1.Delivery_dropped
+	delivery.Reason = "dropped by " + d.By.Actor()
+	delivery.RetryTime = nil
+	delivery.UpdateTime = d.timestamp()
 	d.emitFrom(origin{cause: recorded.Sequence}, &v1.DeliveryDropped{Delivery: delivery})
 	return delivery, nil
 }
@@ -129,7 +135,10 @@ func (s *State) FailingTransports() []*v1.FailingTransport {
 	}
 	for stream, t := range failing {
 		box := s.Outboxes[stream]
-		t.Stream, t.Transport, t.Pending, t.Parked = stream, LinkOf(s.Streams[stream]).Transport, int32(len(box.GetPending())), int32(len(box.GetParked()))
+		t.Stream = stream
+		t.Transport = LinkOf(s.Streams[stream]).Transport
+		t.Pending = int32(len(box.GetPending()))
+		t.Parked = int32(len(box.GetParked()))
 	}
 	return inOrder(failing)
 }

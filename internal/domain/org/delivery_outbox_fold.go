@@ -42,7 +42,11 @@ func sameID(a *v1.Delivery) func(*v1.Delivery) bool {
 
 func (f fold) attempted(box *statev1.Outbox, p *v1.DeliveryAttempted) {
 	f.revise(box, 0, func(d *v1.Delivery) {
-		d.Status, d.Reason, d.ExternalId, d.RetryTime, d.Attempts = p.Status, p.Reason, p.ExternalId, p.RetryTime, d.Attempts+1
+		d.Status = p.Status
+		d.Reason = p.Reason
+		d.ExternalId = p.ExternalId
+		d.RetryTime = p.RetryTime
+		d.Attempts++
 	})
 	if p.Status != v1.Delivery_pending {
 		box.Pending[0], box.Pending = nil, box.Pending[1:]
@@ -51,7 +55,9 @@ func (f fold) attempted(box *statev1.Outbox, p *v1.DeliveryAttempted) {
 	case v1.Delivery_sent:
 		box.Failures = 0
 	case v1.Delivery_pending, v1.Delivery_parked:
-		box.Failure, box.FailureSequence, box.Failures = p.Reason, f.event.Sequence, box.Failures+1
+		box.Failure = p.Reason
+		box.FailureSequence = f.event.Sequence
+		box.Failures++
 	}
 	if p.Status == v1.Delivery_parked {
 		ensure(&box.Parked)
@@ -71,7 +77,8 @@ func (f fold) revise(box *statev1.Outbox, i int, change func(*v1.Delivery)) {
 func (f fold) changeOutbox(stream string, change func(*statev1.Outbox)) {
 	box := cmp.Or(f.Outboxes[stream], new(statev1.Outbox))
 	change(box)
-	if f.Outboxes[stream] = box; len(box.Pending)+len(box.Parked) == 0 {
+	f.Outboxes[stream] = box
+	if len(box.Pending)+len(box.Parked) == 0 {
 		delete(f.Outboxes, stream)
 	}
 	f.planStream(stream)
@@ -123,7 +130,11 @@ func (f fold) emptyOutbox(stream, reason string) {
 	}
 	f.changeOutbox(stream, func(box *statev1.Outbox) {
 		for i := range box.Pending {
-			f.revise(box, i, func(d *v1.Delivery) { d.Status, d.Reason, d.RetryTime = v1.Delivery_dropped, reason, nil })
+			f.revise(box, i, func(d *v1.Delivery) {
+				d.Status = v1.Delivery_dropped
+				d.Reason = reason
+				d.RetryTime = nil
+			})
 		}
 		box.Pending, box.Parked = nil, nil
 	})

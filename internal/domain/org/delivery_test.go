@@ -18,7 +18,9 @@ func TestADeadEndpointIsTriedForADayAndShowsInTheEvidence(t *testing.T) {
 	for _, body := range []string{"first", "second"} {
 		w.do(func(d *org.Decision) error { return errOf(d.Publish("out", &v1.Draft{Body: body})) })
 	}
-	start, revision, first := w.now, w.EvidenceRevision, w.NextOut("out", w.now)
+	start := w.now
+	revision := w.EvidenceRevision
+	first := w.NextOut("out", w.now)
 	attempts := 0
 	for w.NextOut("out", w.now).Id == first.Id {
 		w.same("whether it is failing", len(w.FailingTransports()) > 0, attempts >= 6)

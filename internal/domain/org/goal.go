@@ -20,9 +20,11 @@ const (
 	maxOpenGoals     = 1000
 )
 
-// StartGoal records the caller's goal. Advance does the rest.
+// StartGoal records the caller's goal, for Advance to run. It fails with Invalid for a bad text, plan or budget, with Refused
+// if the pod has no repository or cannot fill a seat, with Denied if the caller may not give the pod commands, and with
+// TooLarge at the limit of open goals.
 func (d *Decision) StartGoal(req *v1.StartGoalRequest) (*v1.Goal, error) {
-	goal, err := d.seatGoal(req)
+	goal, err := d.draftSeatedGoal(req)
 	if err != nil {
 		return nil, err
 	}
@@ -36,8 +38,8 @@ func (d *Decision) StartGoal(req *v1.StartGoalRequest) (*v1.Goal, error) {
 	return d.ShowGoal(goal.Id, d.Now), nil
 }
 
-// seatGoal drafts a goal, with its seats and its route.
-func (d *Decision) seatGoal(req *v1.StartGoalRequest) (*v1.Goal, error) {
+// draftSeatedGoal drafts a goal, with its seats and its route.
+func (d *Decision) draftSeatedGoal(req *v1.StartGoalRequest) (*v1.Goal, error) {
 	goal, err := d.draftGoal(req)
 	if err != nil {
 		return nil, err
@@ -93,12 +95,16 @@ func (d *Decision) draftGoal(req *v1.StartGoalRequest) (*v1.Goal, error) {
 	}, nil
 }
 
-// freshItems copies items without the fields that are the hub's.
+// freshItems copies plan items, and resets the fields that record their progress.
 func freshItems(items []*v1.PlanItem) []*v1.PlanItem {
 	var fresh []*v1.PlanItem
 	for _, item := range items {
 		item = proto.CloneOf(item)
-		item.Status, item.Task, item.Fixes, item.Trouble, item.Proven = v1.PlanItem_pending, "", 0, "", false
+		item.Status = v1.PlanItem_pending
+		item.Task = ""
+		item.Fixes = 0
+		item.Trouble = ""
+		item.Proven = false
 		fresh = append(fresh, item)
 	}
 	return fresh
@@ -112,38 +118,38 @@ func GoalIsOpen(g *v1.Goal) bool {
 func goalOrigin(g *v1.Goal) origin { return origin{g.Revision, g.Chain} }
 
 func (s *State) openGoal(id string) (*statev1.GoalState, error) {
-	p := s.Goals[id]
-	if p == nil || !GoalIsOpen(p.Goal) {
+	goalState := s.Goals[id]
+	if goalState == nil || !GoalIsOpen(goalState.Goal) {
 		return nil, fault.New(fault.NotFound, "there is no open goal %.80q; `wheelhouse goal list` shows them", id)
 	}
-	return p, nil
+	return goalState, nil
 }
 
 // PauseGoal starts no more of a goal's activations.
 func (d *Decision) PauseGoal(id string) error {
-	p, err := d.openGoal(id)
-	if err == nil && p.Goal.Status != v1.Goal_paused {
+	goalState, err := d.openGoal(id)
+	if err == nil && goalState.Goal.Status != v1.Goal_paused {
 		by, _ := d.sender()
-		d.stop(p, v1.Goal_paused, "paused by "+by)
+		d.stop(goalState, v1.Goal_paused, "paused by "+by)
 	}
 	return err
 }
 
-func (d *Decision) stop(p *statev1.GoalState, status v1.Goal_Status, reason string) {
+func (d *Decision) stop(goalState *statev1.GoalState, status v1.Goal_Status, reason string) {
 	if status == v1.Goal_paused {
-		reason += "; run `wheelhouse goal resume " + p.Goal.Id + "`"
+		reason += "; run `wheelhouse goal resume " + goalState.Goal.Id + "`"
 	}
-	d.emitFrom(goalOrigin(p.Goal), &v1.GoalStopped{Id: p.Goal.Id, Status: status, Reason: reason})
+	d.emitFrom(goalOrigin(goalState.Goal), &v1.GoalStopped{Id: goalState.Goal.Id, Status: status, Reason: reason})
 }
 
 // ResumeGoal runs a goal on, and returns the rounds that lie before its next stop.
 func (d *Decision) ResumeGoal(req *v1.ResumeGoalRequest) (*v1.ResumeGoalResponse, error) {
-	p, err := d.openGoal(req.Id)
+	goalState, err := d.openGoal(req.Id)
 	if err != nil {
 		return nil, err
 	}
-	d.emitFrom(goalOrigin(p.Goal), &v1.GoalResumed{Id: req.Id, Until: req.Until, Teams: cmp.Or(req.Teams, p.Goal.Teams)})
-	return &v1.ResumeGoalResponse{Rounds: RoundsAhead(p.Goal)}, nil
+	d.emitFrom(goalOrigin(goalState.Goal), &v1.GoalResumed{Id: req.Id, Until: req.Until, Teams: cmp.Or(req.Teams, goalState.Goal.Teams)})
+	return &v1.ResumeGoalResponse{Rounds: RoundsAhead(goalState.Goal)}, nil
 }
 
 // RoundsAhead returns the rounds that a goal would run before its next stop, if every task passed.
@@ -161,66 +167,66 @@ func RoundsAhead(g *v1.Goal) []*v1.Round {
 
 // CancelGoal ends a goal and its tasks.
 func (d *Decision) CancelGoal(id string) error {
-	p, err := d.openGoal(id)
+	goalState, err := d.openGoal(id)
 	if err == nil {
 		by, _ := d.sender()
-		d.endGoal(p, v1.Goal_cancelled, "cancelled by "+by)
+		d.endGoal(goalState, v1.Goal_cancelled, "cancelled by "+by)
 	}
 	return err
 }
 
-func (d *Decision) endGoal(p *statev1.GoalState, status v1.Goal_Status, reason string) {
-	d.clearWork(p, "its goal ended: "+reason)
-	for _, ask := range slices.Clone(p.Asks) {
-		d.closeAsk(p, ask)
+func (d *Decision) endGoal(goalState *statev1.GoalState, status v1.Goal_Status, reason string) {
+	d.clearWork(goalState, "its goal ended: "+reason)
+	for _, ask := range slices.Clone(goalState.Asks) {
+		d.closeAsk(goalState, ask)
 	}
-	d.emitFrom(goalOrigin(p.Goal), &v1.GoalEnded{Id: p.Goal.Id, Status: status, Reason: reason})
+	d.emitFrom(goalOrigin(goalState.Goal), &v1.GoalEnded{Id: goalState.Goal.Id, Status: status, Reason: reason})
 }
 
 // clearWork cancels a goal's open tasks.
-func (d *Decision) clearWork(p *statev1.GoalState, reason string) {
-	for _, job := range d.jobsOf(p) {
-		d.cancelTask(job.Task, reason)
+func (d *Decision) clearWork(goalState *statev1.GoalState, reason string) {
+	for _, taskState := range d.tasksOf(goalState) {
+		d.cancelTask(taskState.Task, reason)
 	}
 }
 
-// jobsOf returns a goal's open tasks, oldest first.
-func (s *State) jobsOf(p *statev1.GoalState) []*statev1.TaskState {
-	var jobs []*statev1.TaskState
-	for _, id := range p.TaskIds {
-		if job := s.Tasks[id]; isOpen(job.Task) {
-			jobs = append(jobs, job)
+// tasksOf returns a goal's open tasks, oldest first.
+func (s *State) tasksOf(goalState *statev1.GoalState) []*statev1.TaskState {
+	var taskStates []*statev1.TaskState
+	for _, id := range goalState.TaskIds {
+		if taskState := s.Tasks[id]; isOpen(taskState.Task) {
+			taskStates = append(taskStates, taskState)
 		}
 	}
-	return jobs
+	return taskStates
 }
 
 // SetGoalBudget gives an open goal a budget or, with nil, takes it away.
 func (d *Decision) SetGoalBudget(id string, budget *v1.Budget) error {
-	p, err := d.openGoal(id)
+	goalState, err := d.openGoal(id)
 	if err != nil {
 		return err
 	}
 	if budget, err = workBudget(budget); err != nil {
 		return err
 	}
-	d.emitFrom(goalOrigin(p.Goal), &v1.GoalBudgeted{Id: id, Budget: budget})
+	d.emitFrom(goalOrigin(goalState.Goal), &v1.GoalBudgeted{Id: id, Budget: budget})
 	return nil
 }
 
 // SetPlanItem adds an item to a goal's plan, or replaces one that is pending.
 func (d *Decision) SetPlanItem(id string, item *v1.PlanItem) error {
-	p, err := d.openGoal(id)
+	goalState, err := d.openGoal(id)
 	if err != nil {
 		return err
 	}
-	if err := d.mayCommand(p.Goal.Pod, commandsOf(item)...); err != nil {
+	if err := d.mayCommand(goalState.Goal.Pod, commandsOf(item)...); err != nil {
 		return err
 	}
-	if p.NeedsPlan {
+	if goalState.NeedsPlan {
 		return fault.New(fault.Refused, "goal %s is still being planned; add to its plan when it has one", id)
 	}
-	items, item := slices.Clone(p.Goal.Plan), freshItems([]*v1.PlanItem{item})[0]
+	items, item := slices.Clone(goalState.Goal.Plan), freshItems([]*v1.PlanItem{item})[0]
 	switch at := slices.IndexFunc(items, func(i *v1.PlanItem) bool { return i.Id == item.Id }); {
 	case at < 0:
 		items = append(items, item)
@@ -232,19 +238,19 @@ func (d *Decision) SetPlanItem(id string, item *v1.PlanItem) error {
 	if err := plan.Validate(items); err != nil {
 		return err
 	}
-	d.adoptPlan(p, items)
+	d.adoptPlan(goalState, items)
 	return nil
 }
 
 // adoptPlan replaces a goal's plan. Any question about the old one is void.
-func (d *Decision) adoptPlan(p *statev1.GoalState, items []*v1.PlanItem) {
-	for _, ask := range slices.Clone(p.Asks) {
+func (d *Decision) adoptPlan(goalState *statev1.GoalState, items []*v1.PlanItem) {
+	for _, ask := range slices.Clone(goalState.Asks) {
 		if ask.Asked.Purpose == v1.GoalAsked_plan_approval {
-			d.closeAsk(p, ask)
+			d.closeAsk(goalState, ask)
 		}
 	}
-	planned := &v1.GoalPlanned{Id: p.Goal.Id, Plan: items, NeedsApproval: p.Confirm || d.Pods[p.Goal.Pod].ApprovePlans}
-	d.emitFrom(goalOrigin(p.Goal), proto.CloneOf(planned)) // Some of the items are the state's own, which go on changing.
+	planned := &v1.GoalPlanned{Id: goalState.Goal.Id, Plan: items, NeedsApproval: goalState.Confirm || d.Pods[goalState.Goal.Pod].ApprovePlans}
+	d.emitFrom(goalOrigin(goalState.Goal), proto.CloneOf(planned)) // Some of the items are the state's own, which go on changing.
 }
 
 func itemOf(g *v1.Goal, id string) *v1.PlanItem {

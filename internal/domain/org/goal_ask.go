@@ -33,47 +33,51 @@ func (l loop) ask(purpose v1.GoalAsked_Purpose, task, text string, options ...st
 	l.record(&v1.GoalAsked{Id: g.Id, Purpose: purpose, Question: question, Task: task})
 }
 
-func (d *Decision) closeAsk(p *statev1.GoalState, ask *statev1.Ask) {
-	d.emitFrom(goalOrigin(p.Goal), &v1.GoalQuestionClosed{Id: p.Goal.Id, Question: ask.Asked.Question.Id})
+func (d *Decision) closeAsk(goalState *statev1.GoalState, ask *statev1.Ask) {
+	d.emitFrom(goalOrigin(goalState.Goal), &v1.GoalQuestionClosed{Id: goalState.Goal.Id, Question: ask.Asked.Question.Id})
 }
 
-func askAbout(p *statev1.GoalState, task string) *statev1.Ask {
-	if at := slices.IndexFunc(p.Asks, func(a *statev1.Ask) bool { return a.Asked.Task == task }); at >= 0 {
-		return p.Asks[at]
+func askAbout(goalState *statev1.GoalState, task string) *statev1.Ask {
+	if at := slices.IndexFunc(goalState.Asks, func(a *statev1.Ask) bool { return a.Asked.Task == task }); at >= 0 {
+		return goalState.Asks[at]
 	}
 	return nil
 }
 
-// isMoot reports whether a question's task has moved on since it was asked. This is what voids an approval of an earlier commit.
-func (s *State) isMoot(ask *statev1.Ask) bool {
+// isObsolete reports whether a question's task has moved on since it was asked. This is what voids an approval of an earlier commit.
+func (s *State) isObsolete(ask *statev1.Ask) bool {
 	if ask.Asked.Task == "" {
 		return false
 	}
-	job := s.Tasks[ask.Asked.Task]
-	return job == nil || !isOpen(job.Task) || job.MoveSequence > ask.Asked.Question.Sequence
+	taskState := s.Tasks[ask.Asked.Task]
+	return taskState == nil || !isOpen(taskState.Task) || taskState.MoveSequence > ask.Asked.Question.Sequence
 }
 
 // stoppedBy says how a goal stands that can do nothing until its questions are answered.
-func stoppedBy(p *statev1.GoalState) (v1.Goal_Status, string) {
-	if len(p.Asks) == 0 {
-		return p.Goal.Status, p.Goal.Reason
+func stoppedBy(goalState *statev1.GoalState) (v1.Goal_Status, string) {
+	if len(goalState.Asks) == 0 {
+		return goalState.Goal.Status, goalState.Goal.Reason
 	}
-	asked, status := p.Asks[0].Asked, v1.Goal_waiting
-	for _, ask := range p.Asks {
+	asked, status := goalState.Asks[0].Asked, v1.Goal_waiting
+	for _, ask := range goalState.Asks {
 		if purpose := ask.Asked.Purpose; status == v1.Goal_waiting && (purpose == v1.GoalAsked_blocked_task || purpose == v1.GoalAsked_stop_rule) {
 			asked, status = ask.Asked, v1.Goal_blocked
 		}
 	}
-	_, what, _ := strings.Cut(asked.Question.Text, fmt.Sprintf("%q: ", p.Goal.Title))
-	if what = titleOf(what); asked.Purpose == v1.GoalAsked_plan_approval {
+	_, what, _ := strings.Cut(asked.Question.Text, fmt.Sprintf("%q: ", goalState.Goal.Title))
+	what = titleOf(what)
+	if asked.Purpose == v1.GoalAsked_plan_approval {
 		what = "Its plan needs approval."
 	}
 	return status, fmt.Sprintf("%s Run `wheelhouse answer %s`.", what, asked.Question.Id)
 }
 
-// heed acts on an answer.
-func (l loop) heed(ask *statev1.Ask) error {
-	g, asked, answer, moot := l.Goal, ask.Asked, strings.TrimSpace(*ask.Answer), l.isMoot(ask)
+// actOnAnswer acts on an answer.
+func (l loop) actOnAnswer(ask *statev1.Ask) error {
+	g := l.Goal
+	asked := ask.Asked
+	answer := strings.TrimSpace(*ask.Answer)
+	obsolete := l.isObsolete(ask)
 	word := strings.ToLower(strings.Trim(answer, ".!"))
 	agrees := word == optionGoOn || word == optionRetry || plan.IsYes(answer)
 	advice := fmt.Sprintf("%s says: %s", ask.AnsweredBy, answer)
@@ -85,9 +89,9 @@ func (l loop) heed(ask *statev1.Ask) error {
 	switch {
 	case word == optionCancel || word == "取消" || declines:
 		l.endGoal(l.GoalState, v1.Goal_cancelled, "cancelled by "+ask.AnsweredBy)
-	case moot:
+	case obsolete:
 	case asked.Task != "":
-		l.heedAboutTask(ask, word, advice)
+		l.actOnTaskAnswer(ask, word, advice)
 	case asked.Purpose == v1.GoalAsked_check && agrees: // That is no command, and `yes` would never end, so it is asked again.
 	case asked.Purpose == v1.GoalAsked_check:
 		l.record(&v1.GoalDefined{Id: g.Id, Check: strings.ReplaceAll(answer, "\x00", "")})
@@ -104,9 +108,9 @@ func (l loop) heed(ask *statev1.Ask) error {
 	return nil
 }
 
-func (l loop) heedAboutTask(ask *statev1.Ask, word, advice string) {
-	job := l.Tasks[ask.Asked.Task]
-	task := job.Task
+func (l loop) actOnTaskAnswer(ask *statev1.Ask, word, advice string) {
+	taskState := l.Tasks[ask.Asked.Task]
+	task := taskState.Task
 	switch {
 	case word == optionRebuild && task.Part.Subject != "" && l.Tasks[task.Part.Subject].GetHeld() != nil:
 		l.reopen(l.Tasks[task.Part.Subject].Task, "a new task replaces it", "")
@@ -120,7 +124,7 @@ func (l loop) heedAboutTask(ask *statev1.Ask, word, advice string) {
 		l.reopen(task, "a new task replaces it", strings.TrimSpace("An earlier task for this was blocked: "+task.Reason+"\n"+advice))
 		l.record(&v1.GoalNoted{Id: l.Goal.Id, FreshStart: true})
 	case plan.IsYes(*ask.Answer):
-		l.emitFrom(taskOrigin(task), &v1.TaskCleared{Id: task.Id, Commit: job.Held.Commit, By: ask.AnsweredBy, Approval: true})
+		l.emitFrom(taskOrigin(task), &v1.TaskCleared{Id: task.Id, Commit: taskState.Held.Commit, By: ask.AnsweredBy, Approval: true})
 	default:
 		l.reject(task, ask.AnsweredBy+" did not approve it", *ask.Answer)
 	}

@@ -22,23 +22,26 @@ func (f fold) profileDeleted(p *v1.ProfileDeleted) {
 
 func (f fold) goalStarted(p *v1.GoalStarted) {
 	g := proto.CloneOf(p.Goal)
-	g.Status, g.Sequence, g.Chain, g.CreateTime = v1.Goal_running, f.event.Sequence, f.event.Chain, f.event.Time
+	g.Status = v1.Goal_running
+	g.Sequence = f.event.Sequence
+	g.Chain = f.event.Chain
+	g.CreateTime = f.event.Time
 	f.Goals[g.Id] = &statev1.GoalState{Goal: g, NeedsPlan: true, Confirm: p.Confirm}
-	f.tally(g.Chain.Root, func(t *statev1.ChainState) { t.Live++ })
+	f.changeChain(g.Chain.Root, func(c *statev1.ChainState) { c.Live++ })
 	f.touchGoal(f.Goals[g.Id])
 }
 
 func (f fold) goalAsked(p *v1.GoalAsked) {
-	pursuit := f.Goals[p.Id]
-	g := pursuit.Goal
-	pursuit.Asks, g.Questions = append(pursuit.Asks, &statev1.Ask{Asked: p}), append(g.Questions, p.Question)
+	goalState := f.Goals[p.Id]
+	g := goalState.Goal
+	goalState.Asks, g.Questions = append(goalState.Asks, &statev1.Ask{Asked: p}), append(g.Questions, p.Question)
 	f.Questions[p.Question.Id] = p.Question
 }
 
 func (f fold) goalQuestionClosed(p *v1.GoalQuestionClosed) {
-	pursuit := f.Goals[p.Id]
-	pursuit.Asks = slices.DeleteFunc(pursuit.Asks, func(a *statev1.Ask) bool { return a.Asked.Question.Id == p.Question })
-	f.withdraw(pursuit, p.Question)
+	goalState := f.Goals[p.Id]
+	goalState.Asks = slices.DeleteFunc(goalState.Asks, func(a *statev1.Ask) bool { return a.Asked.Question.Id == p.Question })
+	f.withdraw(goalState, p.Question)
 }
 
 func (f fold) goalStopped(p *v1.GoalStopped) {
@@ -47,9 +50,13 @@ func (f fold) goalStopped(p *v1.GoalStopped) {
 }
 
 func (f fold) goalResumed(p *v1.GoalResumed) {
-	pursuit := f.Goals[p.Id]
-	g := pursuit.Goal
-	g.Status, g.Reason, g.Until, g.Teams, pursuit.ResumeRound = v1.Goal_running, "", p.Until, p.Teams, g.Round
+	goalState := f.Goals[p.Id]
+	g := goalState.Goal
+	g.Status = v1.Goal_running
+	g.Reason = ""
+	g.Until = p.Until
+	g.Teams = p.Teams
+	goalState.ResumeRound = g.Round
 }
 
 func (f fold) goalBudgeted(p *v1.GoalBudgeted) {
@@ -58,15 +65,18 @@ func (f fold) goalBudgeted(p *v1.GoalBudgeted) {
 }
 
 func (f fold) goalRerouted(p *v1.GoalRerouted) {
-	pursuit := f.Goals[p.Id]
-	g := pursuit.Goal
-	g.Route, g.RouteReason, pursuit.Exits, pursuit.Blocks = p.Route, p.Reason, 0, 0
+	goalState := f.Goals[p.Id]
+	g := goalState.Goal
+	g.Route = p.Route
+	g.RouteReason = p.Reason
+	goalState.Exits = 0
+	goalState.Blocks = 0
 }
 
 func (f fold) goalEnded(p *v1.GoalEnded) {
 	g := f.Goals[p.Id].Goal
 	g.Status, g.Reason = p.Status, p.Reason
-	f.tally(g.Chain.Root, func(t *statev1.ChainState) { t.Live-- })
+	f.changeChain(g.Chain.Root, func(c *statev1.ChainState) { c.Live-- })
 }
 
 func (f fold) goalDefined(p *v1.GoalDefined) {
@@ -75,37 +85,48 @@ func (f fold) goalDefined(p *v1.GoalDefined) {
 }
 
 func (f fold) goalExamined(p *v1.GoalExamined) {
-	pursuit := f.Goals[p.Id]
-	g := pursuit.Goal
+	goalState := f.Goals[p.Id]
+	g := goalState.Goal
 	switch {
 	case !p.Final:
-		g.BaseCommit, g.Commit, g.ProvesNothing, pursuit.Examined = p.Commit, p.Commit, p.Passed, true
+		g.BaseCommit = p.Commit
+		g.Commit = p.Commit
+		g.ProvesNothing = p.Passed
+		goalState.Examined = true
 	case !p.Passed:
-		g.FailedExits, g.OutputBlob, pursuit.FailedCommit, pursuit.Exits = g.FailedExits+1, p.OutputBlob, g.Commit, pursuit.Exits+1
+		g.FailedExits++
+		g.OutputBlob = p.OutputBlob
+		goalState.FailedCommit = g.Commit
+		goalState.Exits++
 	}
 }
 
 func (f fold) goalNoted(p *v1.GoalNoted) {
-	pursuit := f.Goals[p.Id]
-	g := pursuit.Goal
+	goalState := f.Goals[p.Id]
+	g := goalState.Goal
 	if p.Note != "" {
-		pursuit.Notes = append(pursuit.Notes[max(0, len(pursuit.Notes)+1-keptNotes):], p.Note)
+		goalState.Notes = append(goalState.Notes[max(0, len(goalState.Notes)+1-keptNotes):], p.Note)
 	}
 	if p.FreshStart {
-		pursuit.FreshRound, pursuit.Exits, pursuit.Blocks = g.Round, 0, 0
+		goalState.FreshRound = g.Round
+		goalState.Exits = 0
+		goalState.Blocks = 0
 	}
-	pursuit.NeedsPlan, pursuit.Scouted = pursuit.NeedsPlan || p.Replan, pursuit.Scouted || p.Scouted
+	goalState.NeedsPlan, goalState.Scouted = goalState.NeedsPlan || p.Replan, goalState.Scouted || p.Scouted
 }
 
 func (f fold) goalPlanned(p *v1.GoalPlanned) {
-	pursuit := f.Goals[p.Id]
-	g := pursuit.Goal
-	g.Plan, pursuit.NeedsApproval, pursuit.NeedsPlan, pursuit.Scouted = proto.CloneOf(p).Plan, p.NeedsApproval, false, false
+	goalState := f.Goals[p.Id]
+	g := goalState.Goal
+	g.Plan = proto.CloneOf(p).Plan
+	goalState.NeedsApproval = p.NeedsApproval
+	goalState.NeedsPlan = false
+	goalState.Scouted = false
 }
 
 func (f fold) goalApproved(p *v1.GoalApproved) {
-	pursuit := f.Goals[p.Id]
-	pursuit.NeedsApproval, pursuit.Confirm = false, false
+	goalState := f.Goals[p.Id]
+	goalState.NeedsApproval, goalState.Confirm = false, false
 }
 
 func (f fold) goalRoundStarted(p *v1.GoalRoundStarted) {
@@ -116,21 +137,28 @@ func (f fold) goalRoundStarted(p *v1.GoalRoundStarted) {
 func (f fold) goalItemReopened(p *v1.GoalItemReopened) {
 	g := f.Goals[p.Id].Goal
 	item := itemOf(g, p.Item)
-	if item.Status, item.Trouble, item.Fixes = v1.PlanItem_pending, p.Trouble, item.Fixes+1; p.Skip {
+	item.Status = v1.PlanItem_pending
+	item.Trouble = p.Trouble
+	item.Fixes++
+	if p.Skip {
 		item.Status = v1.PlanItem_skipped
 	}
 }
 
 func (f fold) goalMerged(p *v1.GoalMerged) {
-	pursuit := f.Goals[p.Id]
-	g := pursuit.Goal
+	goalState := f.Goals[p.Id]
+	g := goalState.Goal
 	item := itemOf(g, p.Item)
-	item.Status, item.Proven, g.Commit, g.Branch, pursuit.ProgressRound = v1.PlanItem_merged, p.Proven, p.Commit, p.Branch, g.Round
+	item.Status = v1.PlanItem_merged
+	item.Proven = p.Proven
+	g.Commit = p.Commit
+	g.Branch = p.Branch
+	goalState.ProgressRound = g.Round
 }
 
 // withdraw takes a goal's question out of the inbox, and lets the goal look again at what it can do.
-func (f fold) withdraw(pursuit *statev1.GoalState, question string) {
-	g := pursuit.Goal
+func (f fold) withdraw(goalState *statev1.GoalState, question string) {
+	g := goalState.Goal
 	delete(f.Questions, question)
 	g.Questions = slices.DeleteFunc(g.Questions, func(q *v1.Question) bool { return q.Id == question })
 	f.wake(g)
@@ -143,68 +171,70 @@ func (f fold) wake(g *v1.Goal) {
 }
 
 func (f fold) answerGoal(question *v1.Question, p *v1.QuestionAnswered) {
-	pursuit := f.Goals[question.Goal]
-	for _, ask := range pursuit.Asks {
+	goalState := f.Goals[question.Goal]
+	for _, ask := range goalState.Asks {
 		if ask.Asked.Question.Id == p.Id {
 			ask.Answer, ask.AnsweredBy = new(p.Answer), p.By
 		}
 	}
-	f.withdraw(pursuit, p.Id)
-	f.touchGoal(pursuit)
+	f.withdraw(goalState, p.Id)
+	f.touchGoal(goalState)
 }
 
 func (f fold) joinGoal(task *v1.Task) {
-	pursuit := f.Goals[task.Part.Goal]
-	pursuit.TaskIds = append(pursuit.TaskIds, task.Id)
+	goalState := f.Goals[task.Part.Goal]
+	goalState.TaskIds = append(goalState.TaskIds, task.Id)
 	if !isStep(task) {
-		item := itemOf(pursuit.Goal, task.Part.Item)
+		item := itemOf(goalState.Goal, task.Part.Item)
 		item.Status, item.Task = v1.PlanItem_started, task.Id
 	}
-	f.wake(pursuit.Goal)
-	f.touchGoal(pursuit)
+	f.wake(goalState.Goal)
+	f.touchGoal(goalState)
 }
 
 // reviseGoal is touchGoal as the last step of an event that names a goal.
 func reviseGoal[P interface{ GetId() string }](f fold, p P) { f.touchGoal(f.Goals[p.GetId()]) }
 
 // touchGoal makes the event a goal's latest revision.
-func (f fold) touchGoal(pursuit *statev1.GoalState) {
-	pursuit.Goal.Revision, pursuit.Goal.UpdateTime = f.event.Sequence, f.event.Time
-	f.keepGoal(pursuit)
+func (f fold) touchGoal(goalState *statev1.GoalState) {
+	goalState.Goal.Revision, goalState.Goal.UpdateTime = f.event.Sequence, f.event.Time
+	f.keepGoal(goalState)
 }
 
 // keepGoal projects a goal, and drops it from the state once nothing can change it.
-func (f fold) keepGoal(pursuit *statev1.GoalState) {
-	g := pursuit.Goal
+func (f fold) keepGoal(goalState *statev1.GoalState) {
+	g := goalState.Goal
 	f.rows.Goals[g.Id] = g
-	if !GoalIsOpen(g) && len(pursuit.TaskIds) == 0 {
+	if !GoalIsOpen(g) && len(goalState.TaskIds) == 0 {
 		delete(f.Goals, g.Id)
 		delete(f.Accounts, goalScope(g.Id))
 	}
 }
 
 func (f fold) taskHeld(p *v1.TaskHeld) {
-	f.changeJob(p.Id, func(job *statev1.TaskState, _ *v1.Task) {
-		requeue(job)
-		job.Held, job.Handover = p.Result, nil
+	f.changeTask(p.Id, func(taskState *statev1.TaskState, _ *v1.Task) {
+		requeue(taskState)
+		taskState.Held, taskState.Handover = p.Result, nil
 	})
 }
 
 func (f fold) taskCleared(p *v1.TaskCleared) {
-	f.changeJob(p.Id, func(job *statev1.TaskState, _ *v1.Task) {
+	f.changeTask(p.Id, func(taskState *statev1.TaskState, _ *v1.Task) {
 		if p.Approval {
-			job.ApprovedBy = p.By
+			taskState.ApprovedBy = p.By
 		} else {
-			job.ReviewedBy = p.By
+			taskState.ReviewedBy = p.By
 		}
 	})
 }
 
 func (f fold) taskSentBack(p *v1.TaskSentBack) {
-	f.changeJob(p.Id, func(job *statev1.TaskState, t *v1.Task) {
-		result := proto.CloneOf(job.Held)
-		result.Outcome, result.Detail, result.OutputBlob = v1.Result_rejected, p.Detail, p.OutputBlob
-		requeue(job)
+	f.changeTask(p.Id, func(taskState *statev1.TaskState, t *v1.Task) {
+		result := proto.CloneOf(taskState.Held)
+		result.Outcome = v1.Result_rejected
+		result.Detail = p.Detail
+		result.OutputBlob = p.OutputBlob
+		requeue(taskState)
 		t.Attempts[len(t.Attempts)-1].Result = result
 	})
 }

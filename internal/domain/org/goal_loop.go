@@ -23,7 +23,7 @@ import (
 
 // The stop rules.
 const (
-	strikes        = 3
+	maxFailures    = 3
 	idleRounds     = 3
 	troublesToMove = 2
 )
@@ -55,13 +55,13 @@ func (d *Decision) Advance(blobs Blobs) error {
 
 // AdvanceGoal is Advance for one goal, which may have ended.
 func (d *Decision) AdvanceGoal(id string, blobs Blobs) error {
-	p := d.Goals[id]
-	if p == nil {
+	goalState := d.Goals[id]
+	if goalState == nil {
 		return nil
 	}
-	for next := d.nextMove(p); next != nil; next = d.nextMove(p) {
+	for next := d.nextMove(goalState); next != nil; next = d.nextMove(goalState) {
 		before := d.Sequence
-		if err := next(loop{d, p, blobs}); err != nil {
+		if err := next(loop{d, goalState, blobs}); err != nil {
 			return err
 		}
 		if d.Sequence == before {
@@ -77,8 +77,8 @@ func (s *State) dueGoals() []string {
 
 // GoalsAreDue reports whether Advance has something to do.
 func (s *State) GoalsAreDue() bool {
-	for _, p := range s.Goals {
-		if s.nextMove(p) != nil {
+	for _, goalState := range s.Goals {
+		if s.nextMove(goalState) != nil {
 			return true
 		}
 	}
@@ -86,24 +86,24 @@ func (s *State) GoalsAreDue() bool {
 }
 
 // nextMove is nil while a goal waits for its tasks or for a person.
-func (s *State) nextMove(p *statev1.GoalState) move {
-	if !GoalIsOpen(p.Goal) || p.Goal.Status == v1.Goal_paused {
+func (s *State) nextMove(goalState *statev1.GoalState) move {
+	if !GoalIsOpen(goalState.Goal) || goalState.Goal.Status == v1.Goal_paused {
 		return nil
 	}
-	for _, ask := range p.Asks {
+	for _, ask := range goalState.Asks {
 		if ask.Answer != nil {
-			return func(l loop) error { return l.heed(ask) }
+			return func(l loop) error { return l.actOnAnswer(ask) }
 		}
-		if s.isMoot(ask) {
-			return func(l loop) error { l.closeAsk(p, ask); return nil }
+		if s.isObsolete(ask) {
+			return func(l loop) error { l.closeAsk(goalState, ask); return nil }
 		}
 	}
-	jobs, busy := s.jobsOf(p), false
-	for _, job := range jobs {
-		if next := s.taskMove(p, jobs, job); next != nil {
+	taskStates, busy := s.tasksOf(goalState), false
+	for _, taskState := range taskStates {
+		if next := s.taskMove(goalState, taskStates, taskState); next != nil {
 			return next
 		}
-		busy = busy || job.Held == nil && job.Task.Status != v1.Task_blocked
+		busy = busy || taskState.Held == nil && taskState.Task.Status != v1.Task_blocked
 	}
 	if busy {
 		return nil
@@ -111,28 +111,28 @@ func (s *State) nextMove(p *statev1.GoalState) move {
 	holdsAll := func(ask *statev1.Ask) bool {
 		return ask.Asked.Task == "" || s.Tasks[ask.Asked.Task].Task.Part.Item == ""
 	}
-	if !slices.ContainsFunc(p.Asks, holdsAll) {
-		if next := s.stageMove(p); next != nil {
+	if !slices.ContainsFunc(goalState.Asks, holdsAll) {
+		if next := s.stageMove(goalState); next != nil {
 			return next
 		}
 	}
-	if status, reason := stoppedBy(p); len(p.Asks) > 0 && (p.Goal.Status != status || p.Goal.Reason != reason) {
-		return func(l loop) error { l.stop(p, status, reason); return nil }
+	if status, reason := stoppedBy(goalState); len(goalState.Asks) > 0 && (goalState.Goal.Status != status || goalState.Goal.Reason != reason) {
+		return func(l loop) error { l.stop(goalState, status, reason); return nil }
 	}
 	return nil
 }
 
 // stageMove is the next move of a goal that has nothing under way.
-func (s *State) stageMove(p *statev1.GoalState) move {
-	g := p.Goal
+func (s *State) stageMove(goalState *statev1.GoalState) move {
+	g := goalState.Goal
 	switch {
 	case g.Check == "":
 		return loop.define
-	case !p.Examined:
+	case !goalState.Examined:
 		return loop.examine
-	case p.NeedsPlan:
+	case goalState.NeedsPlan:
 		return loop.plan
-	case p.NeedsApproval:
+	case goalState.NeedsApproval:
 		return loop.seekApproval
 	case g.Until == v1.Goal_planned:
 		return pauseWith("it has a plan")
@@ -140,17 +140,17 @@ func (s *State) stageMove(p *statev1.GoalState) move {
 	ready := plan.Ready(g.Plan, int(g.Teams))
 	unfinished := hasWorkLeft(g)
 	switch {
-	case !unfinished && p.FailedCommit != g.Commit:
+	case !unfinished && goalState.FailedCommit != g.Commit:
 		return loop.examine
 	case !unfinished:
 		return loop.afterFailedExit
 	case len(ready) == 0:
 		return nil
-	case g.Until == v1.Goal_round_done && g.Round > p.ResumeRound:
+	case g.Until == v1.Goal_round_done && g.Round > goalState.ResumeRound:
 		return pauseWith(fmt.Sprintf("round %d is over", g.Round))
-	case g.Round-p.FreshRound >= g.MaxRounds:
+	case g.Round-goalState.FreshRound >= g.MaxRounds:
 		return stopRule(fmt.Sprintf("It has had %d rounds, which is its limit.", g.MaxRounds))
-	case g.Round-max(p.ProgressRound, p.FreshRound) >= idleRounds:
+	case g.Round-max(goalState.ProgressRound, goalState.FreshRound) >= idleRounds:
 		return stopRule(fmt.Sprintf("%d rounds in a row have merged nothing.", idleRounds))
 	}
 	return func(l loop) error { l.startRound(ready); return nil }
@@ -229,7 +229,7 @@ func (l loop) afterFailedExit() error {
 	switch {
 	case g.PlanGiven:
 		return stopRule("Every task of the plan is merged, and the completion check still fails. Add a task to the plan, or let a worker try.")(l)
-	case l.Exits >= strikes:
+	case l.Exits >= maxFailures:
 		return stopRule(fmt.Sprintf("%d plans have been carried out, and the completion check still fails.", l.Exits))(l)
 	}
 	l.moveUp(l.Exits, "the completion check failed")
@@ -237,7 +237,8 @@ func (l loop) afterFailedExit() error {
 	return nil
 }
 
-// moveUp gives a goal more advice, if it can have more and has had enough trouble of one kind. It reports whether it did.
+// moveUp puts a goal on the next route that uses more advice, if there is one and the goal has had enough troubles of one
+// kind. It reports whether it did.
 func (l loop) moveUp(troubles int32, why string) bool {
 	g, route := l.Goal, v1.Goal_lite
 	switch {
@@ -294,9 +295,14 @@ func (l loop) submitAdvice(part *v1.Part, title, prompt string) {
 // submit queues a task of the goal, on the goal's present commit.
 func (l loop) submit(task *v1.Task, text string, handover *v1.Handover) {
 	g := l.Goal
-	task.Id, task.Pod, task.SubmittedBy = l.newID("task"), g.Pod, g.Id
+	task.Id = l.newID("task")
+	task.Pod = g.Pod
+	task.SubmittedBy = g.Id
 	task.Text, task.TextBlob = l.inline(text)
 	task.MendGate = g.Check != "" && g.Check == l.Pods[g.Pod].Gate
-	task.Part.Goal, task.Part.BaseCommit, task.Part.BaseBranch, task.Part.Effort = g.Id, g.Commit, g.Branch, g.Effort
+	task.Part.Goal = g.Id
+	task.Part.BaseCommit = g.Commit
+	task.Part.BaseBranch = g.Branch
+	task.Part.Effort = g.Effort
 	l.record(&v1.TaskSubmitted{Task: task, Handover: handover})
 }

@@ -141,7 +141,10 @@ func (g *goalWorld) meddle() {
 
 // checkEvidence reads the log as a sceptic would.
 func (g *goalWorld) checkEvidence(seen map[string]bool) {
-	merged, proven, reviewed, approved := map[string]string{}, map[string]string{}, map[string]bool{}, map[string]bool{}
+	merged := map[string]string{}
+	proven := map[string]string{}
+	reviewed := map[string]bool{}
+	approved := map[string]bool{}
 	for _, e := range g.log {
 		seen[org.Topic(e)] = true
 		switch p := org.Payload(e).(type) {
@@ -166,7 +169,8 @@ func (g *goalWorld) checkEvidence(seen map[string]bool) {
 				proven[p.Id] = p.Commit
 			}
 		case *v1.GoalEnded:
-			if seen[p.Status.String()] = true; p.Status == v1.Goal_complete && (merged[p.Id] == "" || proven[p.Id] != merged[p.Id]) {
+			seen[p.Status.String()] = true
+			if p.Status == v1.Goal_complete && (merged[p.Id] == "" || proven[p.Id] != merged[p.Id]) {
 				g.t.Fatalf("goal %s is complete at %q, and its check passed on %q", p.Id, merged[p.Id], proven[p.Id])
 			}
 			for _, item := range g.goals[p.Id].Plan {
@@ -184,7 +188,10 @@ func TestGoalsEndWhateverHappensOnTheWay(t *testing.T) {
 		dice := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		g := &goalWorld{dice: dice, blobs: map[string][]byte{}, goals: map[string]*v1.Goal{}, world: newWorld(t, func(c *v1.Chart) {
 			pod := c.Pods[0]
-			pod.Repo, pod.Budget, pod.ApproveMerges, pod.ApprovePlans = "/repo", nil, dice.IntN(3) == 0, dice.IntN(3) == 0
+			pod.Repo = "/repo"
+			pod.Budget = nil
+			pod.ApproveMerges = dice.IntN(3) == 0
+			pod.ApprovePlans = dice.IntN(3) == 0
 			orgtest.Named(c.Workers, "boss").Advisor = dice.IntN(4) > 0
 			if dice.IntN(4) > 0 {
 				second := orgtest.Shell("sage", "lead")

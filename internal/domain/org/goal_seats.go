@@ -62,7 +62,9 @@ func (d *Decision) fillSeats(pod string, req *v1.StartGoalRequest) (*v1.Seats, e
 			return nil, err
 		}
 	}
-	seats, asked, saved := new(v1.Seats), req.Seats, profile.Seats
+	seats := new(v1.Seats)
+	asked := req.Seats
+	saved := profile.Seats
 	for _, seat := range []struct {
 		name, wanted string
 		into         *string
@@ -90,18 +92,19 @@ func (d *Decision) seatHolder(pod, seat, wanted string, lane v1.Model_Lane) (*v1
 		m := d.modelOf(w)
 		return w.Name != wanted && (m.GetName() != wanted && m.GetId() != wanted || lane != v1.Model_lane_unspecified && chart.LaneOf(m) != lane)
 	})
-	fit := func(w *v1.Worker) (score int) {
+	score := func(w *v1.Worker) (points int) {
 		for _, good := range []bool{w.Name == wanted, w.Advisor == (seat == seatAdvisor), chart.LaneOf(d.modelOf(w)) == v1.Model_subscription} {
-			if score *= 2; good {
-				score++
+			points *= 2
+			if good {
+				points++
 			}
 		}
-		return score
+		return points
 	}
-	slices.SortStableFunc(matches, func(a, b *v1.Worker) int { return fit(b) - fit(a) })
+	slices.SortStableFunc(matches, func(a, b *v1.Worker) int { return score(b) - score(a) })
 	why := fmt.Sprintf("no AI worker of pod %s has that name or model", pod)
 	for _, worker := range matches {
-		w := d.reachWait(worker)
+		w := d.accessWait(worker)
 		if w == nil {
 			return worker, ""
 		}
@@ -114,7 +117,7 @@ func (d *Decision) seatHolder(pod, seat, wanted string, lane v1.Model_Lane) (*v1
 func (d *Decision) nearest(pod, wanted string) string {
 	tier := cmp.Or(d.Models[wanted], d.modelOf(d.Workers[wanted])).GetTier()
 	distance := func(w *v1.Worker) int { return max(int(d.modelOf(w).GetTier()-tier), int(tier-d.modelOf(w).GetTier())) }
-	usable := slices.DeleteFunc(slices.Clone(d.index().podAIs[pod]), func(w *v1.Worker) bool { return d.reachWait(w) != nil })
+	usable := slices.DeleteFunc(slices.Clone(d.index().podAIs[pod]), func(w *v1.Worker) bool { return d.accessWait(w) != nil })
 	if len(usable) == 0 {
 		return ""
 	}
@@ -131,7 +134,7 @@ func (ix *index) advisors(pod, seated string) []*v1.Worker {
 	return slices.DeleteFunc(slices.Clone(ix.podAIs[pod]), func(w *v1.Worker) bool { return !w.Advisor && w.Name != seated })
 }
 
-// takers returns who may make the next attempt at a goal's task, or nil to leave that to the workers' own rules.
+// takers returns who may make the next attempt at a goal's task. If decided is false, the workers' own rules apply instead.
 func (ix *index) takers(task *v1.Task, failures int) (takers []*v1.Worker, decided bool) {
 	part := task.Part
 	others := func(pool []*v1.Worker) []*v1.Worker {

@@ -17,28 +17,30 @@ const evidenceBytes = 6 << 10
 func isStep(task *v1.Task) bool { return task.Part.GetKind() != v1.Part_build }
 
 // taskMove is what a goal does next about one of its open tasks, if anything.
-func (s *State) taskMove(p *statev1.GoalState, jobs []*statev1.TaskState, job *statev1.TaskState) move {
-	task := job.Task
-	with := func(do func(loop, *statev1.TaskState) error) move { return func(l loop) error { return do(l, job) } }
+func (s *State) taskMove(goalState *statev1.GoalState, taskStates []*statev1.TaskState, taskState *statev1.TaskState) move {
+	task := taskState.Task
+	with := func(do func(loop, *statev1.TaskState) error) move {
+		return func(l loop) error { return do(l, taskState) }
+	}
 	step := func(match func(*v1.Part) bool) bool {
-		return slices.ContainsFunc(jobs, func(j *statev1.TaskState) bool { return match(j.Task.Part) })
+		return slices.ContainsFunc(taskStates, func(j *statev1.TaskState) bool { return match(j.Task.Part) })
 	}
 	switch {
-	case askAbout(p, task.Id) != nil:
+	case askAbout(goalState, task.Id) != nil:
 		return nil
 	case task.Part.Subject != "" && s.Tasks[task.Part.Subject].GetHeld().GetCommit() != task.Part.SubjectCommit:
 		return func(l loop) error { l.cancelTask(task, "the commit that it was for has been replaced"); return nil }
 	case task.Status == v1.Task_blocked:
 		return with(loop.onBlocked)
-	case job.Held == nil:
+	case taskState.Held == nil:
 		return nil
 	case isStep(task):
 		return with(loop.onStep)
 	case step(func(part *v1.Part) bool { return part.Subject == task.Id }):
 		return nil
-	case job.ReviewedBy == "" && p.Goal.Advised && p.Goal.Route != v1.Goal_solo:
+	case taskState.ReviewedBy == "" && goalState.Goal.Advised && goalState.Goal.Route != v1.Goal_solo:
 		return with(loop.review)
-	case job.ApprovedBy == "" && s.Pods[task.Pod].ApproveMerges:
+	case taskState.ApprovedBy == "" && s.Pods[task.Pod].ApproveMerges:
 		return with(loop.seekMergeApproval)
 	case step(func(part *v1.Part) bool { return part.Kind == v1.Part_merge }):
 		return nil
@@ -46,38 +48,38 @@ func (s *State) taskMove(p *statev1.GoalState, jobs []*statev1.TaskState, job *s
 	return with(loop.merge)
 }
 
-func partAbout(job *statev1.TaskState, kind v1.Part_Kind, seat string) *v1.Part {
-	task := job.Task
-	return &v1.Part{Kind: kind, Seat: seat, Item: task.Part.Item, Subject: task.Id, SubjectCommit: job.Held.Commit, SubjectBase: job.Held.BaseCommit}
+func partAbout(taskState *statev1.TaskState, kind v1.Part_Kind, seat string) *v1.Part {
+	task := taskState.Task
+	return &v1.Part{Kind: kind, Seat: seat, Item: task.Part.Item, Subject: task.Id, SubjectCommit: taskState.Held.Commit, SubjectBase: taskState.Held.BaseCommit}
 }
 
-func (l loop) review(job *statev1.TaskState) error {
-	part := partAbout(job, v1.Part_review, l.adviceSeat())
-	part.Author = job.Task.Worker
-	prompt := plan.ReviewPrompt(l.Goal, itemOf(l.Goal, part.Item), job.Held.Files)
-	if job.Held.Detail != "" {
-		prompt += fmt.Sprintf("\nThe platform has no proof that this work does its task, so your review decides. Its reason: %q\n", job.Held.Detail)
+func (l loop) review(taskState *statev1.TaskState) error {
+	part := partAbout(taskState, v1.Part_review, l.adviceSeat())
+	part.Author = taskState.Task.Worker
+	prompt := plan.ReviewPrompt(l.Goal, itemOf(l.Goal, part.Item), taskState.Held.Files)
+	if taskState.Held.Detail != "" {
+		prompt += fmt.Sprintf("\nThe platform has no proof that this work does its task, so your review decides. Its reason: %q\n", taskState.Held.Detail)
 	}
-	l.submitAdvice(part, cut("Review: "+job.Task.Title, titleBytes), prompt)
+	l.submitAdvice(part, cut("Review: "+taskState.Task.Title, titleBytes), prompt)
 	return nil
 }
 
-func (l loop) seekMergeApproval(job *statev1.TaskState) error {
+func (l loop) seekMergeApproval(taskState *statev1.TaskState) error {
 	text := fmt.Sprintf("May commit %.12s, by %s, be merged? It is for %q (%s) and changes %d files. Any other answer says what to change.",
-		job.Held.Commit, job.Task.Worker, job.Task.Title, job.Task.Id, len(job.Held.Files))
-	l.ask(v1.GoalAsked_merge_approval, job.Task.Id, text, optionApprove, optionSkip, optionCancel)
+		taskState.Held.Commit, taskState.Task.Worker, taskState.Task.Title, taskState.Task.Id, len(taskState.Held.Files))
+	l.ask(v1.GoalAsked_merge_approval, taskState.Task.Id, text, optionApprove, optionSkip, optionCancel)
 	return nil
 }
 
-func (l loop) merge(job *statev1.TaskState) error {
-	task := &v1.Task{Title: cut("Merge: "+job.Task.Title, titleBytes), Check: job.Task.Check, Part: partAbout(job, v1.Part_merge, seatPlatform)}
-	l.submit(task, job.Task.Title, new(v1.Handover))
+func (l loop) merge(taskState *statev1.TaskState) error {
+	task := &v1.Task{Title: cut("Merge: "+taskState.Task.Title, titleBytes), Check: taskState.Task.Check, Part: partAbout(taskState, v1.Part_merge, seatPlatform)}
+	l.submit(task, taskState.Task.Title, new(v1.Handover))
 	return nil
 }
 
 // onStep acts on a step's result. An answer that cannot be read goes back to its worker, which has one more attempt.
-func (l loop) onStep(job *statev1.TaskState) error {
-	task, result := job.Task, job.Held
+func (l loop) onStep(taskState *statev1.TaskState) error {
+	task, result := taskState.Task, taskState.Held
 	text, err := l.blobs(cmp.Or(result.AnswerBlob, result.OutputBlob))
 	if err != nil {
 		return err
@@ -160,7 +162,9 @@ func (l loop) onReview(step *v1.Task, answer string) (func(), error) {
 }
 
 func (l loop) onExamined(result *v1.Result, output string) {
-	g, passed, final := l.Goal, result.Outcome == v1.Result_passed, l.Examined
+	g := l.Goal
+	passed := result.Outcome == v1.Result_passed
+	final := l.Examined
 	if !final && !passed && result.Outcome != v1.Result_check_failed {
 		l.ask(v1.GoalAsked_stop_rule, "", fmt.Sprintf("No work can start: %s.\n%s\nMend that, then answer to try again.", result.Detail, tail(output)), optionGoOn, optionCancel)
 		return
@@ -186,23 +190,23 @@ func (l loop) onExamined(result *v1.Result, output string) {
 }
 
 func (l loop) onMerged(step *v1.Task, merged *v1.Result, output string) {
-	g, job := l.Goal, l.Tasks[step.Part.Subject]
-	task, item := job.Task, itemOf(g, step.Part.Item)
+	g, taskState := l.Goal, l.Tasks[step.Part.Subject]
+	task, item := taskState.Task, itemOf(g, step.Part.Item)
 	if merged.Outcome != v1.Result_passed {
 		trouble := fmt.Sprintf("Earlier work on this could not be merged with the other tasks': %s.\n%s", merged.Detail, tail(output))
-		if item.Fixes+1 >= strikes {
-			l.emitFrom(taskOrigin(task), &v1.TaskBlocked{Id: task.Id, Reason: fmt.Sprintf("it could not be merged, %d times: %s", strikes, merged.Detail), OutputBlob: merged.OutputBlob})
+		if item.Fixes+1 >= maxFailures {
+			l.emitFrom(taskOrigin(task), &v1.TaskBlocked{Id: task.Id, Reason: fmt.Sprintf("it could not be merged, %d times: %s", maxFailures, merged.Detail), OutputBlob: merged.OutputBlob})
 			return
 		}
 		l.reopen(task, "a fix task replaces it, since it could not be merged: "+merged.Detail, trouble)
 		return
 	}
-	built := job.Held
+	built := taskState.Held
 	end := &v1.TaskEnded{
 		Id: task.Id, Status: v1.Task_done, Reason: proofs[built.Proof], Repo: g.Repo,
 		Result: &v1.Result{Outcome: v1.Result_passed, Proof: built.Proof, BaseCommit: built.BaseCommit, Commit: built.Commit},
 	}
-	switch reviewer := cmp.Or(job.ReviewedBy, job.ApprovedBy); {
+	switch reviewer := cmp.Or(taskState.ReviewedBy, taskState.ApprovedBy); {
 	case end.Reason != "":
 	case reviewer != "" && reviewer != task.Worker:
 		end.Reason, end.Result.Proof = "accepted by "+reviewer, v1.Result_review
@@ -219,9 +223,9 @@ func (l loop) reopen(task *v1.Task, reason, trouble string) {
 	l.record(&v1.GoalItemReopened{Id: l.Goal.Id, Item: task.Part.Item, Trouble: trouble})
 }
 
-// onBlocked gets a task that nobody could do a better plan or, failing that, a person.
-func (l loop) onBlocked(job *statev1.TaskState) error {
-	task := job.Task
+// onBlocked deals with a task that no worker could do: the goal is planned again if it can move up, or else a person is asked.
+func (l loop) onBlocked(taskState *statev1.TaskState) error {
+	task := taskState.Task
 	output, err := l.blobs(task.OutputBlob)
 	if err != nil {
 		return err

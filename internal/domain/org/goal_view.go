@@ -12,40 +12,41 @@ import (
 
 // ShowGoal returns a copy of a goal that is in the state, explained, or nil.
 func (s *State) ShowGoal(id string, now time.Time) *v1.Goal {
-	p := s.Goals[id]
-	if p == nil {
+	goalState := s.Goals[id]
+	if goalState == nil {
 		return nil
 	}
-	goal := proto.CloneOf(p.Goal)
+	goal := proto.CloneOf(goalState.Goal)
 	if goal.Status == v1.Goal_running {
-		goal.Status, goal.Reason = s.doing(p, now)
+		goal.Status, goal.Reason = s.activity(goalState, now)
 	}
 	return goal
 }
 
-var doings = map[v1.Part_Kind]string{
+var activities = map[v1.Part_Kind]string{
 	v1.Part_define: "setting the completion check", v1.Part_plan: "planning", v1.Part_scout: "scouting", v1.Part_examine: "running the completion check",
 }
 
-// doing says what a running goal is at. If all its work is held up by a budget, a credential or the like, it is blocked.
-func (s *State) doing(p *statev1.GoalState, now time.Time) (v1.Goal_Status, string) {
+// activity describes what a running goal is doing. If all its work is held up by a budget, a credential or the like, it is blocked.
+func (s *State) activity(goalState *statev1.GoalState, now time.Time) (v1.Goal_Status, string) {
 	var stuck *wait
-	doing := routerWait
-	for _, job := range s.jobsOf(p) {
-		if job.Held != nil || job.Task.Status == v1.Task_blocked {
+	activity := routerWait
+	for _, taskState := range s.tasksOf(goalState) {
+		if taskState.Held != nil || taskState.Task.Status == v1.Task_blocked {
 			continue
 		}
-		if doing = doings[job.Task.Part.Kind]; doing == "" {
-			doing = fmt.Sprintf("round %d", p.Goal.Round)
+		activity = activities[taskState.Task.Part.Kind]
+		if activity == "" {
+			activity = fmt.Sprintf("round %d", goalState.Goal.Round)
 		}
-		if job.Task.Status == v1.Task_running {
-			return v1.Goal_running, doing
+		if taskState.Task.Status == v1.Task_running {
+			return v1.Goal_running, activity
 		}
-		switch w := s.taskWait(job, now); {
+		switch w := s.taskWait(taskState, now); {
 		case w.passing:
-			return v1.Goal_running, doing
+			return v1.Goal_running, activity
 		case w.retries:
-			return v1.Goal_running, doing + ": " + w.reason
+			return v1.Goal_running, activity + ": " + w.reason
 		default:
 			stuck = w
 		}
@@ -53,24 +54,24 @@ func (s *State) doing(p *statev1.GoalState, now time.Time) (v1.Goal_Status, stri
 	if stuck != nil {
 		return v1.Goal_blocked, stuck.reason
 	}
-	return v1.Goal_running, doing
+	return v1.Goal_running, activity
 }
 
 // heldWait says what a task whose result is held waits for.
-func (s *State) heldWait(job *statev1.TaskState, now time.Time) *wait {
-	p := s.Goals[job.Task.Part.Goal]
-	if ask := askAbout(p, job.Task.Id); ask != nil {
+func (s *State) heldWait(taskState *statev1.TaskState, now time.Time) *wait {
+	goalState := s.Goals[taskState.Task.Part.Goal]
+	if ask := askAbout(goalState, taskState.Task.Id); ask != nil {
 		return waitFor("waiting for a person to approve its commit; run `wheelhouse answer %s`", ask.Asked.Question.Id)
 	}
-	for _, other := range s.jobsOf(p) {
-		if step := other.Task; step.Part.Subject == job.Task.Id {
+	for _, other := range s.tasksOf(goalState) {
+		if step := other.Task; step.Part.Subject == taskState.Task.Id {
 			if step.Status == v1.Task_queued && other.Held == nil {
 				return waitFor("its %s has not started: %s", step.Part.Kind, s.taskWait(other, now).reason)
 			}
 			return waitFor("its %s, by %s, is %s", step.Part.Kind, step.Worker, step.Status)
 		}
 	}
-	if w := s.goalWait(job.Task); w != nil {
+	if w := s.goalWait(taskState.Task); w != nil {
 		return w
 	}
 	return waitFor("it has passed, and waits its turn to be merged")

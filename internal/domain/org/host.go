@@ -25,23 +25,25 @@ func (h Host) outlives(other string) bool {
 	return !slices.Contains(h.Heard, other) && (HostToken(h.ID) != "" || HostToken(other) == "")
 }
 
-// dedication parts a dedicated host's own name from the id of its token.
-const dedication = "@"
+// tokenSeparator stands between a dedicated host's own name and the id of its token.
+const tokenSeparator = "@"
 
 // IsHost reports whether the caller holds an org's host token.
 func (c Caller) IsHost() bool { return c.Service != "" && c.Token != "" }
 
-// HostID is the id of the host that the caller gives this name. A host token cannot name a host that does not hold it.
+// HostID returns the id of the host that the caller calls name. A dedicated host's id includes its token's, so that one
+// host token cannot pose as a host that holds another.
 func (c Caller) HostID(name string) string {
-	if name = strings.ReplaceAll(name, dedication, "-"); c.IsHost() {
-		return name + dedication + c.Token
+	name = strings.ReplaceAll(name, tokenSeparator, "-")
+	if c.IsHost() {
+		return name + tokenSeparator + c.Token
 	}
 	return name
 }
 
 // HostToken returns the id of a dedicated host's token, or nothing for a shared host.
 func HostToken(host string) string {
-	_, token, _ := strings.Cut(host, dedication)
+	_, token, _ := strings.Cut(host, tokenSeparator)
 	return token
 }
 
@@ -65,8 +67,9 @@ func (s *State) Uses(host string) bool {
 	return !isDedicatedOnly(s.Settings)
 }
 
-// allowanceOn is what work that has these uses may do on a host. The operator's allowance guards the operator's machines,
-// so an org that keeps to its own has there whatever its chart names. Each dedicated host says itself whether it is trusted.
+// allowanceOn is what work that has these uses may do on a host. The operator's allowance guards the operator's machines, so an
+// org that uses only dedicated hosts is allowed on them whatever its chart names.
+// Each dedicated host says itself whether it is trusted.
 func (s *State) allowanceOn(host string, uses []hostUse) *v1.Allowance {
 	given := cmp.Or(s.Allowance, new(v1.Allowance))
 	if HostToken(host) == "" {
@@ -103,7 +106,7 @@ func (s *State) Hosts(known []*v1.Host) *v1.ListHostsResponse {
 		host.Activations = append(host.Activations, a.Id)
 	}
 	for _, pod := range names(s.Pods) {
-		if pin := s.siteOf(pod).GetPin(); pin.GetHost() != "" {
+		if pin := s.pinOf(pod).GetPin(); pin.GetHost() != "" {
 			host := list(pin.Host)
 			host.Pins = append(host.Pins, pin)
 		}

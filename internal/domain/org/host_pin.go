@@ -30,110 +30,110 @@ func (s *State) localPath(pod string) string {
 	return useOf(repo, "", "").path
 }
 
-// siteOf returns what is known of where a pod's present repository is, or nil.
-func (s *State) siteOf(pod string) *statev1.PinState {
-	if site := s.Pins[pod]; site != nil && site.Pin.Path == s.localPath(pod) {
-		return site
+// pinOf returns what is known of where a pod's present repository is, or nil.
+func (s *State) pinOf(pod string) *statev1.PinState {
+	if pinState := s.Pins[pod]; pinState != nil && pinState.Pin.Path == s.localPath(pod) {
+		return pinState
 	}
 	return nil
 }
 
-// placeOf is the same for pods whose work waits for the same hosts.
-func (s *State) placeOf(pod string) string {
-	return cmp.Or(s.siteOf(pod).GetPin().GetHost(), s.localPath(pod))
+// hostKeyOf returns a key that is the same for pods whose work waits for the same hosts.
+func (s *State) hostKeyOf(pod string) string {
+	return cmp.Or(s.pinOf(pod).GetPin().GetHost(), s.localPath(pod))
 }
 
-// fit is how a host stands towards a pod.
-type fit int
+// suitability says whether a host may take a pod's work. The values rise from worst to best.
+type suitability int
 
 const (
-	unfit fit = iota
-	// unsure is for a host that has yet to look at the pod's path, and lacking for one that has found nothing there.
-	unsure
-	lacking
-	// fitOncePinned is for a host whose claim will pin the pod.
-	fitOncePinned
-	fitting
+	unsuitable suitability = iota
+	// notLooked is for a host that has yet to look at the pod's path, and lacksRepository for one that has found nothing there.
+	notLooked
+	lacksRepository
+	// suitableOncePinned is for a host whose claim will pin the pod.
+	suitableOncePinned
+	suitable
 )
 
-func (s *State) fitOf(host Host, pod string) fit {
+func (s *State) suitabilityOf(host Host, pod string) suitability {
 	path := s.localPath(pod)
 	if path == "" {
-		return fitting
+		return suitable
 	}
-	pin := s.siteOf(pod).GetPin()
+	pin := s.pinOf(pod).GetPin()
 	elsewhere := pin.GetHost() != "" && pin.Host != host.ID
 	switch {
 	case !elsewhere && pin.GetFound():
-		return fitting
+		return suitable
 	case elsewhere && pin.Fingerprint == "":
-		return unfit
+		return unsuitable
 	}
 	switch found := host.Find(path); {
 	case found == nil:
-		return unsure
+		return notLooked
 	case elsewhere && (found.Fingerprint != pin.Fingerprint || s.Uses(pin.Host) && !host.outlives(pin.Host)):
-		return unfit
+		return unsuitable
 	case found.Problem != "":
-		return lacking
+		return lacksRepository
 	}
-	return fitOncePinned
+	return suitableOncePinned
 }
 
-func (s *State) fitsAll(host Host, least fit) bool {
+func (s *State) suitsAll(host Host, least suitability) bool {
 	for pod := range s.Pods {
-		if s.fitOf(host, pod) < least {
+		if s.suitabilityOf(host, pod) < least {
 			return false
 		}
 	}
 	return true
 }
 
-// taker returns the test of whether a host may take an opening.
-func (s *State) taker(host Host, now time.Time) func(opening) bool {
+// canTake returns the test of whether a host may take some startable work.
+func (s *State) canTake(host Host, now time.Time) func(startable) bool {
 	used := s.Uses(host.ID)
-	return func(o opening) bool {
+	return func(o startable) bool {
 		if !used {
 			return false
 		}
-		fit := s.fitOf(host, o.pod)
-		if fit == lacking && o.probe != nil {
-			missed := s.siteOf(o.pod).GetMissTime()
+		level := s.suitabilityOf(host, o.pod)
+		if level == lacksRepository && o.probe != nil {
+			missed := s.pinOf(o.pod).GetMissTime()
 			return missed != nil && now.Sub(missed.AsTime()) >= probeGrace
 		}
-		return fit >= fitOncePinned
+		return level >= suitableOncePinned
 	}
 }
 
 // newPin returns the pin that a host's claim of a pod's work makes, if any.
 func (s *State) newPin(host Host, pod string) *v1.Pin {
-	if s.fitOf(host, pod) != fitOncePinned {
+	if s.suitabilityOf(host, pod) != suitableOncePinned {
 		return nil
 	}
 	path := s.localPath(pod)
 	return &v1.Pin{Pod: pod, Path: path, Host: host.ID, Found: true, Fingerprint: cut(host.Find(path).Fingerprint, titleBytes)}
 }
 
-// Survey follows a claim. It records where the host lacks a repository, and returns the paths that it
-// should look at. Without an event, the org has nothing new for the host before later, unless that is zero.
+// Survey is called after a host's claim. It records the repositories that the host lacks, and returns the paths that the host
+// has yet to look at. later is when the org may next have work for the host without an event, or zero for never.
 func (d *Decision) Survey(host Host) (paths []string, later time.Time) {
-	if !d.Uses(host.ID) || d.fitsAll(host, fitting) {
+	if !d.Uses(host.ID) || d.suitsAll(host, suitable) {
 		return nil, time.Time{}
 	}
-	fits := map[string]fit{}
-	_, later = d.nextOpening(d.Now, func(o opening) bool {
-		fits[o.pod] = d.fitOf(host, o.pod)
+	suitabilities := map[string]suitability{}
+	_, later = d.nextStartable(d.Now, func(o startable) bool {
+		suitabilities[o.pod] = d.suitabilityOf(host, o.pod)
 		return false
 	})
 	if len(d.Probes) > 0 {
 		later = sooner(later, d.Now.Add(probeGrace/2))
 	}
-	for _, pod := range names(fits) {
-		path, misses := d.localPath(pod), d.siteOf(pod).GetMisses()
+	for _, pod := range names(suitabilities) {
+		path, misses := d.localPath(pod), d.pinOf(pod).GetMisses()
 		switch isOwn := func(m *v1.RepositoryMissed) bool { return m.Host == host.ID }; {
-		case fits[pod] == unsure:
+		case suitabilities[pod] == notLooked:
 			paths = append(paths, path)
-		case fits[pod] == lacking && len(misses) < keptMisses && !slices.ContainsFunc(misses, isOwn):
+		case suitabilities[pod] == lacksRepository && len(misses) < keptMisses && !slices.ContainsFunc(misses, isOwn):
 			d.emit(&v1.RepositoryMissed{Pod: pod, Path: path, Host: host.ID, Problem: cut(host.Find(path).Problem, detailBytes)})
 		}
 	}
@@ -158,7 +158,7 @@ func (d *Decision) PinPod(pod, host string, known []*v1.Host) error {
 	if _, err := find("worker host", usable, host); err != nil {
 		return err
 	}
-	if d.siteOf(pod).GetPin().GetHost() != host {
+	if d.pinOf(pod).GetPin().GetHost() != host {
 		d.emit(&v1.PodPinned{Pin: &v1.Pin{Pod: pod, Path: path, Host: host}})
 	}
 	return nil
@@ -173,8 +173,8 @@ func (s *State) hasNoHost() bool {
 // hostWait says which host a pod's work waits for, when nothing else holds it up.
 func (s *State) hostWait(pod string) *wait {
 	const move = "`wheelhouse host pin %[1]s HOST` moves the pod"
-	site := s.siteOf(pod)
-	switch host, misses := site.GetPin().GetHost(), site.GetMisses(); {
+	pinState := s.pinOf(pod)
+	switch host, misses := pinState.GetPin().GetHost(), pinState.GetMisses(); {
 	case s.hasNoHost():
 		return waitFor(noHost)
 	case host != "" && !s.Uses(host):
@@ -196,8 +196,10 @@ func (f fold) podPinned(p *v1.PodPinned) {
 }
 
 func (f fold) repositoryMissed(p *v1.RepositoryMissed) {
-	site := cmp.Or(f.siteOf(p.Pod), &statev1.PinState{Pin: &v1.Pin{Pod: p.Pod, Path: p.Path}})
-	site.Misses, site.MissTime, f.Pins[p.Pod] = append(site.Misses, p), f.event.Time, site
+	pinState := cmp.Or(f.pinOf(p.Pod), &statev1.PinState{Pin: &v1.Pin{Pod: p.Pod, Path: p.Path}})
+	pinState.Misses = append(pinState.Misses, p)
+	pinState.MissTime = f.event.Time
+	f.Pins[p.Pod] = pinState
 }
 
 func (f fold) pinByClaim(p *v1.ActivationStarted) {

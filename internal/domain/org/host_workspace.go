@@ -20,7 +20,7 @@ func (s *State) Visit(name string) (*v1.Assignment, error) {
 		return nil, fault.New(fault.Invalid, "%s is a person, and has no workspace", name)
 	}
 	pod := s.Pods[s.podOf(worker)]
-	if w := s.allowanceWait(runUses(pod, worker, s.modelOf(worker))...); w != nil {
+	if w := s.allowanceWait(activationUses(pod, worker, s.modelOf(worker))...); w != nil {
 		return nil, fault.New(fault.Refused, "%s", w.reason)
 	}
 	if w := s.secretWait("pod "+pod.GetName(), Keys(pod, nil, nil)); w != nil {
@@ -44,13 +44,13 @@ func (s *State) VisitOn(name, host string) (*v1.Assignment, error) {
 			hosts = append(hosts, a.Host)
 		}
 	}
-	if pinned := s.siteOf(visit.Pod.GetName()).GetPin().GetHost(); pinned != "" {
+	if pinned := s.pinOf(visit.Pod.GetName()).GetPin().GetHost(); pinned != "" {
 		hosts = []string{pinned}
 	}
 	if !s.Uses(host) || len(hosts) > 0 && !slices.Contains(hosts, host) {
 		return nil, nil
 	}
-	visit.Allowance = proto.CloneOf(s.allowanceOn(host, runUses(visit.Pod, visit.Worker, s.modelOf(visit.Worker))))
+	visit.Allowance = proto.CloneOf(s.allowanceOn(host, activationUses(visit.Pod, visit.Worker, s.modelOf(visit.Worker))))
 	return visit, nil
 }
 

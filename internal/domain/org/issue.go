@@ -37,8 +37,8 @@ func (s *State) IssueProgress(issue *v1.Issue) int64 {
 	if task := s.openTaskOf(issue); task != nil {
 		return task.Revision
 	}
-	if p, _ := s.openGoal(issue.Work); p != nil {
-		return p.Goal.Revision
+	if goalState, _ := s.openGoal(issue.Work); goalState != nil {
+		return goalState.Goal.Revision
 	}
 	return 0
 }
@@ -49,8 +49,8 @@ func (s *State) openTaskOf(issue *v1.Issue) *v1.Task {
 	if n := len(issue.Fixes); n > 0 {
 		id = issue.Fixes[n-1]
 	}
-	job, _ := s.openJob(id)
-	return job.GetTask()
+	taskState, _ := s.openTask(id)
+	return taskState.GetTask()
 }
 
 // NudgeIssues asks for a look at those of a stream's issues that match.
@@ -81,8 +81,8 @@ func (d *Decision) withdraw(issue *v1.Issue, reason string) {
 	if task := d.openTaskOf(issue); task != nil {
 		d.cancelTask(task, reason)
 	}
-	if p, _ := d.openGoal(issue.Work); p != nil {
-		d.endGoal(p, v1.Goal_cancelled, reason)
+	if goalState, _ := d.openGoal(issue.Work); goalState != nil {
+		d.endGoal(goalState, v1.Goal_cancelled, reason)
 	}
 	if d.Questions[issue.Question] != nil {
 		d.emitFrom(issueOrigin(issue), &v1.QuestionAnswered{Id: issue.Question, Answer: reason, By: "github"})
@@ -102,7 +102,8 @@ func issueOrigin(issue *v1.Issue) origin { return origin{issue.Revision, issue.C
 // changeIssue records what change does to a copy of an issue, if anything.
 func (d *Decision) changeIssue(issue *v1.Issue, change func(*v1.Issue)) {
 	next := proto.CloneOf(issue)
-	if change(next); !proto.Equal(next, issue) {
+	change(next)
+	if !proto.Equal(next, issue) {
 		d.emitFrom(issueOrigin(issue), &v1.IssueUpdated{Issue: next})
 	}
 }
@@ -115,7 +116,7 @@ func (f fold) issueUpdated(p *v1.IssueUpdated) {
 	f.keepIssue(p.Issue, nil)
 	// The chain is idle between fixes, and must keep its counts.
 	if p.Issue.Pull != 0 {
-		f.tally(p.Issue.Chain.Root, func(t *statev1.ChainState) { t.Spread = true })
+		f.changeChain(p.Issue.Chain.Root, func(c *statev1.ChainState) { c.Spread = true })
 	}
 }
 
@@ -132,7 +133,8 @@ func (f fold) issueReleased(p *v1.IssueReleased) {
 
 func (f fold) keepIssue(issue *v1.Issue, change func(*v1.Issue)) {
 	next := proto.CloneOf(issue)
-	if next.Revision = f.event.Sequence; change != nil {
+	next.Revision = f.event.Sequence
+	if change != nil {
 		change(next)
 	}
 	f.Issues[IssueKey(next.Stream, next.Number)] = next

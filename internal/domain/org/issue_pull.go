@@ -89,7 +89,10 @@ func (d *Decision) FollowIssue(key string, revision int64, seen Sighting, work I
 	result, pull := work.Result(), seen.Pull
 	d.changeIssue(issue, func(next *v1.Issue) {
 		if pull != nil {
-			next.Pull, next.PullUrl, next.Branch, next.Base = pull.Number, pull.URL, result.Branch, pull.Base
+			next.Pull = pull.Number
+			next.PullUrl = pull.URL
+			next.Branch = result.Branch
+			next.Base = pull.Base
 		}
 		if seen.Withdrawn != "" && next.Withdrawn == "" {
 			d.withdraw(next, seen.Withdrawn)
@@ -98,7 +101,7 @@ func (d *Decision) FollowIssue(key string, revision int64, seen Sighting, work I
 		case pull != nil && pull.Closed:
 			d.closePull(next, pull, work)
 		case pull != nil:
-			d.mendPull(next, pull, work)
+			d.fixPull(next, pull, work)
 		case next.Withdrawn != "":
 			next.Ended = next.Withdrawn
 		case !result.Open && (!result.Finished || result.Branch == ""):
@@ -110,7 +113,8 @@ func (d *Decision) FollowIssue(key string, revision int64, seen Sighting, work I
 // closePull takes a merge, or a close without one, as a verdict on the work and on its last fix.
 func (d *Decision) closePull(issue *v1.Issue, pull *PullSighting, work IssueWork) {
 	by := cmp.Or(pull.By, "somebody") + " on GitHub"
-	if issue.Ended = fmt.Sprintf("pull request #%d was closed without merging", pull.Number); pull.Merged {
+	issue.Ended = fmt.Sprintf("pull request #%d was closed without merging", pull.Number)
+	if pull.Merged {
 		issue.Ended = fmt.Sprintf("pull request #%d was merged", pull.Number)
 	}
 	d.withdraw(issue, issue.Ended)
@@ -128,8 +132,8 @@ func (d *Decision) closePull(issue *v1.Issue, pull *PullSighting, work IssueWork
 	}
 }
 
-// mendPull gives a pull request's first new trouble a fix task, if none is at work and the limit allows.
-func (d *Decision) mendPull(issue *v1.Issue, pull *PullSighting, work IssueWork) {
+// fixPull gives a pull request's first new trouble a fix task, if none is at work and the limit allows.
+func (d *Decision) fixPull(issue *v1.Issue, pull *PullSighting, work IssueWork) {
 	isNew := func(t Trouble) bool { return !slices.Contains(issue.Handled, t.Key) }
 	at := slices.IndexFunc(pull.Troubles, isNew)
 	if task := d.openTaskOf(issue); task != nil {

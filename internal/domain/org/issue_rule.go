@@ -113,7 +113,8 @@ func (d *Decision) ReceiveIssue(stream *v1.Stream, in Inbound, request *IssueReq
 	var work string
 	var start func(*v1.Message) string
 	if asks {
-		if work = d.workFor(stream, request); work == "" && request.InDoubt(rule) {
+		work = d.workFor(stream, request)
+		if work == "" && request.InDoubt(rule) {
 			asks, reason = false, fmt.Sprintf("%s: %s; %s", NotStarted, request.Doubt, request.Remedy())
 		} else if work == "" {
 			var err error
@@ -146,8 +147,11 @@ func (d *Decision) renewIssue(issue *v1.Issue, r *IssueRequest) {
 		return
 	}
 	d.changeIssue(issue, func(next *v1.Issue) {
-		if next.StartTime = timestamppb.New(r.Time); next.Withdrawn != "" {
-			next.Withdrawn, next.Label, next.Streak = "", r.Label, 0
+		next.StartTime = timestamppb.New(r.Time)
+		if next.Withdrawn != "" {
+			next.Withdrawn = ""
+			next.Label = r.Label
+			next.Streak = 0
 		}
 	})
 }
@@ -166,7 +170,7 @@ func (d *Decision) workFor(stream *v1.Stream, r *IssueRequest) string {
 // Only the text is the issue's: the check is the rule's or, in a goal that has none, the advisor's.
 func (d *Decision) draftWork(rule *v1.TaskRule, r *IssueRequest, by string) (start func(*v1.Message) string, _ error) {
 	if rule.Goal {
-		goal, err := d.seatGoal(&v1.StartGoalRequest{Pod: rule.Pod, Text: r.Text, Check: rule.Check})
+		goal, err := d.draftSeatedGoal(&v1.StartGoalRequest{Pod: rule.Pod, Text: r.Text, Check: rule.Check})
 		return func(m *v1.Message) string {
 			goal.StartedBy = by
 			d.emitFrom(origin{m.Sequence, m.Chain}, &v1.GoalStarted{Goal: goal})

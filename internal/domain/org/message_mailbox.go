@@ -21,7 +21,7 @@ type Letter struct {
 	Message *v1.Message
 }
 
-// Mail reads the mailboxes projection: up to limit letters for a position, after a sequence, in order.
+// Mail reads the mailboxes projection: up to limit entries for a position, after a sequence, in order.
 // Unread messages are too many for the state, which keeps only each reader's place.
 type Mail func(position string, after int64, limit int) ([]Letter, error)
 
@@ -38,46 +38,48 @@ type Batch struct {
 
 // trim keeps the first n messages.
 func (b *Batch) trim(n int) {
-	b.Messages, b.Through, b.More = b.Messages[:n], b.delivered[n-1], true
+	b.Messages = b.Messages[:n]
+	b.Through = b.delivered[n-1]
+	b.More = true
 }
 
 // Unread returns a worker's next batch. A message over the size cap goes alone.
 func (s *State) Unread(name string, mail Mail) (Batch, error) {
-	worker, seat := s.Workers[name], s.WorkerStates[name]
-	batch, room := Batch{Through: seat.Read}, settings.BatchBytes.Number(s.Settings)
-	for batch.Through < seat.Latest {
-		letters, err := mail(worker.Position, batch.Through, batchMessages+1)
+	worker, workerState := s.Workers[name], s.WorkerStates[name]
+	batch, room := Batch{Through: workerState.Read}, settings.BatchBytes.Number(s.Settings)
+	for batch.Through < workerState.Latest {
+		entries, err := mail(worker.Position, batch.Through, batchMessages+1)
 		if err != nil {
 			return Batch{}, err
 		}
-		for _, letter := range letters {
-			if s.isFor(worker, letter.Entry) {
-				room -= letter.Message.BodyBytes + int64(len(letter.Message.Subject)+proto.Size(letter.Message.Extra))
+		for _, entry := range entries {
+			if s.isFor(worker, entry.Entry) {
+				room -= entry.Message.BodyBytes + int64(len(entry.Message.Subject)+proto.Size(entry.Message.Extra))
 				if len(batch.Messages) == batchMessages || len(batch.Messages) > 0 && room < 0 {
 					batch.More = true
 					return batch, nil
 				}
-				batch.Messages, batch.delivered = append(batch.Messages, letter.Message), append(batch.delivered, letter.Entry.Sequence)
+				batch.Messages, batch.delivered = append(batch.Messages, entry.Message), append(batch.delivered, entry.Entry.Sequence)
 			}
-			batch.Through = letter.Entry.Sequence
+			batch.Through = entry.Entry.Sequence
 		}
-		if len(letters) <= batchMessages {
-			batch.Through = max(batch.Through, seat.Latest)
+		if len(entries) <= batchMessages {
+			batch.Through = max(batch.Through, workerState.Latest)
 		}
 	}
 	return batch, nil
 }
 
 func (s *State) isFor(worker *v1.Worker, d MailboxEntry) bool {
-	seat := s.WorkerStates[worker.Name]
+	workerState := s.WorkerStates[worker.Name]
 	switch d.Worker {
 	case "":
-		return d.Sequence > seat.ReadBefore
+		return d.Sequence > workerState.ReadBefore
 	case worker.Name:
 		return true
 	}
-	addresseeHasLeft := s.Workers[d.Worker].GetPosition() != d.Position || s.WorkerStates[d.Worker].GetSeated() > d.Sequence
-	return addresseeHasLeft && d.Sequence < seat.Seated
+	addresseeHasLeft := s.Workers[d.Worker].GetPosition() != d.Position || s.WorkerStates[d.Worker].GetPositionSince() > d.Sequence
+	return addresseeHasLeft && d.Sequence < workerState.PositionSince
 }
 
 // MarkRead takes messages out of a person's inbox.
@@ -89,8 +91,9 @@ func (d *Decision) MarkRead(name string, through int64) error {
 	if _, err := d.person(name); err != nil {
 		return err
 	}
-	seat := d.WorkerStates[name]
-	if through = min(cmp.Or(through, seat.Latest), seat.Latest); through > seat.Read {
+	workerState := d.WorkerStates[name]
+	through = min(cmp.Or(through, workerState.Latest), workerState.Latest)
+	if through > workerState.Read {
 		d.emit(&v1.MailboxRead{Worker: name, Through: through})
 	}
 	return nil
@@ -107,12 +110,14 @@ func (s *State) person(name string) (*v1.Worker, error) {
 	return s.Workers[name], nil
 }
 
-func hasMail(seat *statev1.WorkerState) bool { return seat.GetLatest() > seat.GetRead() }
+func hasMail(workerState *statev1.WorkerState) bool {
+	return workerState.GetLatest() > workerState.GetRead()
+}
 
 func (s *State) hasUnread(position string) bool {
 	occupants := s.index().occupants[position]
-	if tray := s.Mailboxes[position]; len(occupants) == 0 {
-		return tray.Latest > tray.Read || tray.LeftAt != nil
+	if mailbox := s.Mailboxes[position]; len(occupants) == 0 {
+		return mailbox.Latest > mailbox.Read || mailbox.LeftAt != nil
 	}
 	return slices.ContainsFunc(occupants, func(w *v1.Worker) bool { return hasMail(s.WorkerStates[w.Name]) })
 }
@@ -132,15 +137,15 @@ func (f fold) messageReleased(p *v1.MessageReleased) {
 }
 
 func (f fold) mailboxRead(p *v1.MailboxRead) {
-	tray := f.Mailboxes[f.Workers[p.Worker].Position]
-	f.WorkerStates[p.Worker].Read, tray.Read = p.Through, max(tray.Read, p.Through)
+	mailbox := f.Mailboxes[f.Workers[p.Worker].Position]
+	f.WorkerStates[p.Worker].Read, mailbox.Read = p.Through, max(mailbox.Read, p.Through)
 }
 
 func (f fold) deliver(to *v1.Recipient, message int64) {
-	now, tray := f.event.Sequence, f.Mailboxes[to.Position]
+	now, mailbox := f.event.Sequence, f.Mailboxes[to.Position]
 	if _, seen := f.rows.MailBefore[to.Position]; !seen {
 		ensure(&f.rows.MailBefore)
-		f.rows.MailBefore[to.Position] = tray.Latest
+		f.rows.MailBefore[to.Position] = mailbox.Latest
 	}
 	f.rows.Mailboxes = append(f.rows.Mailboxes, MailboxEntry{Position: to.Position, Worker: to.Worker, Sequence: now, Message: message})
 	for _, worker := range f.index().occupants[to.Position] {
@@ -148,23 +153,26 @@ func (f fold) deliver(to *v1.Recipient, message int64) {
 			f.WorkerStates[worker.Name].Latest = now
 		}
 	}
-	tray.Latest = now
+	mailbox.Latest = now
 }
 
-// sit gives a worker its place in the mail of the position that it takes.
-func (f fold) sit(worker *v1.Worker) {
-	seat, tray := f.WorkerStates[worker.Name], f.Mailboxes[worker.Position]
-	seat.Seated, seat.Latest, seat.Read, seat.ReadBefore = f.event.Sequence, tray.Latest, tray.Read, tray.Read
-	if tray.LeftAt != nil {
-		seat.Read, tray.LeftAt = min(seat.Read, *tray.LeftAt), nil
+// takePosition gives a worker its place in the mail of the position that it takes.
+func (f fold) takePosition(worker *v1.Worker) {
+	workerState, mailbox := f.WorkerStates[worker.Name], f.Mailboxes[worker.Position]
+	workerState.PositionSince = f.event.Sequence
+	workerState.Latest = mailbox.Latest
+	workerState.Read = mailbox.Read
+	workerState.ReadBefore = mailbox.Read
+	if mailbox.LeftAt != nil {
+		workerState.Read, mailbox.LeftAt = min(workerState.Read, *mailbox.LeftAt), nil
 	}
 }
 
-// leave hands a worker's unread messages back to its position.
-func (f fold) leave(worker *v1.Worker) {
-	seat, tray := f.WorkerStates[worker.Name], f.Mailboxes[worker.Position]
-	if hasMail(seat) && (tray.LeftAt == nil || seat.Read < *tray.LeftAt) {
-		tray.LeftAt = new(seat.Read)
+// leavePosition hands a worker's unread messages back to its position.
+func (f fold) leavePosition(worker *v1.Worker) {
+	workerState, mailbox := f.WorkerStates[worker.Name], f.Mailboxes[worker.Position]
+	if hasMail(workerState) && (mailbox.LeftAt == nil || workerState.Read < *mailbox.LeftAt) {
+		mailbox.LeftAt = new(workerState.Read)
 	}
 }
 

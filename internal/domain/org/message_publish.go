@@ -121,7 +121,9 @@ func (sub subscriber) takes(m *v1.Message) bool {
 
 // post completes a message and emits it.
 func (d *Decision) post(from origin, m *v1.Message, recipients []*v1.Recipient) {
-	m.Sequence, m.Time, m.Chain = d.Sequence+1, d.timestamp(), d.nextChain(from)
+	m.Sequence = d.Sequence + 1
+	m.Time = d.timestamp()
+	m.Chain = d.nextChain(from)
 	m.Id = NewID(d.random, "msg", saltLength) + strconv.FormatInt(m.Sequence, 36)
 	if m.BodyBlob == "" {
 		m.Body, m.BodyBlob = d.inline(m.Body)
@@ -146,8 +148,8 @@ func (s *State) Readable(by Caller, stream string) (int64, error) {
 		if by.Limited() && by.Worker != name {
 			return 0, fault.New(fault.Denied, "a worker may read only its own direct messages, in %s", directPrefix+by.Worker)
 		}
-		seat, err := find("worker", s.WorkerStates, name)
-		return seat.GetHired(), err
+		workerState, err := find("worker", s.WorkerStates, name)
+		return workerState.GetHired(), err
 	}
 	return find("stream", s.StreamStarts, stream)
 }

@@ -17,17 +17,17 @@ func (s *State) MessageWaits(p *v1.MessagePublished, now time.Time) []string {
 			waits = append(waits, fmt.Sprintf("position %s is vacant; hire a worker into it", to.Position))
 		}
 		for _, worker := range occupants {
-			seat := s.WorkerStates[worker.Name]
-			if seat.Read >= p.Message.Sequence || !s.isFor(worker, MailboxEntry{Position: to.Position, Worker: to.Worker, Sequence: p.Message.Sequence}) {
+			workerState := s.WorkerStates[worker.Name]
+			if workerState.Read >= p.Message.Sequence || !s.isFor(worker, MailboxEntry{Position: to.Position, Worker: to.Worker, Sequence: p.Message.Sequence}) {
 				continue
 			}
 			switch {
 			case isPerson(worker):
 				waits = append(waits, worker.Name+" has not read it; it is in `wheelhouse inbox`")
-			case s.Activations[seat.Activation].GetThrough() >= p.Message.Sequence:
-				waits = append(waits, fmt.Sprintf("%s is working on it, in %s", worker.Name, seat.Activation))
-			case seat.Activation != "":
-				waits = append(waits, fmt.Sprintf("%s is busy with %s, and gets it afterwards", worker.Name, seat.Activation))
+			case s.Activations[workerState.Activation].GetThrough() >= p.Message.Sequence:
+				waits = append(waits, fmt.Sprintf("%s is working on it, in %s", worker.Name, workerState.Activation))
+			case workerState.Activation != "":
+				waits = append(waits, fmt.Sprintf("%s is busy with %s, and gets it afterwards", worker.Name, workerState.Activation))
 			default:
 				waits = append(waits, worker.Name+" has not started on it: "+cmp.Or(s.mailWait(worker, now), s.startWait(s.podOf(worker))).reason)
 			}

@@ -152,7 +152,8 @@ func (w *world) checkOpenWork() {
 			if holder == "" {
 				holder = a.Worker
 			}
-			if live[holder]++; live[holder] > 1 {
+			live[holder]++
+			if live[holder] > 1 {
 				w.t.Fatalf("%s has two live activations", holder)
 			}
 		}
@@ -202,8 +203,8 @@ func (w *world) drain() {
 		for id := range byKey(d.Activations) {
 			d.Expire(id, "the lease ran out")
 		}
-		for id, job := range byKey(d.Tasks) {
-			if job.Task.Status == v1.Task_queued {
+		for id, taskState := range byKey(d.Tasks) {
+			if taskState.Task.Status == v1.Task_queued {
 				w.ok(d.SetTaskBudget(id, nil))
 			}
 		}

@@ -113,7 +113,7 @@ func (s *State) Inbox(by Caller, name string, mail Mail) (*v1.GetInboxResponse, 
 }
 
 func (s *State) needsPerson(task *v1.Task, person *v1.Worker, by Caller) bool {
-	switch s.index().laneOf(s.Tasks[task.Id]).stage {
+	switch s.index().groupOf(s.Tasks[task.Id]).stage {
 	case withPerson:
 		return person == nil || person.Position == task.Position
 	case stuck:

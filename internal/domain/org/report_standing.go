@@ -17,12 +17,13 @@ const SectionItems = 20
 
 // AddItem counts an item in a section, and lists it if there is room.
 func AddItem(section *v1.ReportSection, item *v1.ReportItem) {
-	if section.Total++; len(section.Items) < SectionItems {
+	section.Total++
+	if len(section.Items) < SectionItems {
 		section.Items = append(section.Items, item)
 	}
 }
 
-// Standing returns the parts of a report that tell of now, for one pod or, if pod is empty, the org. It is a copy.
+// Standing returns the parts of a report that describe the present, for one pod or, if pod is empty, the org. It is a copy.
 func (s *State) Standing(pod string, now time.Time) *v1.GetReportResponse {
 	within := func(other string) bool { return pod == "" || other == pod }
 	r := &v1.GetReportResponse{Org: s.Org.Name, Pod: pod, Sequence: s.Sequence, Decisions: new(v1.ReportSection), Blocked: new(v1.ReportSection)}
@@ -36,8 +37,8 @@ func (s *State) Standing(pod string, now time.Time) *v1.GetReportResponse {
 	for _, item := range s.decisions(r.Budgets) {
 		add(r.Decisions, item)
 	}
-	for _, p := range inOrder(s.Goals) {
-		if g := s.ShowGoal(p.Goal.Id, now); g.Status == v1.Goal_blocked {
+	for _, goalState := range inOrder(s.Goals) {
+		if g := s.ShowGoal(goalState.Goal.Id, now); g.Status == v1.Goal_blocked {
 			add(r.Blocked, &v1.ReportItem{
 				Id: g.Id, Pod: g.Pod, Status: "blocked", Title: "Goal: " + g.Title, Detail: g.Reason, Sequence: g.Revision, CostNanos: new(g.CostNanos), Unpriced: g.Unpriced,
 			})
@@ -106,7 +107,7 @@ func (s *State) decisions(budgets []*v1.BudgetStatus) (items []*v1.ReportItem) {
 			Sequence: chain.Sequence, Command: fmt.Sprintf("wheelhouse chain resume %d", chain.Root),
 		})
 	}
-	for _, t := range s.openTasks(func(t *v1.Task) bool { return t.Position != "" && s.index().laneOf(s.Tasks[t.Id]).stage == withPerson }) {
+	for _, t := range s.openTasks(func(t *v1.Task) bool { return t.Position != "" && s.index().groupOf(s.Tasks[t.Id]).stage == withPerson }) {
 		items = append(items, &v1.ReportItem{
 			Id: t.Id, Pod: t.Pod, Title: t.Title, Detail: "This task is for " + s.index().holders(t.Position, t.Assignee)[0].Name + " to do.",
 			Sequence: t.Sequence, Command: "wheelhouse task hand-over " + t.Id,

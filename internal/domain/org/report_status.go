@@ -20,14 +20,14 @@ func (s *State) Status(now time.Time) *v1.GetStatusResponse {
 		busy[a.Worker] = true
 	}
 	for _, worker := range inOrder(s.Workers) {
-		seat := s.WorkerStates[worker.Name]
-		ws := &v1.WorkerStatus{Name: worker.Name, Kind: worker.Kind, Position: worker.Position, HasUnread: hasMail(seat)}
+		workerState := s.WorkerStates[worker.Name]
+		ws := &v1.WorkerStatus{Name: worker.Name, Kind: worker.Kind, Position: worker.Position, HasUnread: hasMail(workerState)}
 		switch {
 		case busy[worker.Name]:
 			ws.Status = v1.WorkerStatus_running
-		case seat.Paused:
+		case workerState.Paused:
 			ws.Status = v1.WorkerStatus_paused
-		case s.isDue(worker, seat):
+		case s.isDue(worker, workerState):
 			ws.Status, ws.Reason = v1.WorkerStatus_waiting, cmp.Or(s.mailWait(worker, now), s.startWait(s.podOf(worker))).reason
 		default:
 			ws.Status = v1.WorkerStatus_idle
@@ -46,19 +46,19 @@ func (s *State) Status(now time.Time) *v1.GetStatusResponse {
 func (s *State) PodStatuses(now time.Time) []*v1.PodStatus {
 	pods := map[string]*v1.PodStatus{}
 	for name, pod := range s.Pods {
-		use := s.budgetStatus(s.purses(name, "")[1], now)
+		use := s.budgetStatus(s.payers(name, "")[1], now)
 		pods[name] = &v1.PodStatus{Name: name, Paused: s.PausedPods[name], Budget: pod.Budget, SpentNanos: use.SpentNanos, SpentTokens: use.SpentTokens, ReservedNanos: use.ReservedNanos}
 	}
-	for l, jobs := range s.index().lanes {
-		switch pod, count := pods[l.pod], int32(len(jobs)); {
+	for group, taskStates := range s.index().groups {
+		switch pod, count := pods[group.pod], int32(len(taskStates)); {
 		case pod == nil:
-		case l.stage == underWay:
+		case group.stage == underWay:
 			pod.Running += count
-		case l.stage == stuck:
+		case group.stage == stuck:
 			pod.Blocked += count
 		default:
 			pod.Queued += count
-			s.addWaits(pod, l, jobs, now)
+			s.addWaits(pod, group, taskStates, now)
 		}
 	}
 	for _, pod := range pods {
@@ -68,17 +68,18 @@ func (s *State) PodStatuses(now time.Time) []*v1.PodStatus {
 	return inOrder(pods)
 }
 
-// shownWaits is how many reasons a pod's status gives, and explainedTasks how many of a lane are looked at for them.
+// shownWaits is how many reasons a pod's status gives, and explainedTasks how many of a group are looked at for them.
 const shownWaits, explainedTasks = 10, 100
 
-func (s *State) addWaits(pod *v1.PodStatus, l lane, jobs []*statev1.TaskState, now time.Time) {
-	if l.stage == held {
+func (s *State) addWaits(pod *v1.PodStatus, group taskGroup, taskStates []*statev1.TaskState, now time.Time) {
+	if group.stage == held {
 		return // The step that it waits for has the reason.
 	}
 	var last *v1.Wait
-	for _, job := range jobs[:min(len(jobs), explainedTasks)] {
-		w := s.taskWait(job, now).lasting()
-		if last = nil; w == nil {
+	for _, taskState := range taskStates[:min(len(taskStates), explainedTasks)] {
+		w := s.taskWait(taskState, now).lasting()
+		last = nil
+		if w == nil {
 			continue
 		}
 		at := slices.IndexFunc(pod.Waits, func(known *v1.Wait) bool { return known.Reason == w.reason })
@@ -89,6 +90,6 @@ func (s *State) addWaits(pod *v1.PodStatus, l lane, jobs []*statev1.TaskState, n
 		last.Tasks++
 	}
 	if last != nil {
-		last.Tasks += int32(max(0, len(jobs)-explainedTasks))
+		last.Tasks += int32(max(0, len(taskStates)-explainedTasks))
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"wheelhouse/internal/support/fault"
 )
 
-// narrativePatience is how long a summary waits for its narrative.
-const narrativePatience = 15 * time.Minute
+// narrativeTimeout is how long a summary waits for its narrative.
+const narrativeTimeout = 15 * time.Minute
 
 // summaryTime is when summaries next need attention. Zero means never.
 func (s *State) summaryTime(now time.Time) time.Time {
@@ -72,7 +72,7 @@ func (d *Decision) DraftSummary(until time.Time, text string) (bool, error) {
 	}
 	task.SubmittedBy = NoticeSender
 	d.emit(&v1.TaskSubmitted{Task: task})
-	d.emit(&v1.SummaryDrafted{Task: task.Id, Until: timestamppb.New(until), Deadline: timestamppb.New(d.Now.Add(narrativePatience))})
+	d.emit(&v1.SummaryDrafted{Task: task.Id, Until: timestamppb.New(until), Deadline: timestamppb.New(d.Now.Add(narrativeTimeout))})
 	return true, nil
 }
 
@@ -81,8 +81,8 @@ func isNarrative(task *v1.Task) bool { return task.SubmittedBy == NoticeSender &
 
 // PublishSummary publishes the summary that is due, gives up on any narrative that is late, and plans the next.
 func (d *Decision) PublishSummary(until time.Time, subject, markdown string) {
-	if job, err := d.openJob(d.SummaryDraft.GetTask()); err == nil {
-		d.cancelTask(job.Task, "the summary was published without it")
+	if taskState, err := d.openTask(d.SummaryDraft.GetTask()); err == nil {
+		d.cancelTask(taskState.Task, "the summary was published without it")
 	}
 	d.Notify("summary", subject, markdown)
 	d.planSummary(until)

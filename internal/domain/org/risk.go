@@ -29,7 +29,8 @@ func (d *Decision) RaiseRisk(edit *v1.RiskEdit) (*v1.Risk, error) {
 		if other.Rule != "" {
 			continue
 		}
-		if raised++; other.Pod == risk.Pod && strings.EqualFold(other.Title, risk.Title) {
+		raised++
+		if other.Pod == risk.Pod && strings.EqualFold(other.Title, risk.Title) {
 			return nil, fault.New(fault.Exists, "risk %s has that title already, and is %s; edit that one", other.Id, other.Status)
 		}
 	}
@@ -61,7 +62,8 @@ func (d *Decision) UpdateRisk(old *v1.Risk, req *v1.UpdateRiskRequest) (*v1.Risk
 			risk.Condition.EarlierStatus = v1.Risk_status_unspecified
 		}
 	}
-	if risk.Note = cmp.Or(req.Note, risk.Note); proto.Equal(risk, old) {
+	risk.Note = cmp.Or(req.Note, risk.Note)
+	if proto.Equal(risk, old) {
 		return old, nil
 	}
 	d.saveRisk(origin{old.Revision, d.callerOrigin().chain}, old, risk)
@@ -98,15 +100,18 @@ func (d *Decision) editRisk(risk *v1.Risk, edit *v1.RiskEdit) error {
 		risk.Impact = edit.Impact
 	}
 	if edit.Pod != nil {
-		if risk.Pod = *edit.Pod; risk.Pod != "" {
+		risk.Pod = *edit.Pod
+		if risk.Pod != "" {
 			if err := d.CheckPod(risk.Pod); err != nil {
 				return err
 			}
 		}
 	}
 	if edit.Owner != "" {
-		if risk.Owner = edit.Owner; d.Positions[edit.Owner] == nil {
-			if risk.Owner = d.Workers[edit.Owner].GetPosition(); risk.Owner == "" {
+		risk.Owner = edit.Owner
+		if d.Positions[edit.Owner] == nil {
+			risk.Owner = d.Workers[edit.Owner].GetPosition()
+			if risk.Owner == "" {
 				return fault.Missing("position or worker", edit.Owner, slices.Compact(slices.Sorted(slices.Values(slices.Concat(names(d.Positions), names(d.Workers))))))
 			}
 		}
@@ -160,14 +165,21 @@ func (s *State) riskOwner(position, pod string) string {
 func scoreOf(risk *v1.Risk) int32 { return int32(risk.Likelihood) * int32(risk.Impact) }
 
 func (d *Decision) openRisk(from origin, risk *v1.Risk) {
-	risk.Id, risk.Status, risk.Score = d.newID("risk"), v1.Risk_open, scoreOf(risk)
-	risk.Sequence, risk.Revision, risk.OpenTime, risk.UpdateTime = d.Sequence+1, d.Sequence+1, d.timestamp(), d.timestamp()
+	risk.Id = d.newID("risk")
+	risk.Status = v1.Risk_open
+	risk.Score = scoreOf(risk)
+	risk.Sequence = d.Sequence + 1
+	risk.Revision = d.Sequence + 1
+	risk.OpenTime = d.timestamp()
+	risk.UpdateTime = d.timestamp()
 	d.emitFrom(from, &v1.RiskOpened{Risk: risk})
 	d.announceRisk(risk)
 }
 
 func (d *Decision) saveRisk(from origin, old, risk *v1.Risk) {
-	risk.Score, risk.Revision, risk.UpdateTime = scoreOf(risk), d.Sequence+1, d.timestamp()
+	risk.Score = scoreOf(risk)
+	risk.Revision = d.Sequence + 1
+	risk.UpdateTime = d.timestamp()
 	if risk.Status != v1.Risk_closed {
 		risk.CloseTime = nil
 	} else if old.Status != v1.Risk_closed {

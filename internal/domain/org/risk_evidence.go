@@ -32,18 +32,18 @@ func (s *State) Evidence(now time.Time) *v1.Evidence {
 		}
 	}
 	for _, name := range names(s.Pods) {
-		for _, job := range s.index().lanes[lane{stage: stuck, pod: name}] {
-			if job.Task.Part == nil {
-				e.BlockedTasks = append(e.BlockedTasks, outline(job.Task))
+		for _, taskState := range s.index().groups[taskGroup{stage: stuck, pod: name}] {
+			if taskState.Task.Part == nil {
+				e.BlockedTasks = append(e.BlockedTasks, outline(taskState.Task))
 			}
 		}
 		e.Pods = append(e.Pods, s.podEvidence(name, now))
 	}
-	for _, job := range s.index().lanes[lane{stage: stuck}] {
-		e.BlockedTasks = append(e.BlockedTasks, outline(job.Task))
+	for _, taskState := range s.index().groups[taskGroup{stage: stuck}] {
+		e.BlockedTasks = append(e.BlockedTasks, outline(taskState.Task))
 	}
-	for _, p := range inOrder(s.Goals) {
-		if goal := s.ShowGoal(p.Goal.Id, now); goal.Status == v1.Goal_blocked {
+	for _, goalState := range inOrder(s.Goals) {
+		if goal := s.ShowGoal(goalState.Goal.Id, now); goal.Status == v1.Goal_blocked {
 			goal.Text, goal.Plan = "", nil
 			e.BlockedGoals = append(e.BlockedGoals, goal)
 		}
@@ -72,7 +72,7 @@ func outline(t *v1.Task) *v1.Task {
 	}
 }
 
-// podEvidence reads each lane only as far as its tasks are old, so a long queue of new work costs nothing.
+// podEvidence reads each group only as far as its tasks are old, so a long queue of new work costs nothing.
 func (s *State) podEvidence(name string, now time.Time) *v1.Evidence_Pod {
 	pod := &v1.Evidence_Pod{Name: name, Record: s.Watch.GetPods()[name]}
 	for _, worker := range s.index().podAIs[name] {
@@ -81,29 +81,31 @@ func (s *State) podEvidence(name string, now time.Time) *v1.Evidence_Pod {
 	age := settings.RiskTaskAge.Duration(s.Settings)
 	var old []*statev1.TaskState
 	var next time.Time
-	for l, jobs := range s.index().lanes {
-		if l.pod != name || l.stage == stuck {
+	for group, taskStates := range s.index().groups {
+		if group.pod != name || group.stage == stuck {
 			continue
 		}
-		for _, job := range jobs {
-			retry := s.Watch.Retries[job.Task.Id]
-			aged := cmp.Or(retry.GetTime(), job.Task.CreateTime).AsTime().Add(age)
+		for _, taskState := range taskStates {
+			retry := s.Watch.Retries[taskState.Task.Id]
+			aged := cmp.Or(retry.GetTime(), taskState.Task.CreateTime).AsTime().Add(age)
 			if aged.After(now) {
-				if next = sooner(next, aged); retry == nil {
+				next = sooner(next, aged)
+				if retry == nil {
 					break
 				}
-			} else if job.Task.Part == nil {
-				old = append(old, job)
+			} else if taskState.Task.Part == nil {
+				old = append(old, taskState)
 			}
 		}
 	}
 	slices.SortFunc(old, func(a, b *statev1.TaskState) int { return cmp.Compare(a.Task.Sequence, b.Task.Sequence) })
-	for _, job := range old[:min(len(old), shownAgeing)] {
-		task := outline(job.Task)
+	for _, taskState := range old[:min(len(old), shownAgeing)] {
+		task := outline(taskState.Task)
 		s.Explain(task, now)
 		pod.Oldest = append(pod.Oldest, task)
 	}
-	if pod.Ageing = int32(len(old)); !next.IsZero() {
+	pod.Ageing = int32(len(old))
+	if !next.IsZero() {
 		pod.AgeTime = timestamppb.New(next)
 	}
 	return pod

@@ -47,7 +47,8 @@ func (d *Decision) RecordReview(req *v1.RecordReviewRequest) (next time.Time) {
 			delete(fresh, key)
 			isNews, due = d.renew(risk, finding)
 		}
-		if next = sooner(next, due); d.Positions[risk.Owner] == nil {
+		next = sooner(next, due)
+		if d.Positions[risk.Owner] == nil {
 			risk.Owner = d.riskOwner("", risk.Pod)
 		}
 		if !proto.Equal(risk, old) {
@@ -91,16 +92,19 @@ func (d *Decision) ease(risk *v1.Risk) time.Time {
 		}
 		return end
 	}
-	if risk.Condition = nil; risk.Status != v1.Risk_closed {
-		risk.Status, risk.StatusBy, risk.Note = v1.Risk_closed, "", "Its condition has gone."
+	risk.Condition = nil
+	if risk.Status != v1.Risk_closed {
+		risk.Status = v1.Risk_closed
+		risk.StatusBy = ""
+		risk.Note = "Its condition has gone."
 	}
 	return time.Time{}
 }
 
 // hasEnded reports whether a risk's subject is a task or a goal that can never trouble anybody again.
 func (s *State) hasEnded(subject string) bool {
-	job, pursuit := s.Tasks[subject], s.Goals[subject]
-	return IsID(subject) && (job == nil || !isOpen(job.Task)) && (pursuit == nil || !GoalIsOpen(pursuit.Goal))
+	taskState, goalState := s.Tasks[subject], s.Goals[subject]
+	return IsID(subject) && (taskState == nil || !isOpen(taskState.Task)) && (goalState == nil || !GoalIsOpen(goalState.Goal))
 }
 
 // renew changes a risk whose condition is present. It says whether people should hear of that, and when a change that it
@@ -110,7 +114,8 @@ func (d *Decision) renew(risk, finding *v1.Risk) (isNews bool, due time.Time) {
 	returned := c.EaseTime != nil
 	if returned {
 		risk.Status, risk.Recurrences = cmp.Or(c.EarlierStatus, risk.Status), risk.Recurrences+1
-		if isNews = risk.Status == v1.Risk_open && d.Now.Sub(c.EaseTime.AsTime()) >= newsAfter; isNews {
+		isNews = risk.Status == v1.Risk_open && d.Now.Sub(c.EaseTime.AsTime()) >= newsAfter
+		if isNews {
 			c.Peak = 0
 		}
 		c.EaseTime, c.EarlierStatus = nil, v1.Risk_status_unspecified
@@ -119,9 +124,11 @@ func (d *Decision) renew(risk, finding *v1.Risk) (isNews bool, due time.Time) {
 	switch {
 	case graver && risk.Status != v1.Risk_open, larger && !needsAttention(risk):
 		risk.Note = "It got worse after " + risk.StatusBy + " had marked it as " + risk.Status.String() + "."
-		risk.Status, risk.StatusBy, isNews = v1.Risk_open, "", true
+		risk.Status = v1.Risk_open
+		risk.StatusBy = ""
+		isNews = true
 	case !needsAttention(risk):
-		return false, time.Time{} // It stays as it was when it was judged, which is what worse is measured from.
+		return false, time.Time{} // It keeps the figures that it had when it was judged, since worsening is measured from them.
 	}
 	updated := proto.CloneOf(risk)
 	adoptFinding(updated, finding)

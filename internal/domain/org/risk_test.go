@@ -29,7 +29,8 @@ func (w *world) notices() (kinds []string) {
 // find has a rule find a condition some time later or, with a size of zero, not find it. It returns the latest risk.
 func (w *world) find(after time.Duration, size float64, impact v1.Risk_Level) (latest *v1.Risk) {
 	req := new(v1.RecordReviewRequest)
-	if w.now = w.now.Add(after); size > 0 {
+	w.now = w.now.Add(after)
+	if size > 0 {
 		req.Findings = []*v1.Risk{{
 			Rule: "test", Subject: "backend", Pod: "backend", Title: "Trouble", Detail: fmt.Sprint(size), Likelihood: v1.Risk_high, Impact: impact,
 			Condition: &v1.Risk_Condition{Size: size},

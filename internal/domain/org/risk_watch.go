@@ -41,20 +41,21 @@ func (f fold) watchMessageReleased(p *v1.MessageReleased) { f.watchMail(p.Recipi
 
 func (f fold) watchSpendSettled(p *v1.SpendSettled) {
 	a := f.Activations[p.Activation].Activation
-	for _, purse := range f.purses(a.Pod, a.Worker) {
-		f.stamp(&f.Watch.Charges, purse.scope)
+	for _, payer := range f.payers(a.Pod, a.Worker) {
+		f.stamp(&f.Watch.Charges, payer.scope)
 	}
 }
 
 func (f fold) watchActivationEnded(p *v1.ActivationEnded) {
 	a := f.Activations[p.Id].Activation
-	f.watchPodRun(a, p.Result)
-	f.watchWorkerRun(a, p)
+	f.watchPodActivation(a, p.Result)
+	f.watchWorkerActivation(a, p)
 }
 
 // entry returns a map's value, which it adds if need be.
 func entry[V any](m *map[string]*V, key string) *V {
-	if ensure(m); (*m)[key] == nil {
+	ensure(m)
+	if (*m)[key] == nil {
 		(*m)[key] = new(V)
 	}
 	return (*m)[key]
@@ -74,7 +75,10 @@ func (f fold) extend(streak *v1.Evidence_Streak, nanos int64, detail string) *v1
 	if streak == nil {
 		streak = &v1.Evidence_Streak{First: f.mark()}
 	}
-	streak.Count, streak.Last, streak.CostNanos, streak.Detail = streak.Count+1, f.mark(), streak.CostNanos+nanos, detail
+	streak.Count++
+	streak.Last = f.mark()
+	streak.CostNanos += nanos
+	streak.Detail = detail
 	return streak
 }
 
@@ -89,7 +93,7 @@ func (f fold) watchMail(recipients ...*v1.Recipient) (first bool) {
 	return first
 }
 
-func (f fold) watchPodRun(a *v1.Activation, result *v1.Result) {
+func (f fold) watchPodActivation(a *v1.Activation, result *v1.Result) {
 	if f.Pods[a.Pod] == nil {
 		return
 	}
@@ -108,13 +112,15 @@ func (f fold) watchPodRun(a *v1.Activation, result *v1.Result) {
 		record.Days = append(record.Days[max(0, n+1-keptDays):], new(v1.Evidence_Day))
 	}
 	day := record.Days[len(record.Days)-1]
-	day.Last, day.Runs, day.CostNanos = f.mark(), day.Runs+1, day.CostNanos+a.CostNanos
+	day.Last = f.mark()
+	day.Runs++
+	day.CostNanos += a.CostNanos
 	if f.Workers[a.Worker].GetAdvisor() {
 		day.AdvisorNanos += a.CostNanos
 	}
 }
 
-func (f fold) watchWorkerRun(a *v1.Activation, end *v1.ActivationEnded) {
+func (f fold) watchWorkerActivation(a *v1.Activation, end *v1.ActivationEnded) {
 	if f.Workers[a.Worker] == nil {
 		return
 	}

@@ -23,19 +23,20 @@ const (
 )
 
 // routingRoom is how many more first attempts may be routed. The router stays just ahead of the hosts, so that each
-// decision gains from the outcomes before it. Each place has its own room, so that work whose host is away holds up no other.
-func (s *State) routingRoom(place string, now time.Time) int {
+// decision gains from the outcomes before it. Each host key has its own room, so that work whose host is away holds up no other.
+func (s *State) routingRoom(hostKey string, now time.Time) int {
 	room := int(settings.Concurrency.Number(s.Settings))
-	for l, jobs := range s.index().lanes {
-		worker := s.Workers[l.worker]
-		if l.stage != routed || s.placeOf(l.pod) != place || s.runWait(l.pod, worker, now).lasting() != nil {
+	for group, taskStates := range s.index().groups {
+		worker := s.Workers[group.worker]
+		if group.stage != routed || s.hostKeyOf(group.pod) != hostKey || s.workerWait(group.pod, worker, now).lasting() != nil {
 			continue
 		}
-		for _, job := range jobs {
-			if s.jobWait(job, worker, now).lasting() != nil {
+		for _, taskState := range taskStates {
+			if s.ownWait(taskState, worker, now).lasting() != nil {
 				continue
 			}
-			if room--; room == 0 {
+			room--
+			if room == 0 {
 				return 0
 			}
 		}
@@ -46,21 +47,21 @@ func (s *State) routingRoom(place string, now time.Time) int {
 // mayLackRoutingRoom is a quick test: if it is false, routingRoom is above zero.
 func (s *State) mayLackRoutingRoom() bool {
 	waiting := 0
-	for l, jobs := range s.index().lanes {
-		if l.stage == routed {
-			waiting += len(jobs)
+	for group, taskStates := range s.index().groups {
+		if group.stage == routed {
+			waiting += len(taskStates)
 		}
 	}
 	return int64(waiting) >= settings.Concurrency.Number(s.Settings)
 }
 
-// routable returns the roster of a lane whose tasks need a decision: they have none, or its worker cannot work for now.
+// routable returns the roster of a group whose tasks need a decision: they have none, or its worker cannot work for now.
 // Otherwise it has no candidates, and later is when that may change by itself.
-func (s *State) routable(l lane, now time.Time) (r roster, later time.Time) {
-	if l.stage != unrouted && (l.stage != routed || s.runWait(l.pod, s.Workers[l.worker], now).lasting() == nil) {
+func (s *State) routable(group taskGroup, now time.Time) (r roster, later time.Time) {
+	if group.stage != unrouted && (group.stage != routed || s.workerWait(group.pod, s.Workers[group.worker], now).lasting() == nil) {
 		return roster{}, time.Time{}
 	}
-	r, w := s.roster(l, now)
+	r, w := s.roster(group, now)
 	if w != nil {
 		return roster{}, w.until
 	}
@@ -73,16 +74,17 @@ func (s *State) routeTime(now time.Time) (due time.Time) {
 		return now
 	}
 	full := map[string]bool{}
-	for l := range s.index().lanes {
-		r, later := s.routable(l, now)
-		if due = sooner(due, later); len(r.candidates) == 0 {
+	for group := range s.index().groups {
+		r, later := s.routable(group, now)
+		due = sooner(due, later)
+		if len(r.candidates) == 0 {
 			continue
 		}
-		place := s.placeOf(l.pod)
-		if l.failed != "" || !full[place] && (!s.mayLackRoutingRoom() || s.routingRoom(place, now) > 0) {
+		hostKey := s.hostKeyOf(group.pod)
+		if group.failed != "" || !full[hostKey] && (!s.mayLackRoutingRoom() || s.routingRoom(hostKey, now) > 0) {
 			return now
 		}
-		full[place] = true
+		full[hostKey] = true
 	}
 	return due
 }
@@ -90,44 +92,44 @@ func (s *State) routeTime(now time.Time) (due time.Time) {
 // RoutingCases returns the oldest tasks that need a worker and could have one.
 func (s *State) RoutingCases(now time.Time) *v1.ListRoutingCasesResponse {
 	type pending struct {
-		job    *statev1.TaskState
-		roster roster
-		first  bool
+		taskState *statev1.TaskState
+		roster    roster
+		first     bool
 	}
 	s.encodeModels()
 	var all []pending
-	for l, jobs := range s.index().lanes {
-		if r, _ := s.routable(l, now); len(r.candidates) > 0 {
-			for _, job := range jobs[:min(len(jobs), casesAtOnce)] {
-				all = append(all, pending{job, r, l.failed == ""})
+	for group, taskStates := range s.index().groups {
+		if r, _ := s.routable(group, now); len(r.candidates) > 0 {
+			for _, taskState := range taskStates[:min(len(taskStates), casesAtOnce)] {
+				all = append(all, pending{taskState, r, group.failed == ""})
 			}
 		}
 	}
-	slices.SortFunc(all, func(a, b pending) int { return cmp.Compare(a.job.Task.Sequence, b.job.Task.Sequence) })
+	slices.SortFunc(all, func(a, b pending) int { return cmp.Compare(a.taskState.Task.Sequence, b.taskState.Task.Sequence) })
 	reply, rooms := &v1.ListRoutingCasesResponse{Sentinels: map[string][]byte{}, DueGoals: s.dueGoals()}, map[string]int{}
 	for _, p := range all {
-		place := s.placeOf(p.job.Task.Pod)
-		room, known := rooms[place]
+		hostKey := s.hostKeyOf(p.taskState.Task.Pod)
+		room, known := rooms[hostKey]
 		if !known {
-			room = s.routingRoom(place, now)
+			room = s.routingRoom(hostKey, now)
 		}
 		if p.first {
 			room--
 		}
-		rooms[place] = room
+		rooms[hostKey] = room
 		if (!p.first || room >= 0) && len(reply.Cases) < casesAtOnce {
-			reply.Cases = append(reply.Cases, s.routingCase(p.job, p.roster, now))
-			reply.Sentinels[p.job.Task.Pod] = s.Sentinels[p.job.Task.Pod].GetModel()
+			reply.Cases = append(reply.Cases, s.routingCase(p.taskState, p.roster, now))
+			reply.Sentinels[p.taskState.Task.Pod] = s.Sentinels[p.taskState.Task.Pod].GetModel()
 		}
 	}
 	return reply
 }
 
-func (s *State) routingCase(job *statev1.TaskState, r roster, now time.Time) *v1.RoutingCase {
-	task, pod := job.Task, s.Pods[job.Task.Pod]
+func (s *State) routingCase(taskState *statev1.TaskState, r roster, now time.Time) *v1.RoutingCase {
+	task, pod := taskState.Task, s.Pods[taskState.Task.Pod]
 	seed := fnv.New64a()
 	fmt.Fprint(seed, task.Id, task.Revision)
-	failed, limit := failures(job)
+	failed, limit := failures(taskState)
 	r = s.affordable(r, task, failed, now)
 	return &v1.RoutingCase{
 		Task: task.Id, Revision: task.Revision, Pod: task.Pod, Candidates: r.candidates, Exclusions: r.exclusions,
@@ -145,12 +147,12 @@ func hasCheck(task *v1.Task) bool {
 
 // failures returns the failed attempts that the router must weigh, and how many attempts the task may have with them.
 // A retry starts a checked task afresh, and gives one without a check, which has a single attempt, one more.
-func failures(job *statev1.TaskState) (failed []*v1.Attempt, limit int) {
-	earlier, since := workersFailures(job.Task.Attempts[:job.EarlierAttempts]), workersFailures(job.Task.Attempts[job.EarlierAttempts:])
-	if isStep(job.Task) {
+func failures(taskState *statev1.TaskState) (failed []*v1.Attempt, limit int) {
+	earlier, since := workersFailures(taskState.Task.Attempts[:taskState.EarlierAttempts]), workersFailures(taskState.Task.Attempts[taskState.EarlierAttempts:])
+	if isStep(taskState.Task) {
 		return since, stepAttempts
 	}
-	if hasCheck(job.Task) {
+	if hasCheck(taskState.Task) {
 		return since, routing.DefaultMaxAttempts
 	}
 	return append(earlier, since...), len(earlier) + 1
@@ -163,16 +165,16 @@ func workersFailures(attempts []*v1.Attempt) []*v1.Attempt {
 // RouteTasks records the router's decisions, except those that events have overtaken.
 func (d *Decision) RouteTasks(routes []*v1.Route) {
 	for _, route := range routes {
-		job := d.Tasks[route.Case.GetTask()]
-		if job == nil || job.Task.Revision != route.Case.Revision {
+		taskState := d.Tasks[route.Case.GetTask()]
+		if taskState == nil || taskState.Task.Revision != route.Case.Revision {
 			continue
 		}
-		task := job.Task
-		switch r, _ := d.routable(d.index().laneOf(job), d.Now); {
+		task := taskState.Task
+		switch r, _ := d.routable(d.index().groupOf(taskState), d.Now); {
 		case len(r.candidates) == 0:
 		case route.Worker == "":
 			blocked := &v1.TaskBlocked{Id: task.Id, Reason: route.Reason, Route: route}
-			failed, _ := failures(job)
+			failed, _ := failures(taskState)
 			if len(failed) > 0 {
 				last := failed[len(failed)-1]
 				blocked.Reason += fmt.Sprintf(" The last attempt, by %s: %s", last.Worker, last.Result.Detail)

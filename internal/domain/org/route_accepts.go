@@ -10,17 +10,17 @@ import (
 	"wheelhouse/internal/domain/routing"
 )
 
-// pool returns the workers among whom the router looks for the tasks of a lane.
-func (ix *index) pool(l lane) []*v1.Worker {
-	if l.position != "" {
-		return ix.holders(l.position, l.assignee)
+// pool returns the workers among whom the router looks for the tasks of a group.
+func (ix *index) pool(group taskGroup) []*v1.Worker {
+	if group.position != "" {
+		return ix.holders(group.position, group.assignee)
 	}
-	return ix.podAIs[l.pod]
+	return ix.podAIs[group.pod]
 }
 
 // accepting names the workers that take a task's next attempt. A task that was given by name is taken whatever it is.
-func (ix *index) accepting(l lane, task *v1.Task, failures int) string {
-	pool := ix.pool(l)
+func (ix *index) accepting(group taskGroup, task *v1.Task, failures int) string {
+	pool := ix.pool(group)
 	if task.Part != nil {
 		if takers, decided := ix.takers(task, failures); decided {
 			return strings.Join(chart.Names(takers), " ")
@@ -58,7 +58,8 @@ func accepts(rule *v1.Accepts, task *v1.Task) bool {
 
 // domainOf returns a task's domain, which it works out from the text if none is given.
 func (s *State) domainOf(pod, given, text string, labels []string) string {
-	if given = strings.ToLower(strings.TrimSpace(given)); given != "" {
+	given = strings.ToLower(strings.TrimSpace(given))
+	if given != "" {
 		return given
 	}
 	known := s.model(pod).Domains()

@@ -82,7 +82,7 @@ func (f fold) count(o Outcome) {
 }
 
 // baselineOf is the router's estimate of one attempt by the dearest candidate. There is none where the router had no
-// choice, a price is unknown, or a goal's ledger tells the story. Work that no AI worker proved never counts as a saving.
+// choice, a price is unknown, or the task is a goal's, whose ledger has its own. Work that no AI worker proved never counts as a saving.
 func baselineOf(task *v1.Task, kind OutcomeKind) int64 {
 	if task.Unpriced || task.Part != nil || len(task.Routes) == 0 || len(task.Attempts) == 0 {
 		return NoBaseline

@@ -12,8 +12,8 @@ import (
 // Tie says that an event belongs to the story that began with an earlier one, its anchor.
 type Tie struct{ Anchor, Sequence int64 }
 
-// linkToStory projects the ties of an event that has just been folded. All that moves a task or a goal is tied straight to
-// its first event, so that however much else followed, its own course is found first.
+// linkToStory projects the ties of an event that has just been folded. An event that changes a task or a goal is tied
+// directly to that task's or goal's first event, so that a search of limited size finds its own events before any others.
 func (f fold) linkToStory(payload proto.Message) {
 	anchors := []int64{f.event.Cause}
 	switch p := payload.(type) {
@@ -26,7 +26,8 @@ func (f fold) linkToStory(payload proto.Message) {
 	case *v1.ChainHeld:
 		anchors = p.MessageSequences
 	case *v1.ActivationStarted:
-		if anchors = p.Activation.Triggers; p.Activation.Task != "" {
+		anchors = p.Activation.Triggers
+		if p.Activation.Task != "" {
 			anchors = []int64{f.rows.Tasks[p.Activation.Task].GetSequence()}
 		}
 	case *v1.ActivationEnded:

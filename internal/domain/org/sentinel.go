@@ -60,8 +60,8 @@ func (s *State) observation(task *v1.Task, attempts []*v1.Attempt, solved bool) 
 	}
 }
 
-// finalRun returns the attempt whose result stands, after the failures that led to it and have not been observed.
-func finalRun(task *v1.Task) []*v1.Attempt {
+// finalAttempts returns the attempt whose result stands, after the failures that led to it and have not been observed.
+func finalAttempts(task *v1.Task) []*v1.Attempt {
 	last := len(task.Attempts) - 1
 	first := 0
 	if len(task.Routes) > 0 && hasCheck(task) {
@@ -72,7 +72,8 @@ func finalRun(task *v1.Task) []*v1.Attempt {
 
 // PodFor returns the pod that a request means: the one named, or else the caller's, or else the org's only one.
 func (s *State) PodFor(by Caller, name string) (string, error) {
-	if name = cmp.Or(name, s.Positions[by.Position].GetPod()); name == "" && len(s.Pods) == 1 {
+	name = cmp.Or(name, s.Positions[by.Position].GetPod())
+	if name == "" && len(s.Pods) == 1 {
 		name = names(s.Pods)[0]
 	}
 	return name, s.CheckPod(name)
@@ -96,9 +97,9 @@ func (s *State) PreviewRoute(pod string, req *v1.PreviewRouteRequest, now time.T
 		Status: v1.Task_queued, Pod: pod, Title: titleOf(req.Text), Text: cut(req.Text, inlineBytes), Labels: req.Labels,
 		Domain: s.domainOf(pod, req.Domain, req.Text, req.Labels), MendGate: !req.NoCheck,
 	}
-	job := &statev1.TaskState{Task: task}
-	r, w := s.roster(s.index().sort(job), now)
-	preview := &v1.PreviewRouteResponse{Route: &v1.Route{Case: s.routingCase(job, r, now)}, Lessons: sentinel.LessonsToProto(s.lessonsFor(task, now))}
+	taskState := &statev1.TaskState{Task: task}
+	r, w := s.roster(s.index().classify(taskState), now)
+	preview := &v1.PreviewRouteResponse{Route: &v1.Route{Case: s.routingCase(taskState, r, now)}, Lessons: sentinel.LessonsToProto(s.lessonsFor(task, now))}
 	if w != nil {
 		preview.Route.Reason = "It would wait: " + w.reason + "."
 	} else {

@@ -75,7 +75,8 @@ func (d *Decision) importLessons(pod string, imported []lessons.Lesson) (int32, 
 		if err != nil {
 			return 0, err
 		}
-		if events = append(events, learned); !merged {
+		events = append(events, learned)
+		if !merged {
 			added++
 		}
 	}

@@ -13,8 +13,8 @@ import (
 // maxCount bounds a reported number of tokens, so that sums cannot overflow.
 const maxCount = 1 << 40
 
-// reserveRun sets aside the price of a run at a fixed cost. An agent reserves for each call instead.
-func (d *Decision) reserveRun(a *v1.Activation, worker *v1.Worker) {
+// reserveFixedCost sets aside the price of an activation that has a fixed cost. An agent reserves for each call instead.
+func (d *Decision) reserveFixedCost(a *v1.Activation, worker *v1.Worker) {
 	if chart.AgentOf(worker) != nil {
 		return
 	}
@@ -31,7 +31,7 @@ func (d *Decision) ReserveCall(req *v1.ReserveSpendRequest) *v1.ReserveSpendResp
 	if a == nil || a.Sequence != req.Fence {
 		return &v1.ReserveSpendResponse{Refusal: "the activation is no longer running"}
 	}
-	// The model is the one that the run started with, whatever has become of the catalogue since.
+	// The model is the one that the activation started with, whatever has become of the catalogue since.
 	model := d.Activations[a.Id].Model
 	if model == nil {
 		return &v1.ReserveSpendResponse{Refusal: "the worker has no model"}
@@ -45,7 +45,7 @@ func (d *Decision) ReserveCall(req *v1.ReserveSpendRequest) *v1.ReserveSpendResp
 	if reservation.Unpriced {
 		need.nanos = 1
 	}
-	w := cmp.Or(d.consentWait(model), d.shortfall(d.pursesOf(a), need, d.Now))
+	w := cmp.Or(d.consentWait(model), d.shortfall(d.payersOf(a), need, d.Now))
 	if w == nil {
 		w = d.chainWait(a, reservation.ReservedNanos)
 	}
@@ -106,7 +106,8 @@ func (d *Decision) charge(a *v1.Activation, r *v1.Reservation, reported *v1.Sett
 	d.emitCharge(a, settled)
 }
 
-// neverRun marks the settlements that spent nothing as having used nothing, which a worker without a price cannot say.
+// neverRun gives an empty usage to each settlement that has none, so that work which never started is not charged as
+// being of unknown price.
 func neverRun(settlements []*v1.Settlement) (marked []*v1.Settlement) {
 	for _, s := range settlements {
 		marked = append(marked, &v1.Settlement{Reservation: s.Reservation, SpentNanos: s.SpentNanos, Usage: cmp.Or(s.Usage, new(v1.Usage))})
@@ -131,7 +132,7 @@ func (d *Decision) assume(a *v1.Activation) {
 
 // emitCharge also warns of each budget that the charge takes to warnAt.
 func (d *Decision) emitCharge(a *v1.Activation, settled *v1.SpendSettled) {
-	unwarned := slices.DeleteFunc(d.pursesOf(a), func(p purse) bool { return p.budget == nil || d.budgetStatus(p, d.Now).Used >= warnAt })
+	unwarned := slices.DeleteFunc(d.payersOf(a), func(p payer) bool { return p.budget == nil || d.budgetStatus(p, d.Now).Used >= warnAt })
 	d.emitFrom(activationOrigin(a), settled)
 	for _, p := range unwarned {
 		if status := d.budgetStatus(p, d.Now); status.Used >= warnAt {

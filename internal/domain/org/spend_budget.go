@@ -27,49 +27,49 @@ func (a amount) atLeast(b amount) amount {
 }
 func (a amount) stored() *statev1.Amount { return &statev1.Amount{Nanos: a.nanos, Tokens: a.tokens} }
 
-// purse is a scope that spend is charged to, with its budget, which may be nil.
-type purse struct {
+// payer is a scope that spend is charged to, with its budget, which may be nil.
+type payer struct {
 	scope  string
 	budget *v1.Budget
 }
 
-// purses returns the scopes that pay for a worker's runs in a pod. Either name may be empty.
-func (s *State) purses(pod, worker string) []purse {
-	purses := []purse{{"org", s.Budget}}
+// payers returns the scopes that pay for a worker's activations in a pod. Either name may be empty.
+func (s *State) payers(pod, worker string) []payer {
+	payers := []payer{{"org", s.Budget}}
 	if pod != "" {
-		purses = append(purses, purse{"pod/" + pod, s.Pods[pod].GetBudget()})
+		payers = append(payers, payer{"pod/" + pod, s.Pods[pod].GetBudget()})
 	}
 	if worker != "" {
-		purses = append(purses, purse{"worker/" + worker, s.Workers[worker].GetBudget()})
+		payers = append(payers, payer{"worker/" + worker, s.Workers[worker].GetBudget()})
 	}
-	return purses
+	return payers
 }
 
-// taskPurses returns the scopes that pay for one task besides.
-func (s *State) taskPurses(task *v1.Task) []purse {
+// taskPayers returns the further scopes that pay for a task, which may be nil: its own and its goal's.
+func (s *State) taskPayers(task *v1.Task) []payer {
 	if task == nil {
 		return nil
 	}
-	purses := []purse{{taskScope(task.Id), cmp.Or(task.Budget, s.Pods[task.Pod].GetTaskBudget())}}
+	payers := []payer{{taskScope(task.Id), cmp.Or(task.Budget, s.Pods[task.Pod].GetTaskBudget())}}
 	if g := s.Goals[task.Part.GetGoal()].GetGoal(); g != nil {
-		purses = append(purses, purse{goalScope(g.Id), g.Budget})
+		payers = append(payers, payer{goalScope(g.Id), g.Budget})
 	}
-	return purses
+	return payers
 }
 
 func goalScope(id string) string { return "goal/" + id }
 
 func taskScope(id string) string { return "task/" + id }
 
-func (s *State) pursesOf(a *v1.Activation) []purse {
-	return append(s.purses(a.Pod, a.Worker), s.taskPurses(s.Tasks[a.Task].GetTask())...)
+func (s *State) payersOf(a *v1.Activation) []payer {
+	return append(s.payers(a.Pod, a.Worker), s.taskPayers(s.Tasks[a.Task].GetTask())...)
 }
 
 func dayOf(t time.Time) time.Time   { return t.UTC().Truncate(24 * time.Hour) }
 func monthOf(t time.Time) time.Time { return dayOf(t).AddDate(0, 0, 1-t.UTC().Day()) }
 
-// spent returns what a purse has been charged in its budget's present period, and when that period ends.
-func (s *State) spent(p purse, now time.Time) (used amount, renewal time.Time) {
+// spent returns what a payer has been charged in its budget's present period, and when that period ends.
+func (s *State) spent(p payer, now time.Time) (used amount, renewal time.Time) {
 	account := s.Accounts[p.scope]
 	switch p.budget.GetPer() {
 	case v1.Budget_day:
@@ -87,11 +87,11 @@ func (s *State) spent(p purse, now time.Time) (used amount, renewal time.Time) {
 	}
 }
 
-// shortfall says why the purses cannot pay for something, or is nil. It is passing if they could once the
+// shortfall says why the payers cannot pay for something, or is nil. It is passing if they could once the
 // reservations under way were released.
-func (s *State) shortfall(purses []purse, need amount, now time.Time) *wait {
+func (s *State) shortfall(payers []payer, need amount, now time.Time) *wait {
 	var passing *wait
-	for _, p := range purses {
+	for _, p := range payers {
 		if p.budget == nil {
 			continue
 		}
@@ -106,7 +106,7 @@ func (s *State) shortfall(purses []purse, need amount, now time.Time) *wait {
 	return passing
 }
 
-// lacks describes the limit that a need would pass, or is empty. A need of one stands for one that is not known yet.
+// lacks describes the limit that a need would pass, or is empty. A need of 1 stands for an amount not yet known.
 func lacks(budget *v1.Budget, used, need amount) string {
 	describe := func(limit, used, need int64, format func(int64) string) string {
 		text := fmt.Sprintf("%s left of its budget of %s", format(max(limit-used, 0)), format(limit))
@@ -141,7 +141,7 @@ func remedy(scope string, renewal time.Time) string {
 	return "raise the budget, or it renews at " + renewal.Format("2006-01-02 15:04 UTC")
 }
 
-func (s *State) budgetStatus(p purse, now time.Time) *v1.BudgetStatus {
+func (s *State) budgetStatus(p payer, now time.Time) *v1.BudgetStatus {
 	used, renewal := s.spent(p, now)
 	held := amountOf(s.Accounts[p.scope].GetHeld())
 	status := &v1.BudgetStatus{
@@ -167,16 +167,16 @@ func (s *State) budgetStatus(p purse, now time.Time) *v1.BudgetStatus {
 
 // Budgets shows the org's, the pods' and the workers' budgets.
 func (s *State) Budgets(now time.Time) []*v1.BudgetStatus {
-	purses := s.purses("", "")
+	payers := s.payers("", "")
 	for _, pod := range names(s.Pods) {
-		purses = append(purses, s.purses(pod, "")[1])
+		payers = append(payers, s.payers(pod, "")[1])
 	}
 	for _, worker := range names(s.Workers) {
-		purses = append(purses, s.purses("", worker)[1])
+		payers = append(payers, s.payers("", worker)[1])
 	}
 	var statuses []*v1.BudgetStatus
 	short := s.shortScopes(now)
-	for _, p := range purses {
+	for _, p := range payers {
 		if p.budget != nil {
 			status := s.budgetStatus(p, now)
 			status.HoldsUpWork = short[p.scope]
@@ -189,13 +189,13 @@ func (s *State) Budgets(now time.Time) []*v1.BudgetStatus {
 // shortScopes returns the scopes for whose budgets work waits. That can be long before they are used up.
 func (s *State) shortScopes(now time.Time) map[string]bool {
 	short := map[string]bool{}
-	for l, jobs := range s.index().lanes {
-		if l.stage == unrouted || l.stage == routed {
-			short[s.taskWait(jobs[0], now).scope] = true
+	for group, taskStates := range s.index().groups {
+		if group.stage == unrouted || group.stage == routed {
+			short[s.taskWait(taskStates[0], now).scope] = true
 		}
 	}
-	for name, seat := range s.WorkerStates {
-		if worker := s.Workers[name]; s.isDue(worker, seat) {
+	for name, workerState := range s.WorkerStates {
+		if worker := s.Workers[name]; s.isDue(worker, workerState) {
 			short[cmp.Or(s.mailWait(worker, now), new(wait)).scope] = true
 		}
 	}
@@ -204,14 +204,14 @@ func (s *State) shortScopes(now time.Time) map[string]bool {
 
 // SetTaskBudget gives an open task a budget of its own or, with nil, takes it away.
 func (d *Decision) SetTaskBudget(id string, budget *v1.Budget) error {
-	job, err := d.openJob(id)
+	taskState, err := d.openTask(id)
 	if err != nil {
 		return err
 	}
 	if budget, err = workBudget(budget); err != nil {
 		return err
 	}
-	d.emitFrom(taskOrigin(job.Task), &v1.TaskBudgeted{Id: id, Budget: budget})
+	d.emitFrom(taskOrigin(taskState.Task), &v1.TaskBudgeted{Id: id, Budget: budget})
 	return nil
 }
 

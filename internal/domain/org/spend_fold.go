@@ -14,7 +14,7 @@ func (f fold) spendReserved(p *v1.SpendReserved) {
 	a := f.Activations[p.Activation].Activation
 	a.Reservations = append(a.Reservations, proto.CloneOf(p.Reservation))
 	f.hold(a, amount{p.Reservation.ReservedNanos, p.Reservation.ReservedTokens})
-	f.keepRun(a)
+	f.keepActivation(a)
 }
 
 func (f fold) spendSettled(p *v1.SpendSettled) {
@@ -26,24 +26,24 @@ func (f fold) spendRefused(p *v1.SpendRefused) {
 }
 
 func (f fold) taskBudgeted(p *v1.TaskBudgeted) {
-	f.changeJob(p.Id, func(_ *statev1.TaskState, t *v1.Task) { t.Budget = p.Budget })
+	f.changeTask(p.Id, func(_ *statev1.TaskState, t *v1.Task) { t.Budget = p.Budget })
 }
 
 func (f fold) accounts(a *v1.Activation) []*statev1.Account {
 	var accounts []*statev1.Account
-	for _, p := range f.pursesOf(a) {
+	for _, p := range f.payersOf(a) {
 		f.Accounts[p.scope] = cmp.Or(f.Accounts[p.scope], new(statev1.Account))
 		accounts = append(accounts, f.Accounts[p.scope])
 	}
 	return accounts
 }
 
-func (f fold) tallySpend(a *v1.Activation, more amount) {
-	f.tally(a.Chain.Root, func(t *statev1.ChainState) { t.SpentNanos += more.nanos })
+func (f fold) addChainSpend(a *v1.Activation, more amount) {
+	f.changeChain(a.Chain.Root, func(c *statev1.ChainState) { c.SpentNanos += more.nanos })
 }
 
 func (f fold) hold(a *v1.Activation, more amount) {
-	f.tallySpend(a, more)
+	f.addChainSpend(a, more)
 	for _, account := range f.accounts(a) {
 		account.Held = amountOf(account.Held).plus(more).stored()
 	}
@@ -56,7 +56,9 @@ func (f fold) charge(a *v1.Activation, p *v1.SpendSettled) {
 		r.ChargeTime = f.event.Time
 	}
 	delta := amount{p.ChargedNanos - r.ChargedNanos, p.ChargedTokens - r.ChargedTokens}
-	r.ChargedNanos, r.ChargedTokens, r.Status = p.ChargedNanos, p.ChargedTokens, v1.Reservation_settled
+	r.ChargedNanos = p.ChargedNanos
+	r.ChargedTokens = p.ChargedTokens
+	r.Status = v1.Reservation_settled
 	if p.Assumed {
 		r.Status = v1.Reservation_assumed
 	}
@@ -67,40 +69,49 @@ func (f fold) charge(a *v1.Activation, p *v1.SpendSettled) {
 		addInPeriod(&account.Day, &account.DaySum, dayOf(when).Unix(), delta)
 		addInPeriod(&account.Month, &account.MonthSum, monthOf(when).Unix(), delta)
 	}
-	f.tallySpend(a, delta)
+	f.addChainSpend(a, delta)
 
-	// A run or a call that used nothing, or whose provider stated its cost, is not of unknown price.
+	// An activation or a call that used nothing, or whose provider stated its cost, is not of unknown price.
 	unpriced := r.Unpriced && r.ChargedNanos == 0 && (r.ReservedTokens == 0 && p.Usage == nil || r.ChargedTokens > 0)
-	a.CostNanos, a.Unpriced, a.Usage = a.CostNanos+delta.nanos, a.Unpriced || unpriced, AddUsage(a.Usage, p.Usage)
+	a.CostNanos += delta.nanos
+	a.Unpriced = a.Unpriced || unpriced
+	a.Usage = AddUsage(a.Usage, p.Usage)
 	a.CostUsd = money.USD(a.CostNanos)
 	f.chargeTask(a, delta)
 	f.rows.Charges[ChargeKey{a.Id, r.Number}] = Charge{
 		Pod: a.Pod, Worker: a.Worker, Task: a.Task, Model: a.Model, Time: when, Nanos: r.ChargedNanos, Tokens: r.ChargedTokens,
 		Sequence: f.event.Sequence, Usage: p.Usage, Unpriced: unpriced, Notional: r.Lane == v1.Model_subscription,
 	}
-	f.keepRun(a)
+	f.keepActivation(a)
 }
 
 func (f fold) chargeTask(a *v1.Activation, delta amount) {
-	job := f.Tasks[a.Task]
-	if job == nil {
+	taskState := f.Tasks[a.Task]
+	if taskState == nil {
 		return
 	}
-	t := job.Task
-	t.CostNanos, t.Tokens, t.Unpriced = t.CostNanos+delta.nanos, t.Tokens+delta.tokens, t.Unpriced || a.Unpriced
+	t := taskState.Task
+	t.CostNanos += delta.nanos
+	t.Tokens += delta.tokens
+	t.Unpriced = t.Unpriced || a.Unpriced
 	t.CostUsd = money.USD(t.CostNanos)
 	for _, attempt := range t.Attempts {
 		if attempt.Activation == a.Id {
-			attempt.CostNanos, attempt.CostUsd, attempt.Unpriced, attempt.Tokens = a.CostNanos, a.CostUsd, a.Unpriced, attempt.Tokens+delta.tokens
+			attempt.CostNanos = a.CostNanos
+			attempt.CostUsd = a.CostUsd
+			attempt.Unpriced = a.Unpriced
+			attempt.Tokens += delta.tokens
 		}
 	}
-	if pursuit := f.Goals[t.Part.GetGoal()]; pursuit != nil {
-		g := pursuit.Goal
-		g.CostNanos, g.Tokens, g.Unpriced = g.CostNanos+delta.nanos, g.Tokens+delta.tokens, g.Unpriced || a.Unpriced
+	if goalState := f.Goals[t.Part.GetGoal()]; goalState != nil {
+		g := goalState.Goal
+		g.CostNanos += delta.nanos
+		g.Tokens += delta.tokens
+		g.Unpriced = g.Unpriced || a.Unpriced
 		g.CostUsd = money.USD(g.CostNanos)
-		f.keepGoal(pursuit)
+		f.keepGoal(goalState)
 	}
-	f.keepJob(job)
+	f.keepTask(taskState)
 }
 
 // AddUsage returns the sum of two usages, either of which may be nil.

@@ -11,8 +11,8 @@ import (
 	"wheelhouse/internal/support/money"
 )
 
-// ordinaryAttempt is what an agent is supposed to use until its pod has seen what it really does.
-var ordinaryAttempt = &v1.Usage{Input: 100_000, Output: 10_000}
+// typicalUsage is what an agent is supposed to use until its pod has seen what it really does.
+var typicalUsage = &v1.Usage{Input: 100_000, Output: 10_000}
 
 // modelOf returns an agent's entry in the catalogue, or nil.
 func (s *State) modelOf(w *v1.Worker) *v1.Model { return s.Models[chart.AgentOf(w).GetModel()] }
@@ -23,7 +23,9 @@ func withDefaults(m *v1.Model) *v1.Model {
 		return nil
 	}
 	m = proto.CloneOf(m)
-	m.Id, m.Lane, m.PerMillion = cmp.Or(m.Id, m.Name), chart.LaneOf(m), pricesOf(m)
+	m.Id = cmp.Or(m.Id, m.Name)
+	m.Lane = chart.LaneOf(m)
+	m.PerMillion = pricesOf(m)
 	if m.Provider == v1.Model_ollama {
 		m.Url, m.ContextTokens = cmp.Or(m.Url, ollamaURL), cmp.Or(m.ContextTokens, 32_768)
 	}
@@ -60,7 +62,8 @@ func costOf(u *v1.Usage, p *v1.Prices) int64 {
 	} {
 		sum.Add(sum, new(big.Int).Mul(big.NewInt(part[0]), big.NewInt(part[1])))
 	}
-	if sum.Div(sum, big.NewInt(million)); !sum.IsInt64() {
+	sum.Div(sum, big.NewInt(million))
+	if !sum.IsInt64() {
 		return money.Max
 	}
 	return min(sum.Int64(), money.Max)
@@ -79,7 +82,7 @@ func tokensOf(u *v1.Usage) int64 {
 // listPrice returns what an ordinary attempt by a worker costs, or nil if that is unknown.
 func (s *State) listPrice(w *v1.Worker) *int64 {
 	if prices := pricesOf(s.modelOf(w)); prices != nil {
-		return new(costOf(ordinaryAttempt, prices))
+		return new(costOf(typicalUsage, prices))
 	}
 	return chart.FixedCost(w)
 }

@@ -42,7 +42,7 @@ type State struct {
 
 // New returns the state of an org before its first event.
 func New(id string) *State {
-	return adopt(&statev1.State{Org: &v1.Org{Id: id}})
+	return stateOf(&statev1.State{Org: &v1.Org{Id: id}})
 }
 
 // SnapshotVersion changes with the shape of the state and with foldRevision.
@@ -73,16 +73,16 @@ func Restore(snapshot []byte) (*State, error) {
 			return nil, fmt.Errorf("decode the statistics of pod %s: %w", pod, err)
 		}
 	}
-	return adopt(stored), nil
+	return stateOf(stored), nil
 }
 
 // Clone returns a copy to try commands on.
 func (s *State) Clone() *State {
 	s.encodeModels()
-	return adopt(proto.CloneOf(s.State))
+	return stateOf(proto.CloneOf(s.State))
 }
 
-func adopt(stored *statev1.State) *State {
+func stateOf(stored *statev1.State) *State {
 	ensure(&stored.Settings)
 	ensure(&stored.Secrets)
 	ensure(&stored.Tokens)

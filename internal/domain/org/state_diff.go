@@ -42,8 +42,8 @@ func (s *State) gauges() map[string]string {
 		return strconv.Itoa(len(s.openTasks(func(t *v1.Task) bool { return t.Status == status && !isStep(t) })))
 	}
 	goals := 0
-	for _, p := range s.Goals {
-		if GoalIsOpen(p.Goal) {
+	for _, goalState := range s.Goals {
+		if GoalIsOpen(goalState.Goal) {
 			goals++
 		}
 	}

@@ -22,8 +22,9 @@ func (s *State) Due(now time.Time) Due {
 		return Due{}
 	}
 	due := Due{Route: s.routeTime(now), Sweep: sooner(s.sweepTime, s.summaryTime(now)), Running: s.RunningCount(), Evidence: s.EvidenceRevision}
-	var o *opening
-	if o, due.Claim = s.nextOpening(now, anyOpening); o != nil {
+	var o *startable
+	o, due.Claim = s.nextStartable(now, anyStartable)
+	if o != nil {
 		due.Claim = now
 	}
 	return due
@@ -32,9 +33,9 @@ func (s *State) Due(now time.Time) Due {
 // Sweep does what has become due with time alone.
 func (d *Decision) Sweep() {
 	isPast := func(t time.Time) bool { return !t.IsZero() && !d.Now.Before(t) }
-	for _, run := range inOrder(d.Activations) {
-		if isPast(finalTime(run.Activation)) {
-			d.settle(run.Activation, nil)
+	for _, activationState := range inOrder(d.Activations) {
+		if isPast(finalTime(activationState.Activation)) {
+			d.settle(activationState.Activation, nil)
 		}
 	}
 	for _, root := range slices.Sorted(maps.Keys(d.Chains)) {
@@ -47,15 +48,15 @@ func (d *Decision) Sweep() {
 
 func (s *State) planSweep() {
 	s.sweepTime = time.Time{}
-	for _, run := range s.Activations {
-		s.sweepBy(finalTime(run.Activation))
+	for _, activationState := range s.Activations {
+		s.sweepBy(finalTime(activationState.Activation))
 	}
-	for _, tally := range s.Chains {
-		s.sweepBy(closeTime(tally))
+	for _, chainState := range s.Chains {
+		s.sweepBy(closeTime(chainState))
 	}
 }
 
-// sweepBy asks for a sweep soon after t. Rounding up to the hour lets one sweep do for many.
+// sweepBy asks for a sweep soon after t. It rounds up to the hour, so that one sweep meets many deadlines.
 func (s *State) sweepBy(t time.Time) {
 	if !t.IsZero() {
 		s.sweepTime = sooner(s.sweepTime, t.Truncate(time.Hour).Add(time.Hour))

@@ -21,8 +21,9 @@ const (
 	stuck
 )
 
-// lane holds the tasks that are alike in all that decides whether they can go on, so that one look does for them all.
-type lane struct {
+// taskGroup is the key of the open tasks that are alike in everything that decides whether they can go on, so that one
+// test answers for all of them.
+type taskGroup struct {
 	stage stage
 	pod   string
 	// For a task that was given by name.
@@ -47,10 +48,10 @@ type index struct {
 	podAIs    map[string][]*v1.Worker
 	// By stream.
 	subscribers map[string][]subscriber
-	// Each lane is sorted by sequence.
-	lanes map[lane][]*statev1.TaskState
-	// placed has each open task's lane.
-	placed map[string]lane
+	// Each group is sorted by sequence.
+	groups map[taskGroup][]*statev1.TaskState
+	// placed has each open task's group.
+	placed map[string]taskGroup
 	// sources has the open tasks that came from outside things, by pod and key.
 	sources map[[2]string]*v1.Task
 }
@@ -62,7 +63,7 @@ func (s *State) index() *index {
 	ix := &index{
 		state:     s,
 		occupants: map[string][]*v1.Worker{}, podAIs: map[string][]*v1.Worker{}, subscribers: map[string][]subscriber{},
-		lanes: map[lane][]*statev1.TaskState{}, placed: map[string]lane{}, sources: map[[2]string]*v1.Task{},
+		groups: map[taskGroup][]*statev1.TaskState{}, placed: map[string]taskGroup{}, sources: map[[2]string]*v1.Task{},
 	}
 	for _, worker := range inOrder(s.Workers) {
 		ix.occupants[worker.Position] = append(ix.occupants[worker.Position], worker)
@@ -95,72 +96,72 @@ func (ix *index) holders(position, assignee string) []*v1.Worker {
 	return occupants
 }
 
-// laneOf gives a task that has ended the zero lane.
-func (ix *index) laneOf(job *statev1.TaskState) lane { return ix.placed[job.Task.Id] }
+// groupOf gives a task that has ended the zero group.
+func (ix *index) groupOf(taskState *statev1.TaskState) taskGroup { return ix.placed[taskState.Task.Id] }
 
-// sort works out the lane of an open task.
-func (ix *index) sort(job *statev1.TaskState) lane {
-	task := job.Task
+// classify works out the group of an open task.
+func (ix *index) classify(taskState *statev1.TaskState) taskGroup {
+	task := taskState.Task
 	switch {
 	case task.Status == v1.Task_running:
-		return lane{stage: underWay, pod: task.Pod}
+		return taskGroup{stage: underWay, pod: task.Pod}
 	case task.Status == v1.Task_blocked:
-		return lane{stage: stuck, pod: task.Pod}
-	case job.Held != nil:
-		return lane{stage: held, pod: task.Pod}
-	case job.Handover != nil:
-		return lane{stage: handedOver, pod: task.Pod}
+		return taskGroup{stage: stuck, pod: task.Pod}
+	case taskState.Held != nil:
+		return taskGroup{stage: held, pod: task.Pod}
+	case taskState.Handover != nil:
+		return taskGroup{stage: handedOver, pod: task.Pod}
 	}
-	waiting := lane{stage: unrouted, pod: task.Pod, position: task.Position, assignee: task.Assignee, seat: task.Part.GetSeat(), author: task.Part.GetAuthor()}
+	waiting := taskGroup{stage: unrouted, pod: task.Pod, position: task.Position, assignee: task.Assignee, seat: task.Part.GetSeat(), author: task.Part.GetAuthor()}
 	if holders := ix.holders(task.Position, task.Assignee); len(holders) > 0 && isPerson(holders[0]) {
 		waiting.stage = withPerson
 		return waiting
 	}
-	failed, limit := failures(job)
+	failed, limit := failures(taskState)
 	for _, attempt := range failed {
 		waiting.failed += attempt.Worker + " "
 	}
 	waiting.accepting, waiting.exhausted = ix.accepting(waiting, task, len(failed)), len(failed) >= limit
-	if job.Routed {
+	if taskState.Routed {
 		waiting.stage, waiting.worker = routed, task.Worker
 	}
 	return waiting
 }
 
-func place(jobs []*statev1.TaskState, job *statev1.TaskState) int {
-	at, _ := slices.BinarySearchFunc(jobs, job, func(a, b *statev1.TaskState) int { return cmp.Compare(a.Task.Sequence, b.Task.Sequence) })
+func searchGroup(taskStates []*statev1.TaskState, taskState *statev1.TaskState) int {
+	at, _ := slices.BinarySearchFunc(taskStates, taskState, func(a, b *statev1.TaskState) int { return cmp.Compare(a.Task.Sequence, b.Task.Sequence) })
 	return at
 }
 
 // add and remove do nothing on a nil index, which will be built whole when it is next needed.
-func (ix *index) add(job *statev1.TaskState) {
-	if ix == nil || !isOpen(job.Task) {
+func (ix *index) add(taskState *statev1.TaskState) {
+	if ix == nil || !isOpen(taskState.Task) {
 		return
 	}
-	key := ix.sort(job)
-	ix.placed[job.Task.Id] = key
-	ix.lanes[key] = slices.Insert(ix.lanes[key], place(ix.lanes[key], job), job)
-	if source := job.Task.Source.GetKey(); source != "" {
-		ix.sources[[2]string{job.Task.Pod, source}] = job.Task
+	key := ix.classify(taskState)
+	ix.placed[taskState.Task.Id] = key
+	ix.groups[key] = slices.Insert(ix.groups[key], searchGroup(ix.groups[key], taskState), taskState)
+	if source := taskState.Task.Source.GetKey(); source != "" {
+		ix.sources[[2]string{taskState.Task.Pod, source}] = taskState.Task
 	}
 }
 
-func (ix *index) remove(job *statev1.TaskState) {
-	if ix == nil || !isOpen(job.Task) {
+func (ix *index) remove(taskState *statev1.TaskState) {
+	if ix == nil || !isOpen(taskState.Task) {
 		return
 	}
-	key := ix.laneOf(job)
-	at := place(ix.lanes[key], job)
-	switch jobs := ix.lanes[key]; {
-	case len(jobs) == 1:
-		delete(ix.lanes, key)
-	case at == 0: // The oldest mostly goes first, and a long lane is not moved up for it.
-		jobs[0], ix.lanes[key] = nil, jobs[1:]
+	key := ix.groupOf(taskState)
+	at := searchGroup(ix.groups[key], taskState)
+	switch taskStates := ix.groups[key]; {
+	case len(taskStates) == 1:
+		delete(ix.groups, key)
+	case at == 0: // The oldest task is the usual one to go, and reslicing saves moving all the others.
+		taskStates[0], ix.groups[key] = nil, taskStates[1:]
 	default:
-		ix.lanes[key] = slices.Delete(jobs, at, at+1)
+		ix.groups[key] = slices.Delete(taskStates, at, at+1)
 	}
-	delete(ix.placed, job.Task.Id)
-	delete(ix.sources, [2]string{job.Task.Pod, job.Task.Source.GetKey()})
+	delete(ix.placed, taskState.Task.Id)
+	delete(ix.sources, [2]string{taskState.Task.Pod, taskState.Task.Source.GetKey()})
 }
 
 func isOpen(t *v1.Task) bool {
@@ -170,9 +171,9 @@ func isOpen(t *v1.Task) bool {
 // openTasks returns the state's own open tasks that match, oldest first.
 func (s *State) openTasks(match func(*v1.Task) bool) []*v1.Task {
 	var tasks []*v1.Task
-	for _, job := range s.Tasks {
-		if isOpen(job.Task) && match(job.Task) {
-			tasks = append(tasks, job.Task)
+	for _, taskState := range s.Tasks {
+		if isOpen(taskState.Task) && match(taskState.Task) {
+			tasks = append(tasks, taskState.Task)
 		}
 	}
 	slices.SortFunc(tasks, func(a, b *v1.Task) int { return cmp.Compare(a.Sequence, b.Sequence) })

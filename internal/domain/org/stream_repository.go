@@ -21,7 +21,8 @@ func (s *State) RepositoryOf(stream string) *v1.Repository {
 // IdentifyRepository records a stream's repository id and, unless that is empty, the account that writes to it.
 func (d *Decision) IdentifyRepository(stream string, id int64, account string) {
 	github, known := d.Streams[stream].GetGithub(), d.RepositoryOf(stream)
-	if account = cmp.Or(account, known.GetAccount()); github == nil || id == known.GetId() && account == known.GetAccount() {
+	account = cmp.Or(account, known.GetAccount())
+	if github == nil || id == known.GetId() && account == known.GetAccount() {
 		return
 	}
 	d.emit(&v1.RepositoryIdentified{Stream: stream, Repository: &v1.Repository{Url: github.Url, Repo: github.Repo, Id: id, Account: account}})

@@ -73,7 +73,8 @@ func (f fold) setSchedule(stream string, config *v1.Cron) {
 	if old.GetSchedule() == config.GetSchedule() && old.GetTimeZone() == config.GetTimeZone() {
 		return
 	}
-	if delete(f.Schedules, stream); config != nil {
+	delete(f.Schedules, stream)
+	if config != nil {
 		f.Schedules[stream] = &statev1.Schedule{Schedule: config.Schedule, TimeZone: config.TimeZone, Since: f.event.Time}
 	}
 	f.planStream(stream)

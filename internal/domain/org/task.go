@@ -15,7 +15,9 @@ const (
 	titleBytes   = 200
 )
 
-// SubmitTask queues the caller's task and returns its id.
+// SubmitTask queues a task in the caller's name and returns its id. It fails with Invalid for a bad text or budget, with
+// NotFound for an unknown pod or worker, with TooLarge at the limit of open tasks, and with Denied if a caller who is no
+// admin gives a budget above the pod's, or a check that could read secrets which the caller does not hold.
 func (d *Decision) SubmitTask(req *v1.SubmitTaskRequest) (string, error) {
 	task, err := d.draftTask(req)
 	if err != nil {
@@ -74,7 +76,8 @@ func (d *Decision) placeTask(req *v1.SubmitTaskRequest) (pod string, assignee *v
 			return "", nil, err
 		}
 		own := d.podOf(assignee)
-		if pod = cmp.Or(pod, own); pod == "" {
+		pod = cmp.Or(pod, own)
+		if pod == "" {
 			return "", assignee, nil
 		}
 		if d.Pods[pod] != nil && pod != own && !isPerson(assignee) {
@@ -85,26 +88,27 @@ func (d *Decision) placeTask(req *v1.SubmitTaskRequest) (pod string, assignee *v
 	return pod, assignee, err
 }
 
-// openJob returns a task that has not ended.
-func (s *State) openJob(id string) (*statev1.TaskState, error) {
-	job := s.Tasks[id]
-	if job == nil || !isOpen(job.Task) {
+// openTask returns a task that has not ended.
+func (s *State) openTask(id string) (*statev1.TaskState, error) {
+	taskState := s.Tasks[id]
+	if taskState == nil || !isOpen(taskState.Task) {
 		return nil, fault.New(fault.NotFound, "there is no open task %.80q; `wheelhouse task list` shows them", id)
 	}
-	return job, nil
+	return taskState, nil
 }
 
-// CancelTask ends an open task and whatever runs for it.
+// CancelTask ends an open task and its running activation. It fails with NotFound if the task is not open, and with Refused
+// if it belongs to a goal.
 func (d *Decision) CancelTask(id string) error {
-	job, err := d.openJob(id)
+	taskState, err := d.openTask(id)
 	if err != nil {
 		return err
 	}
-	if goal := job.Task.Part.GetGoal(); goal != "" {
+	if goal := taskState.Task.Part.GetGoal(); goal != "" {
 		return fault.New(fault.Refused, "task %s belongs to a goal; run `wheelhouse goal cancel %s`, or pause that", id, goal)
 	}
 	by, _ := d.sender()
-	d.cancelTask(job.Task, "cancelled by "+by)
+	d.cancelTask(taskState.Task, "cancelled by "+by)
 	return nil
 }
 
@@ -115,19 +119,20 @@ func (d *Decision) cancelTask(task *v1.Task, reason string) {
 	d.emitFrom(taskOrigin(task), &v1.TaskEnded{Id: task.Id, Status: v1.Task_cancelled, Reason: reason})
 }
 
-// RetryTask queues a blocked task again.
+// RetryTask queues a blocked task again. It fails with NotFound if the task is not open, and with Refused if it is not
+// blocked or belongs to a goal.
 func (d *Decision) RetryTask(id string, mendGate bool) error {
-	job, err := d.openJob(id)
+	taskState, err := d.openTask(id)
 	if err != nil {
 		return err
 	}
-	if p := d.Goals[job.Task.Part.GetGoal()]; p != nil {
-		return fault.New(fault.Refused, "task %s belongs to goal %s; answer its question, which `wheelhouse inbox` shows", id, p.Goal.Id)
+	if goalState := d.Goals[taskState.Task.Part.GetGoal()]; goalState != nil {
+		return fault.New(fault.Refused, "task %s belongs to goal %s; answer its question, which `wheelhouse inbox` shows", id, goalState.Goal.Id)
 	}
-	if job.Task.Status != v1.Task_blocked {
-		return fault.New(fault.Refused, "task %s is %s; only a blocked task can be retried", id, job.Task.Status)
+	if taskState.Task.Status != v1.Task_blocked {
+		return fault.New(fault.Refused, "task %s is %s; only a blocked task can be retried", id, taskState.Task.Status)
 	}
-	d.emitFrom(taskOrigin(job.Task), &v1.TaskRetried{Id: id, MendGate: mendGate})
+	d.emitFrom(taskOrigin(taskState.Task), &v1.TaskRetried{Id: id, MendGate: mendGate})
 	return nil
 }
 
@@ -137,11 +142,11 @@ func (d *Decision) HandOverTask(req *v1.HandOverTaskRequest) error {
 	if d.By.Level < v1.Access_member && !isPerson(d.Workers[d.By.Worker]) {
 		return fault.New(fault.Denied, "only the person who has the task, or a member, may hand it over")
 	}
-	job, err := d.openJob(req.Id)
+	taskState, err := d.openTask(req.Id)
 	if err != nil {
 		return err
 	}
-	task, hasRepo := job.Task, d.Pods[job.Task.Pod].GetRepo() != ""
+	task, hasRepo := taskState.Task, d.Pods[taskState.Task.Pod].GetRepo() != ""
 	switch {
 	case !d.actsFor(task.Position, v1.Access_member):
 		return fault.New(fault.Denied, "only the person who has the task, or a member, may hand it over")
@@ -159,7 +164,7 @@ func (d *Decision) HandOverTask(req *v1.HandOverTaskRequest) error {
 		return fault.New(fault.Invalid, "%q is not the name of a branch", req.Branch)
 	}
 	by, _ := d.sender()
-	if d.By.Worker == "" && d.index().laneOf(job).stage == withPerson {
+	if d.By.Worker == "" && d.index().groupOf(taskState).stage == withPerson {
 		by = d.index().holders(task.Position, task.Assignee)[0].Name
 	}
 	d.emitFrom(taskOrigin(task), &v1.TaskHandedOver{

@@ -27,17 +27,21 @@ func (d *Decision) judge(task *v1.Task, by string, accept bool, note string) (*v
 		return nil, fault.New(fault.Denied, "nobody reviews their own work; ask somebody else to accept it")
 	}
 	judged := proto.CloneOf(task)
-	judged.Verdict, judged.Revision, judged.UpdateTime = &v1.Verdict{Accepted: accept, By: by, Note: note}, d.Sequence+1, d.timestamp()
+	judged.Verdict = &v1.Verdict{Accepted: accept, By: by, Note: note}
+	judged.Revision = d.Sequence + 1
+	judged.UpdateTime = d.timestamp()
 	switch {
 	case !accept:
 		judged.Status, judged.Reason = v1.Task_unverified, strings.TrimSuffix("rejected by "+by+": "+note, ": ")
 	case task.Status != v1.Task_done:
-		judged.Status, judged.Reason, judged.Proof = v1.Task_done, "accepted by "+by, v1.Result_review
+		judged.Status = v1.Task_done
+		judged.Reason = "accepted by " + by
+		judged.Proof = v1.Result_review
 	}
 	d.emitFrom(taskOrigin(task), &v1.TaskJudged{Task: judged})
 
 	wasObserved, wasSolved := task.Status == v1.Task_done || task.Verdict != nil, task.Status == v1.Task_done
-	if observed := d.observation(task, finalRun(task), accept); observed != nil && !(wasObserved && wasSolved == accept) {
+	if observed := d.observation(task, finalAttempts(task), accept); observed != nil && !(wasObserved && wasSolved == accept) {
 		observed.Reversal = wasObserved
 		d.emitFrom(taskOrigin(judged), observed)
 	}

@@ -103,13 +103,13 @@ func (w *world) edit(by org.Caller, change func(*v1.Chart)) {
 	w.as(by, func(d *org.Decision) error { return errOf(d.SetChart(next)) })
 }
 
-func (w *world) mail(position string, after int64, limit int) (letters []org.Letter, _ error) {
+func (w *world) mail(position string, after int64, limit int) (entries []org.Letter, _ error) {
 	for _, d := range w.rows.Mailboxes {
-		if d.Position == position && d.Sequence > after && len(letters) < limit {
-			letters = append(letters, org.Letter{Entry: d, Message: w.log[d.Message-1].GetMessagePublished().Message})
+		if d.Position == position && d.Sequence > after && len(entries) < limit {
+			entries = append(entries, org.Letter{Entry: d, Message: w.log[d.Message-1].GetMessagePublished().Message})
 		}
 	}
-	return letters, nil
+	return entries, nil
 }
 
 func (w *world) submit(by org.Caller) (id string) {

@@ -658,8 +658,8 @@ type WorkerState struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Hired int64                  `protobuf:"varint,1,opt,name=hired,proto3" json:"hired,omitempty"`
 	// When it took its present position.
-	Seated int64 `protobuf:"varint,2,opt,name=seated,proto3" json:"seated,omitempty"`
-	Paused bool  `protobuf:"varint,3,opt,name=paused,proto3" json:"paused,omitempty"`
+	PositionSince int64 `protobuf:"varint,2,opt,name=position_since,json=positionSince,proto3" json:"position_since,omitempty"`
+	Paused        bool  `protobuf:"varint,3,opt,name=paused,proto3" json:"paused,omitempty"`
 	// The chain of its hire, until it has been briefed.
 	Brief *v1.Chain `protobuf:"bytes,4,opt,name=brief,proto3" json:"brief,omitempty"`
 	// The latest delivery for it, and how far it has read.
@@ -718,9 +718,9 @@ func (x *WorkerState) GetHired() int64 {
 	return 0
 }
 
-func (x *WorkerState) GetSeated() int64 {
+func (x *WorkerState) GetPositionSince() int64 {
 	if x != nil {
-		return x.Seated
+		return x.PositionSince
 	}
 	return 0
 }
@@ -1654,10 +1654,10 @@ const file_wheelhouse_state_v1_state_proto_rawDesc = "" +
 	"\x04read\x18\x02 \x01(\x03R\x04read\x12\x1c\n" +
 	"\aleft_at\x18\x03 \x01(\x03H\x00R\x06leftAt\x88\x01\x01B\n" +
 	"\n" +
-	"\b_left_at\"\xd1\x03\n" +
+	"\b_left_at\"\xe0\x03\n" +
 	"\vWorkerState\x12\x14\n" +
-	"\x05hired\x18\x01 \x01(\x03R\x05hired\x12\x16\n" +
-	"\x06seated\x18\x02 \x01(\x03R\x06seated\x12\x16\n" +
+	"\x05hired\x18\x01 \x01(\x03R\x05hired\x12%\n" +
+	"\x0eposition_since\x18\x02 \x01(\x03R\rpositionSince\x12\x16\n" +
 	"\x06paused\x18\x03 \x01(\bR\x06paused\x12*\n" +
 	"\x05brief\x18\x04 \x01(\v2\x14.wheelhouse.v1.ChainR\x05brief\x12\x16\n" +
 	"\x06latest\x18\x05 \x01(\x03R\x06latest\x12\x12\n" +
