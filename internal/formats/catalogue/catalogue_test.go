@@ -111,6 +111,21 @@ func TestFetchSendsTheKeyToOnePlace(t *testing.T) {
 	}
 }
 
+func TestOnlyAFileIsRefusedForItsEncoding(t *testing.T) {
+	list := strings.Replace(analysis, "{", "{\"note\": \"caf\xe9\", ", 1)
+	_, err := catalogue.Parse([]byte(list), today)
+	if err == nil || !strings.Contains(err.Error(), "save the file as UTF-8") {
+		t.Errorf("as a file: got %v", err)
+	}
+
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, list) }))
+	defer server.Close()
+	_, err = catalogue.Fetch(t.Context(), server.URL, "")
+	if err != nil {
+		t.Errorf("as a response: got %v", err)
+	}
+}
+
 func TestRankAndAdvise(t *testing.T) {
 	var all []*v1.ModelStanding
 	add := func(name string, dollars int64, score float64) *v1.ModelStanding {

@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/http"
 	"time"
+
+	"wheelhouse/internal/support/usertext"
 )
 
 // The addresses of the published lists.
@@ -43,5 +45,9 @@ func Fetch(ctx context.Context, url, key string) (*List, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Parse(data, time.Now())
+	if len(data) > MaxBytes {
+		return nil, errTooLarge
+	}
+	// A response is not a file that the user could save again, so a stray byte in a description must not refuse it.
+	return parseJSON(string(usertext.Unmark(data)), time.Now())
 }

@@ -88,15 +88,22 @@ func pricesFrom(scale float64, figures ...figure) *v1.Prices {
 	return &v1.Prices{InputNanos: nanos[0], OutputNanos: nanos[1], CacheReadNanos: nanos[2], CacheWriteNanos: nanos[3]}
 }
 
-// Parse reads OpenRouter's list, that of Artificial Analysis or a user's own. The day is the list's unless it states one.
+var errTooLarge = fmt.Errorf("it is over the limit of %d MiB", MaxBytes>>20)
+
+// Parse reads a file with OpenRouter's list, that of Artificial Analysis or a user's own. The list is dated day, unless
+// it states a day of its own.
 func Parse(data []byte, day time.Time) (*List, error) {
 	if len(data) > MaxBytes {
-		return nil, fmt.Errorf("it is over the limit of %d MiB", MaxBytes>>20)
+		return nil, errTooLarge
 	}
 	text, err := usertext.Decode(data)
 	if err != nil {
 		return nil, err
 	}
+	return parseJSON(text, day)
+}
+
+func parseJSON(text string, day time.Time) (*List, error) {
 	var top struct {
 		Data   []published
 		Models json.RawMessage

@@ -41,7 +41,7 @@ func TestReadTakesFilesAsTheyAreSaved(t *testing.T) {
 	for name, want := range samples {
 		text := sample(t, name)
 		wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
-		for _, saved := range []string{text, wide, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "é", "\xe9")} {
+		for _, saved := range []string{text, wide, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
 			got, err := planfile.Read([]byte(saved), name)
 			if diff := cmp.Diff(want, got, protocmp.Transform()); err != nil || diff != "" {
 				t.Errorf("%.20q: %v\n%s", saved, err, diff)

@@ -18,7 +18,7 @@ func FuzzDecode(f *testing.F) {
 		if text, err := usertext.Decode([]byte(data)); err == nil && (!utf8.ValidString(text) || strings.ContainsAny(text, "\r\x00")) {
 			t.Fatalf("it gives %q", text)
 		}
-		if !utf8.ValidString(data) || strings.HasPrefix(data, "\x00") {
+		if !utf8.ValidString(data) {
 			return
 		}
 		var wide []byte
