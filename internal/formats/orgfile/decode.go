@@ -63,7 +63,7 @@ func (d *decoder) unknownKey(e yamltree.Entry, in protoreflect.MessageDescriptor
 	guess, home := fault.Suggest(e.Key, keys), homeOf(e.Key, chartDescriptor, "the top level")
 	switch {
 	case unicode.IsSpace(first):
-		fix = "it is indented with " + yamltree.SpaceName(first) + ", and YAML takes only ordinary spaces"
+		fix = "it starts with a non-breaking or other special space, and YAML indents only with ordinary ones"
 	case e.Value.Kind == yamltree.Null && strings.Trim(e.Key, "0123456789%") == "":
 		fix = "inside brackets a comma ends a number, so write one such as 2_000_000 or 0.5"
 	case slices.Contains(keys, e.Key+"_usd"):

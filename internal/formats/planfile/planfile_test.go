@@ -84,12 +84,13 @@ func TestMistakesHaveTheirLines(t *testing.T) {
 		{start + "    check: [ -f x ]", "p:4:", "quotes"},
 		{start + "    check: ! grep x f", "p:4:", "quotes"},
 		{start + "    check: a\n    verification_command: b", "p:5:", "again"},
-		{start + "\tcheck: make", "p:4:", "tab"},
+		{start + "\tcheck: make", "p:4:1:", `found character '\t'`},
 		{start + "  - id: a\n    description: y", "p:4:", "two tasks"},
 		{start + "  - id: b", "p:4:", "no description"},
 		{start + "    after: b\n  - id: b\n    description: y\n    after: a", "p:7:", "a after b after a"},
 		{`[{"id": "a", "description": "x", "passes": true}]`, "p:1:", "already passes"},
 		{"\x00\x01\x02\xff\x00\x00\x00", "p: ", ""},
+		{start + "    domain: caf\xe9", "p: line 4 is not UTF-8", "save the file as UTF-8"},
 		{strings.Repeat("#", planfile.MaxBytes+1), "p is", "2 MiB"},
 	} {
 		if _, err := planfile.Read([]byte(c[0]), "p"); err == nil || !strings.HasPrefix(err.Error(), c[1]) || !strings.Contains(err.Error(), c[2]) {
