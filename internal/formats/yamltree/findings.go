@@ -1,4 +1,5 @@
-// Package yamltree reads YAML and JSON that people wrote into a tree that knows its lines, and explains their slips.
+// Package yamltree reads YAML and JSON into a tree in which every value has its line and column, and collects the
+// mistakes that it and its callers find in a file.
 package yamltree
 
 import (

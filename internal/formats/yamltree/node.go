@@ -1,6 +1,8 @@
 package yamltree
 
 import (
+	"regexp"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -64,7 +66,7 @@ func (b *builder) build(source ast.Node) *Node {
 		b.Add(n.Place, "there is no anchor &%.40s above; if this is text, put quotes around it", name)
 	case *ast.TagNode:
 		if source.Start.Value == "!!str" {
-			return b.build(source.Value)
+			return b.text(source.Value)
 		}
 		n.Kind = Broken
 		b.Add(n.Place, "YAML takes %.40q for a tag and would drop it; put quotes around a value that starts with !", source.Start.Value)
@@ -78,16 +80,26 @@ func (b *builder) build(source ast.Node) *Node {
 		n.Kind = Sequence
 		for _, value := range source.Values {
 			item := b.build(value)
-			n.Items, n.size = append(n.Items, item), n.size+item.size
+			n.Items = append(n.Items, item)
+			n.size += item.size
 		}
 	case *ast.LiteralNode:
 		n.Kind, n.Text = Scalar, source.Value.Value
 	default:
 		n.Kind, n.Text = Scalar, source.GetToken().Value
-		b.checkQuotes(n, source.GetToken())
+		b.checkUnquoted(n, source.GetToken())
 	}
 	n.size += len(n.Text)
 	b.checkSize(n)
+	return n
+}
+
+// text is like build, but takes `null` and `~` for text.
+func (b *builder) text(source ast.Node) *Node {
+	n := b.build(source)
+	if n.Kind == Null && source != nil {
+		return &Node{Place: n.Place, Kind: Scalar, Text: source.GetToken().Value}
+	}
 	return n
 }
 
@@ -98,14 +110,27 @@ func (b *builder) checkSize(n *Node) {
 	}
 }
 
-// checkQuotes catches the quotes of a word processor, which YAML would keep as part of a command.
-func (b *builder) checkQuotes(n *Node, t *token.Token) {
+// innerTab matches a tab between two words of a line.
+var innerTab = regexp.MustCompile(`\S *\t[ \t]*\S`)
+
+// checkUnquoted refuses text without quotes that the parser would accept but not read as its writer meant.
+func (b *builder) checkUnquoted(n *Node, t *token.Token) {
+	if t.Type == token.SingleQuoteType || t.Type == token.DoubleQuoteType {
+		return
+	}
 	first, _ := utf8.DecodeRuneInString(n.Text)
 	last, _ := utf8.DecodeLastRuneInString(n.Text)
-	if t.Type == token.StringType && unicode.Is(unicode.Pi, first) && unicode.Is(unicode.Pf, last) {
-		n.Kind = Broken
+	switch {
+	case unicode.Is(unicode.Pi, first) && unicode.Is(unicode.Pf, last):
 		b.Add(n.Place, `this value is in curly quotes, which YAML keeps as text; use straight ones (")`)
+	case innerTab.MatchString(t.Origin):
+		b.Add(n.Place, "this text has a tab, which would be dropped; use a space, or put single quotes around the text")
+	case strings.Contains(n.Text, ": "):
+		b.Add(n.Place, `this value has ": " in it; put a comma before the next key, or quotes around the value`)
+	default:
+		return
 	}
+	n.Kind = Broken
 }
 
 func (b *builder) mapping(n *Node, pairs []*ast.MappingValueNode) {
@@ -116,10 +141,8 @@ func (b *builder) mapping(n *Node, pairs []*ast.MappingValueNode) {
 	seen := map[string]Place{}
 	var merged []*Node
 	for _, pair := range pairs {
-		key, value := b.build(pair.Key), b.build(pair.Value)
-		if key.Kind == Null {
-			key = &Node{Place: key.Place, Kind: Scalar, Text: pair.Key.GetToken().Value} // A worker may be called null.
-		}
+		key := b.text(pair.Key) // A worker may be called null.
+		value := b.build(pair.Value)
 		n.size += key.size + value.size
 		first, repeated := seen[key.Text]
 		switch {
@@ -137,7 +160,8 @@ func (b *builder) mapping(n *Node, pairs []*ast.MappingValueNode) {
 			n.Entries = append(n.Entries, Entry{key.Place, key.Text, value})
 		}
 	}
-	if b.checkSize(n); b.overflowed {
+	b.checkSize(n)
+	if b.overflowed {
 		return
 	}
 	for _, source := range merged {

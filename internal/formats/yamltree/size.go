@@ -52,7 +52,8 @@ func outOfShape(tokens token.Tokens, found *Findings) bool {
 			if len(open) == 0 || open[len(open)-1].column < column {
 				open = append(open, mapping{column: column})
 			}
-			if open[len(open)-1].keys++; open[len(open)-1].keys > maxKeys {
+			open[len(open)-1].keys++
+			if open[len(open)-1].keys > maxKeys {
 				found.Add(placeOf(t.Prev), "this mapping has more than the limit of %d keys; split the file", maxKeys)
 				return true
 			}
