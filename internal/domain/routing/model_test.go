@@ -106,6 +106,13 @@ func TestFeaturesAreSmall(t *testing.T) {
 	}
 }
 
+func TestALongNameIsCutBetweenCharacters(t *testing.T) {
+	got := routing.Features(strings.Repeat("界", 40), []string{"a" + strings.Repeat("🙂", 40)}, "")
+	if got.Domain != strings.Repeat("界", 33) || got.Labels[0] != "a"+strings.Repeat("🙂", 24) {
+		t.Errorf("got %q and %q", got.Domain, got.Labels)
+	}
+}
+
 func BenchmarkDecideAmong50Workers(b *testing.B) {
 	p := busyPod(50, 2000)
 	c := routing.Case{Task: busyTask(1), Candidates: p.workers, HasCheck: true}

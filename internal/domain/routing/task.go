@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 const (
@@ -61,13 +60,10 @@ const labelMark = " "
 
 func domainName(domain string) string { return cmp.Or(normalName(domain), GeneralDomain) }
 
+// normalName returns at most maxNameBytes of valid UTF-8, in lower case and without space at either end.
 func normalName(name string) string {
 	name = strings.ToLower(strings.TrimSpace(name))
-	for len(name) > maxNameBytes {
-		_, size := utf8.DecodeLastRuneInString(name[:min(len(name), maxNameBytes+1)])
-		name = strings.TrimSpace(name[:min(len(name), maxNameBytes+1)-size])
-	}
-	return name
+	return strings.TrimSpace(strings.ToValidUTF8(name[:min(len(name), maxNameBytes)], ""))
 }
 
 // words splits the opening of a text into lower-case words without their commonest endings.
