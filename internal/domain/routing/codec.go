@@ -1,17 +1,19 @@
 package routing
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"maps"
-	"math"
 	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	statev1 "wheelhouse/gen/wheelhouse/state/v1"
 )
 
-// formatVersion changes whenever the encoding or the meaning of a stored number does.
-const formatVersion = 1
+// Version must be raised whenever the same outcomes give a different model, or a stored number changes its meaning.
+const Version = 2
 
 var (
 	// ErrVersion means that a model was written by another version; fold it again from the log.
@@ -20,165 +22,149 @@ var (
 	ErrCorrupt = errors.New("routing: the model is damaged")
 )
 
-// MarshalBinary encodes the model exactly. Equal models give equal bytes.
+// MarshalBinary encodes the model exactly, as a [statev1.EncodedRoutingModel]. Equal models give equal bytes.
 func (m *Model) MarshalBinary() ([]byte, error) {
-	c := &codec{data: []byte{formatVersion}}
-	m.visitShared(c)
-	workers := writeEntries(c, m.workers, (*worker).visit)
-	topics := writeEntries(c, m.topics, (*topic).visit)
-	c.number(new(uint64(len(m.cells))))
-	for _, key := range slices.SortedFunc(maps.Keys(m.cells), compareKeys) {
-		w, _ := slices.BinarySearch(workers, key.worker)
-		t, _ := slices.BinarySearch(topics, key.topic)
-		c.number(new(uint64(w)), new(uint64(t)))
-		m.cells[key].visit(c)
+	model, err := proto.Marshal(m.toProto())
+	if err != nil {
+		return nil, err
 	}
-	return binary.LittleEndian.AppendUint32(c.data, crc32.ChecksumIEEE(c.data)), nil
+	return proto.Marshal(&statev1.EncodedRoutingModel{Version: Version, Checksum: crc32.ChecksumIEEE(model), Model: model})
 }
 
-// UnmarshalBinary replaces m, unless it fails with [ErrVersion] or [ErrCorrupt]. No bytes at
-// all are a cold model.
+// UnmarshalBinary replaces m, unless it fails with [ErrVersion] or [ErrCorrupt]. No bytes at all are a model that has
+// learned nothing.
 func (m *Model) UnmarshalBinary(data []byte) error {
 	if len(data) == 0 {
 		*m = Model{}
 		return nil
 	}
-	if data[0] != formatVersion {
-		return fmt.Errorf("%w: %d, not %d", ErrVersion, data[0], formatVersion)
+	var encoded statev1.EncodedRoutingModel
+	if err := proto.Unmarshal(data, &encoded); err != nil {
+		return fmt.Errorf("%w: %w", ErrCorrupt, err)
 	}
-	end := len(data) - crc32.Size
-	if end < 1 || crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
+	if encoded.Version != Version {
+		return fmt.Errorf("%w: %d, not %d", ErrVersion, encoded.Version, Version)
+	}
+	if crc32.ChecksumIEEE(encoded.Model) != encoded.Checksum {
 		return ErrCorrupt
 	}
-	c := &codec{data: data[1:end], reading: true}
-	var read Model
-	read.visitShared(c)
-	workers := readEntries(c, &read.workers, (*worker).visit)
-	topics := readEntries(c, &read.topics, (*topic).visit)
-	for range c.length() {
-		var w, t uint64
-		if c.number(&w, &t); w >= uint64(len(workers)) || t >= uint64(len(topics)) {
-			return ErrCorrupt
-		}
-		entry(&read.cells, cellKey{workers[w], topics[t]}).visit(c)
+	var stored statev1.RoutingModel
+	if err := proto.Unmarshal(encoded.Model, &stored); err != nil {
+		return fmt.Errorf("%w: %w", ErrCorrupt, err)
 	}
-	if c.damaged || len(c.data) > 0 {
-		return ErrCorrupt
+	read, err := modelFromProto(&stored)
+	if err != nil {
+		return err
 	}
-	*m = read
+	*m = *read
 	return nil
 }
 
-func (m *Model) visitShared(c *codec) {
-	c.number(&m.clock, &m.retries, &m.steering.tasks)
-	c.doubles(&m.steering.target, &m.steering.surplus, &m.steering.trim)
-	c.floats(&m.meanSize.mean, &m.meanSize.count)
-	c.beliefs(m.shared[:])
-	hasWords := uint64(indicator(m.words != nil))
-	if c.number(&hasWords); hasWords != 0 {
-		if c.reading {
-			m.words = new([wordSlots]belief)
-		}
-		c.beliefs(m.words[:])
+func (m *Model) toProto() *statev1.RoutingModel {
+	stored := &statev1.RoutingModel{
+		Clock: m.clock, Retries: m.retries, Shared: beliefsToProto(m.shared[:]), MeanSize: m.meanSize.toProto(),
+		Steering: &statev1.RoutingModel_Steering{
+			Target: m.steering.target, Tasks: m.steering.tasks, Surplus: m.steering.surplus, Trim: m.steering.trim,
+		},
 	}
-}
-
-func (w *worker) visit(c *codec) {
-	c.number(&w.seen, &w.attempts)
-	c.floats(&w.skill.shift, &w.skill.precision, &w.rescue.shift, &w.rescue.precision,
-		&w.spent.mean, &w.spent.count, &w.effort.mean, &w.effort.count)
-}
-
-func (t *topic) visit(c *codec) {
-	c.number(&t.seen)
-	c.floats(&t.ease.shift, &t.ease.precision, &t.effort.shift, &t.effort.precision)
-}
-
-func (x *cell) visit(c *codec) {
-	c.number(&x.seen, &x.attempts, &x.passes)
-	c.floats(&x.skill.shift, &x.skill.precision, &x.drought, &x.endedDrought, &x.spent.mean, &x.spent.count)
-}
-
-func writeEntries[V any](c *codec, entries map[string]*V, visit func(*V, *codec)) []string {
-	names := slices.Sorted(maps.Keys(entries))
-	c.number(new(uint64(len(names))))
-	for _, name := range names {
-		c.number(new(uint64(len(name))))
-		c.data = append(c.data, name...)
-		visit(entries[name], c)
+	if m.words != nil {
+		stored.Words = beliefsToProto(m.words[:])
 	}
-	return names
-}
-
-func readEntries[V any](c *codec, entries *map[string]*V, visit func(*V, *codec)) []string {
-	names := make([]string, c.length())
-	for i := range names {
-		names[i] = string(c.take(c.length()))
-		visit(entry(entries, names[i]), c)
+	workers := slices.Sorted(maps.Keys(m.workers))
+	for _, name := range workers {
+		w := m.workers[name]
+		stored.Workers = append(stored.Workers, &statev1.RoutingModel_Worker{
+			Name: name, Seen: w.seen, Attempts: w.attempts,
+			Skill: w.skill.toProto(), Rescue: w.rescue.toProto(), Spent: w.spent.toProto(), Effort: w.effort.toProto(),
+		})
 	}
-	return names
-}
-
-// A codec reads or writes the fields that it is shown, so that one list serves both directions.
-type codec struct {
-	data             []byte
-	reading, damaged bool
-}
-
-func (c *codec) take(n int) []byte {
-	if n > len(c.data) {
-		c.damaged = true
-		return make([]byte, n)
+	topics := slices.Sorted(maps.Keys(m.topics))
+	for _, name := range topics {
+		t := m.topics[name]
+		stored.Topics = append(stored.Topics, &statev1.RoutingModel_Topic{
+			Name: name, Seen: t.seen, Ease: t.ease.toProto(), Effort: t.effort.toProto(),
+		})
 	}
-	taken := c.data[:n]
-	c.data = c.data[n:]
-	return taken
-}
-
-// length reads a count of things, each of which takes at least a byte.
-func (c *codec) length() int {
-	var n uint64
-	if c.number(&n); n > uint64(len(c.data)) {
-		c.damaged = true
-		return 0
+	for _, key := range slices.SortedFunc(maps.Keys(m.cells), compareKeys) {
+		c := m.cells[key]
+		workerIndex, _ := slices.BinarySearch(workers, key.worker)
+		topicIndex, _ := slices.BinarySearch(topics, key.topic)
+		stored.Cells = append(stored.Cells, &statev1.RoutingModel_Cell{
+			Worker: uint32(workerIndex), Topic: uint32(topicIndex), Seen: c.seen, Attempts: c.attempts, Passes: c.passes,
+			Skill: c.skill.toProto(), Drought: c.drought, EndedDrought: c.endedDrought, Spent: c.spent.toProto(),
+		})
 	}
-	return int(n)
+	return stored
 }
 
-func (c *codec) number(fields ...*uint64) {
-	for _, field := range fields {
-		if !c.reading {
-			c.data = binary.AppendUvarint(c.data, *field)
-		} else if value, size := binary.Uvarint(c.data); size > 0 {
-			*field, c.data = value, c.data[size:]
-		} else {
-			c.damaged = true
+func modelFromProto(stored *statev1.RoutingModel) (*Model, error) {
+	s := stored.Steering
+	m := &Model{
+		clock: stored.Clock, retries: stored.Retries, meanSize: averageFromProto(stored.MeanSize),
+		steering: steering{target: s.GetTarget(), tasks: s.GetTasks(), surplus: s.GetSurplus(), trim: s.GetTrim()},
+	}
+	if err := fillBeliefs(m.shared[:], stored.Shared); err != nil {
+		return nil, err
+	}
+	if stored.Words != nil {
+		m.words = new([wordSlots]belief)
+		if err := fillBeliefs(m.words[:], stored.Words); err != nil {
+			return nil, err
 		}
 	}
-}
-
-func (c *codec) floats(fields ...*float32) {
-	for _, field := range fields {
-		if c.reading {
-			*field = math.Float32frombits(binary.LittleEndian.Uint32(c.take(4)))
-		} else {
-			c.data = binary.LittleEndian.AppendUint32(c.data, math.Float32bits(*field))
+	for _, w := range stored.Workers {
+		*entry(&m.workers, w.Name) = worker{
+			seen: w.Seen, attempts: w.Attempts, skill: beliefFromProto(w.Skill), rescue: beliefFromProto(w.Rescue),
+			spent: averageFromProto(w.Spent), effort: averageFromProto(w.Effort),
 		}
 	}
-}
-
-func (c *codec) doubles(fields ...*float64) {
-	for _, field := range fields {
-		if c.reading {
-			*field = math.Float64frombits(binary.LittleEndian.Uint64(c.take(8)))
-		} else {
-			c.data = binary.LittleEndian.AppendUint64(c.data, math.Float64bits(*field))
+	for _, t := range stored.Topics {
+		*entry(&m.topics, t.Name) = topic{seen: t.Seen, ease: beliefFromProto(t.Ease), effort: beliefFromProto(t.Effort)}
+	}
+	for _, c := range stored.Cells {
+		if uint(c.Worker) >= uint(len(stored.Workers)) || uint(c.Topic) >= uint(len(stored.Topics)) {
+			return nil, ErrCorrupt
+		}
+		*entry(&m.cells, cellKey{stored.Workers[c.Worker].Name, stored.Topics[c.Topic].Name}) = cell{
+			seen: c.Seen, attempts: c.Attempts, passes: c.Passes, skill: beliefFromProto(c.Skill),
+			drought: c.Drought, endedDrought: c.EndedDrought, spent: averageFromProto(c.Spent),
 		}
 	}
+	return m, nil
 }
 
-func (c *codec) beliefs(all []belief) {
-	for i := range all {
-		c.floats(&all[i].shift, &all[i].precision)
+func (b belief) toProto() *statev1.RoutingModel_Belief {
+	return &statev1.RoutingModel_Belief{Shift: b.shift, Precision: b.precision}
+}
+
+func beliefFromProto(b *statev1.RoutingModel_Belief) belief {
+	return belief{shift: b.GetShift(), precision: b.GetPrecision()}
+}
+
+func (a average) toProto() *statev1.RoutingModel_Average {
+	return &statev1.RoutingModel_Average{Mean: a.mean, Count: a.count}
+}
+
+func averageFromProto(a *statev1.RoutingModel_Average) average {
+	return average{mean: a.GetMean(), count: a.GetCount()}
+}
+
+func beliefsToProto(beliefs []belief) *statev1.RoutingModel_Beliefs {
+	stored := new(statev1.RoutingModel_Beliefs)
+	for _, b := range beliefs {
+		stored.Shifts = append(stored.Shifts, b.shift)
+		stored.Precisions = append(stored.Precisions, b.precision)
 	}
+	return stored
+}
+
+// fillBeliefs returns ErrCorrupt unless exactly len(beliefs) are stored.
+func fillBeliefs(beliefs []belief, stored *statev1.RoutingModel_Beliefs) error {
+	if len(stored.GetShifts()) != len(beliefs) || len(stored.GetPrecisions()) != len(beliefs) {
+		return ErrCorrupt
+	}
+	for i := range beliefs {
+		beliefs[i] = belief{shift: stored.Shifts[i], precision: stored.Precisions[i]}
+	}
+	return nil
 }

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
+
+	statev1 "wheelhouse/gen/wheelhouse/state/v1"
 	"wheelhouse/internal/domain/routing"
 )
 
@@ -65,15 +68,15 @@ func TestTheModelIsBoundedAndSurvivesASnapshot(t *testing.T) {
 	if marshal(t, clone) != midway {
 		t.Error("a clone changed with its original")
 	}
-	if size := len(marshal(t, &straight)); size > 180_000 {
+	if size := len(marshal(t, &straight)); size > 220_000 {
 		t.Errorf("the model takes %d bytes", size)
 	}
 }
 
 // Snapshots are only valid while the same outcomes give the same bits, on every architecture. If
-// a change to the policy alters this hash, raise formatVersion with it.
+// a change to the policy alters this hash, raise routing.Version with it.
 func TestTheFoldIsTheSameEverywhere(t *testing.T) {
-	const want = "fa366f404af3294b"
+	const want = "b52f1b5df2f2ae39"
 	if got := fmt.Sprintf("%.8x", sha256.Sum256([]byte(marshal(t, &busyPod(8, 500).model)))); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -82,7 +85,7 @@ func TestTheFoldIsTheSameEverywhere(t *testing.T) {
 func TestDamagedBytesAreRefused(t *testing.T) {
 	m := &busyPod(3, 20).model
 	data := marshal(t, m)
-	for i := 1; i < len(data); i += 37 {
+	for i := 2; i < len(data); i += 37 { // The first two bytes are the version.
 		flipped := []byte(data)
 		flipped[i] ^= 1
 		for _, damaged := range [][]byte{[]byte(data[:i]), flipped} {
@@ -91,7 +94,11 @@ func TestDamagedBytesAreRefused(t *testing.T) {
 			}
 		}
 	}
-	if err := m.UnmarshalBinary([]byte("\x63" + data[1:])); !errors.Is(err, routing.ErrVersion) {
+	later, err := proto.Marshal(&statev1.EncodedRoutingModel{Version: routing.Version + 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := m.UnmarshalBinary(later); !errors.Is(err, routing.ErrVersion) {
 		t.Error(err)
 	}
 	if marshal(t, m) != data {
@@ -140,5 +147,26 @@ func BenchmarkStateAfterAMillionTasks(b *testing.B) {
 			largest = max(largest, len(marshal(b, &m)))
 		}
 		b.ReportMetric(float64(largest), "state-bytes")
+	}
+}
+
+func BenchmarkCodec(b *testing.B) {
+	full := new(routing.Model)
+	churn(full, 0, 20000)
+	for name, m := range map[string]*routing.Model{"usual": &busyPod(8, 500).model, "full": full} {
+		data := []byte(marshal(b, m))
+		b.Run(name+"/encode", func(b *testing.B) {
+			for b.Loop() {
+				marshal(b, m)
+			}
+			b.ReportMetric(float64(len(data)), "bytes")
+		})
+		b.Run(name+"/decode", func(b *testing.B) {
+			for b.Loop() {
+				if err := new(routing.Model).UnmarshalBinary(data); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
