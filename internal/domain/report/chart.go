@@ -95,7 +95,8 @@ func draw(r *v1.GetReportResponse, format func(int64) string, layers ...layer) (
 		var sum int64
 		for _, l := range layers {
 			value := l.value(slice)
-			if sum += value; value > 0 {
+			sum += value
+			if value > 0 {
 				c.Bars = append(c.Bars, bar{tenth(middle - width/2), y(sum), width, max(tenth(y(sum-value)-y(sum)), 0.6), l.class, fmt.Sprintf("%s: %s %s", date, format(value), l.class)})
 			}
 			// A slice with unpriced runs is marked, so that a low bar is not read as a cheap time.

@@ -52,7 +52,8 @@ func solveFigure(r *v1.PodReport) Figure {
 	}
 	// It reads 100% only if nothing failed.
 	percent := math.Round(100 * r.GetSolveRate())
-	if f.Source = "done"; r.Failed > 0 {
+	f.Source = "done"
+	if r.Failed > 0 {
 		f.Source, percent = "failed", min(percent, 99)
 	}
 	f.Value, f.Note = fmt.Sprintf("%.0f%%", percent), Count(r.Done)+" of "+plural(r.Done+r.Failed, "task")
@@ -109,7 +110,9 @@ func savingFigure(r *v1.PodReport) (_ Figure, assumption string) {
 		f.Note = "no task had a choice of priced workers"
 		return f, ""
 	}
-	f.Value, f.Source, f.Note = Estimate(s.Nanos), "saving", "against the dearest worker alone"
+	f.Value = Estimate(s.Nanos)
+	f.Source = "saving"
+	f.Note = "against the dearest worker alone"
 	if s.Nanos > 0 {
 		f.Note = fmt.Sprintf("%.0f%% less than the dearest worker alone", 100*float64(s.Nanos)/float64(s.BaselineNanos))
 	}

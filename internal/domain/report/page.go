@@ -108,9 +108,13 @@ func Compose(r *v1.GetReportResponse, items int, now time.Time) *Page {
 		Lessons:   section("New lessons", "None in this period.", "wheelhouse sentinel show", r.Lessons, min(items, topRisks)),
 		Sources:   sources(r),
 	}
-	p.Done, p.SolveRate, p.CostPerDone, p.Spend = doneFigure(total), solveFigure(total), costPerDoneFigure(total), spendFigure(total)
+	p.Done = doneFigure(total)
+	p.SolveRate = solveFigure(total)
+	p.CostPerDone = costPerDoneFigure(total)
+	p.Spend = spendFigure(total)
 	p.Saving, p.Assumption = savingFigure(total)
-	if p.Headline = headline(r); waiting(r) > 0 {
+	p.Headline = headline(r)
+	if waiting(r) > 0 {
 		p.Decisions.None = "Nobody has been asked, but some work cannot start: see Blocked."
 	}
 	for _, b := range r.Budgets {

@@ -60,7 +60,7 @@ type Period struct {
 
 // Make completes a report that has its standing.
 func Make(ctx context.Context, log Log, r *v1.GetReportResponse, p Period) error {
-	pods := tallies{}
+	pods := podFigures{}
 	for _, pod := range r.Pods {
 		pods[pod.Pod] = pod
 	}
@@ -84,7 +84,10 @@ func Make(ctx context.Context, log Log, r *v1.GetReportResponse, p Period) error
 	}
 	r.Pods = slices.SortedFunc(maps.Values(pods), func(a, b *v1.PodReport) int { return cmp.Compare(a.Pod, b.Pod) })
 	r.Total = Sum(r.Pods)
-	r.Until, r.Slices, r.SliceLength, r.Workers = timestamppb.New(p.Until), series.slices, durationpb.New(series.length), byWorker(charges)
+	r.Until = timestamppb.New(p.Until)
+	r.Slices = series.slices
+	r.SliceLength = durationpb.New(series.length)
+	r.Workers = byWorker(charges)
 	if !p.Since.IsZero() {
 		r.Since = timestamppb.New(p.Since)
 	}
@@ -100,10 +103,10 @@ func read(ctx context.Context, log Log, in Scope, s *series) ([]org.Outcome, []C
 	return outcomes, charges, err
 }
 
-func (t tallies) addBefore(ctx context.Context, log Log, p Period) error {
+func (t podFigures) addBefore(ctx context.Context, log Log, p Period) error {
 	in := Scope{Since: p.Since.Add(-p.Until.Sub(p.Since)), Until: p.Since, Pod: p.Pod}
 	outcomes, charges, err := read(ctx, log, in, newSeries(in.Since, in.Until))
-	before := tallies{}
+	before := podFigures{}
 	before.add(Fates(outcomes), charges)
 	for name := range before {
 		t.of(name)
@@ -125,7 +128,9 @@ func byWorker(charges []Charges) []*v1.WorkerSpend {
 	workers := map[string]*v1.WorkerSpend{}
 	for _, c := range charges {
 		w := cmp.Or(workers[c.Worker], &v1.WorkerSpend{Worker: c.Worker})
-		workers[c.Worker], w.CostNanos, w.UnpricedRuns = w, w.CostNanos+c.Nanos, w.UnpricedRuns+c.unpricedRuns()
+		workers[c.Worker] = w
+		w.CostNanos += c.Nanos
+		w.UnpricedRuns += c.unpricedRuns()
 	}
 	return slices.SortedFunc(maps.Values(workers), func(a, b *v1.WorkerSpend) int {
 		return cmp.Or(cmp.Compare(b.CostNanos, a.CostNanos), cmp.Compare(a.Worker, b.Worker))
@@ -159,7 +164,8 @@ func addNews(ctx context.Context, log Log, r *v1.GetReportResponse, outcomes []o
 		if f.Kind != org.TaskDone && f.Kind != org.TaskUnverified {
 			continue
 		}
-		if results++; results <= org.SectionItems {
+		results++
+		if results <= org.SectionItems {
 			taskIDs, ended[f.Subject] = append(taskIDs, f.Subject), f.Outcome
 		}
 	}
@@ -182,7 +188,8 @@ func addNews(ctx context.Context, log Log, r *v1.GetReportResponse, outcomes []o
 	}
 	slices.SortFunc(tasks, func(a, b *v1.Task) int { return cmp.Compare(ended[b.Id].Sequence, ended[a.Id].Sequence) })
 	for _, t := range tasks {
-		if t.Routes = nil; t.Branch != "" {
+		t.Routes = nil
+		if t.Branch != "" {
 			r.Results = append(r.Results, t)
 		}
 		org.AddItem(r.Shipped, &v1.ReportItem{

@@ -25,11 +25,15 @@ var advisorShare = rule{
 			var evidence []int64
 			for _, day := range pod.GetRecord().GetDays() {
 				if r.isRecent(day.GetLast()) {
-					runs, all, advice = runs+day.GetRuns(), all+day.GetCostNanos(), advice+day.GetAdvisorNanos()
+					runs += day.GetRuns()
+					all += day.GetCostNanos()
+					advice += day.GetAdvisorNanos()
 					evidence = []int64{day.GetLast().GetSequence()}
 				}
 			}
-			name, most, least := pod.GetName(), settings.RiskAdvisorShare.Share(r.Settings), int32(leastAdvisedRuns)
+			name := pod.GetName()
+			most := settings.RiskAdvisorShare.Share(r.Settings)
+			least := int32(leastAdvisedRuns)
 			if r.present(name) != nil {
 				most, least = max(most-slack, most/2), least/2
 			}

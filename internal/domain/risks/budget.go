@@ -13,7 +13,9 @@ import (
 const (
 	// A pace is judged once this much of the period has passed, and these shares of a day's or a month's budget have gone.
 	// A day's work comes in bursts, so it takes more.
-	leastElapsed, leastOfDay, leastOfMonth = 0.1, 0.5, 0.25
+	leastElapsed = 0.1
+	leastOfDay   = 0.5
+	leastOfMonth = 0.25
 	// nearlyAll is the share from which the next reservation is likely to be refused.
 	nearlyAll = 0.95
 )
@@ -32,7 +34,9 @@ func (r *review) lowBudget(budget *v1.Evidence_Budget) *v1.Risk {
 	if status.GetSpentNanos() == 0 && status.GetSpentTokens() == 0 && !status.GetHoldsUpWork() {
 		return nil // Even a budget of zero, which is a way to allow only what is free.
 	}
-	used, most, pace := status.GetUsed(), settings.RiskBudgetUsed.Share(r.Settings), float64(settings.RiskBudgetPace.Number(r.Settings))/100
+	used := status.GetUsed()
+	most := settings.RiskBudgetUsed.Share(r.Settings)
+	pace := float64(settings.RiskBudgetPace.Number(r.Settings)) / 100
 	if r.present(status.GetScope()) != nil {
 		most, pace = max(most-slack, most/2), pace-2*slack
 	}
@@ -76,7 +80,9 @@ func (r *review) lowBudget(budget *v1.Evidence_Budget) *v1.Risk {
 
 // isOnCourse reports whether spending as fast as so far would use a given multiple of a budget by its renewal.
 func (r *review) isOnCourse(budget *v1.Evidence_Budget, multiple float64) bool {
-	status, start, least := budget.GetStatus(), budget.GetStartTime(), leastOfMonth
+	status := budget.GetStatus()
+	start := budget.GetStartTime()
+	least := leastOfMonth
 	if status.GetBudget().GetPer() == v1.Budget_day {
 		least = leastOfDay
 	}

@@ -13,7 +13,9 @@ var fruitlessRuns = rule{
 	name: "fruitless-runs",
 	find: func(r *review) []*v1.Risk {
 		return each(r.GetWorkers(), func(w *v1.Evidence_Worker) *v1.Risk {
-			name, streak, least := w.GetName(), w.GetRecord().GetFruitless(), settings.RiskFruitlessRuns.Number(r.Settings)
+			name := w.GetName()
+			streak := w.GetRecord().GetFruitless()
+			least := settings.RiskFruitlessRuns.Number(r.Settings)
 			if int64(streak.GetCount()) < least || !r.isRecent(streak.GetLast()) {
 				return nil
 			}

@@ -66,13 +66,15 @@ func findRise(all outcomes, isBad func(*v1.Evidence_Outcome) bool, window int, l
 		}
 		x := &rise{bad: all.latest(n).where(isBad), of: n}
 		if present != nil {
-			if x.before = present.GetBaseline(); x.share() >= x.before+least/2 {
+			x.before = present.GetBaseline()
+			if x.share() >= x.before+least/2 {
 				return x
 			}
 			continue
 		}
 		badEarlier := len(all[:earlier].where(isBad))
-		if x.before = float64(badEarlier) / float64(earlier); x.share() >= x.before+least && fisher(len(x.bad), n, badEarlier, earlier) <= byChance {
+		x.before = float64(badEarlier) / float64(earlier)
+		if x.share() >= x.before+least && fisher(len(x.bad), n, badEarlier, earlier) <= byChance {
 			return x
 		}
 	}

@@ -91,7 +91,7 @@ func (m *Model) toProto() *statev1.RoutingModel {
 		topicIndex, _ := slices.BinarySearch(topics, key.topic)
 		stored.Cells = append(stored.Cells, &statev1.RoutingModel_Cell{
 			Worker: uint32(workerIndex), Topic: uint32(topicIndex), Seen: c.seen, Attempts: c.attempts, Passes: c.passes,
-			Skill: c.skill.toProto(), Drought: c.drought, EndedDrought: c.endedDrought, Spent: c.spent.toProto(),
+			Skill: c.skill.toProto(), FailureRun: c.failureRun, EndedFailureRun: c.endedFailureRun, Spent: c.spent.toProto(),
 		})
 	}
 	return stored
@@ -127,7 +127,7 @@ func modelFromProto(stored *statev1.RoutingModel) (*Model, error) {
 		}
 		*entry(&m.cells, cellKey{stored.Workers[c.Worker].Name, stored.Topics[c.Topic].Name}) = cell{
 			seen: c.Seen, attempts: c.Attempts, passes: c.Passes, skill: beliefFromProto(c.Skill),
-			drought: c.Drought, endedDrought: c.EndedDrought, spent: averageFromProto(c.Spent),
+			failureRun: c.FailureRun, endedFailureRun: c.EndedFailureRun, spent: averageFromProto(c.Spent),
 		}
 	}
 	return m, nil

@@ -16,9 +16,9 @@ var (
 	repeatPrior     = prior{mean: -0.7, variance: 0.5, memory: 25}
 )
 
-// droughtLimit is the drought, in nats, at which a worker is as likely as not to be unable to
+// failureRunLimit is the unlikeliness of a run of failures, in nats, at which a worker is as likely as not to be unable to
 // do a topic at all. The regression alone would take far longer to believe that.
-const droughtLimit = 5.0
+const failureRunLimit = 5.0
 
 // odds is what is believed of one worker's next attempt.
 type odds struct {
@@ -79,8 +79,8 @@ func (s *situation) odds(name string) odds {
 	o.mean, o.variance = total(terms)
 	_, o.doubt = total(terms[:own])
 	for _, t := range s.topics {
-		if c := s.m.cells[cellKey{name, t}]; c != nil && c.drought > 0 {
-			o.able = min(o.able, sigmoid(mul(2, droughtLimit-float64(c.drought))))
+		if c := s.m.cells[cellKey{name, t}]; c != nil && c.failureRun > 0 {
+			o.able = min(o.able, sigmoid(mul(2, failureRunLimit-float64(c.failureRun))))
 		}
 	}
 	return o
@@ -91,11 +91,11 @@ func (s *situation) learnPass(name string, passed bool) {
 	o := s.odds(name)
 	p, weight := o.ifAble(), 1.0
 	if !passed {
-		// A failure that a drought explains says nothing of the worker's other topics.
+		// A failure that such a run explains says nothing of the worker's other topics.
 		weight = o.able
 	}
 	learn(terms, mul(weight, indicator(passed)-p), mul(weight, max(mul(p, 1-p), 0.05)))
-	s.markDrought(name, passed, p)
+	s.markFailureRun(name, passed, p)
 }
 
 // reversePass swaps one observation for its opposite. Their slopes differ by exactly one.
@@ -106,19 +106,19 @@ func (s *situation) reversePass(name string, passed bool) {
 	learn(terms, (mul(2, indicator(passed))-1)/(1+mul(o.variance, mul(p, 1-p))), 0)
 	for _, t := range s.topics {
 		c := s.m.cells[cellKey{name, t}]
-		c.drought = max(c.drought, c.endedDrought)
+		c.failureRun = max(c.failureRun, c.endedFailureRun)
 	}
-	s.markDrought(name, passed, p)
+	s.markFailureRun(name, passed, p)
 }
 
-func (s *situation) markDrought(name string, passed bool, chance float64) {
+func (s *situation) markFailureRun(name string, passed bool, chance float64) {
 	for _, t := range s.topics {
 		c := s.m.cells[cellKey{name, t}]
 		if passed {
-			c.drought, c.endedDrought = 0, c.drought
+			c.failureRun, c.endedFailureRun = 0, c.failureRun
 		} else {
-			// The cap keeps two or three failures of a very good worker from counting as a drought.
-			c.drought = float32(min(float64(c.drought)-ln(1-min(chance, 0.5)), mul(2, droughtLimit)))
+			// The cap keeps two or three failures of a very good worker from passing the limit.
+			c.failureRun = float32(min(float64(c.failureRun)-ln(1-min(chance, 0.5)), mul(2, failureRunLimit)))
 		}
 	}
 }

@@ -122,7 +122,8 @@ func (s *situation) choose(c Case, options []option) (*option, string) {
 	if left <= 0 {
 		left = DefaultMaxAttempts
 	}
-	if left -= len(c.Failed); left <= 0 {
+	left -= len(c.Failed)
+	if left <= 0 {
 		return nil, fmt.Sprintf("The task has used its %s, so it goes to a person.", phrase.Count(len(c.Failed), "attempt"))
 	}
 	open := openOptions(options, c.NoRepeats)

@@ -63,10 +63,10 @@ type cell struct {
 	seen             uint64
 	attempts, passes uint64
 	skill            belief
-	// drought is how unlikely the present run of failures was, in nats. The run that the
+	// failureRun is how unlikely the present run of failures was, in nats. The run that the
 	// latest pass ended is kept in case a person overturns that pass.
-	drought, endedDrought float32
-	spent                 average
+	failureRun, endedFailureRun float32
+	spent                       average
 }
 
 // An average is a mean that, once it is full, favours recent values.
@@ -85,7 +85,9 @@ func (m *Model) Clone() *Model {
 	if m.words != nil {
 		c.words = new(*m.words)
 	}
-	c.workers, c.topics, c.cells = cloneMap(m.workers), cloneMap(m.topics), cloneMap(m.cells)
+	c.workers = cloneMap(m.workers)
+	c.topics = cloneMap(m.topics)
+	c.cells = cloneMap(m.cells)
 	return &c
 }
 

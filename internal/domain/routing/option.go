@@ -50,7 +50,8 @@ func (s *situation) options(candidates []Candidate) []option {
 	assumeStrength(options)
 	effort := s.effort()
 	for i := range options {
-		if options[i].cost = options[i].price; !options[i].Fixed {
+		options[i].cost = options[i].price
+		if !options[i].Fixed {
 			options[i].cost = mul(options[i].price, effort)
 		}
 	}

@@ -31,7 +31,8 @@ type Task struct {
 func Features(domain string, labels []string, text string) Task {
 	task := Task{Domain: domainName(domain), Size: uint32(min(len(text), 1<<30))}
 	for _, label := range labels {
-		if label = normalName(label); label != "" {
+		label = normalName(label)
+		if label != "" {
 			task.Labels = append(task.Labels, label)
 		}
 	}

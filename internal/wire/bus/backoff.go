@@ -11,8 +11,8 @@ import (
 
 var errDisconnected = errors.New("NATS cannot be reached, so work goes on more slowly; check its server and --nats-url")
 
-// plain replaces the client's word for being disconnected, which speaks of a full buffer.
-func plain(err error) error {
+// explainDisconnection replaces the client's word for being disconnected, which speaks of a full buffer.
+func explainDisconnection(err error) error {
 	if errors.Is(err, nats.ErrReconnectBufExceeded) {
 		return errDisconnected
 	}
@@ -33,7 +33,7 @@ func (b *backoff) wait(ctx context.Context, message string, err error) {
 		warnEvery        = 50
 	)
 	if ctx.Err() == nil && b.failures%warnEvery == doublings {
-		b.logger.Warn(message, "error", plain(err))
+		b.logger.Warn(message, "error", explainDisconnection(err))
 	}
 	pause(ctx, first<<min(b.failures, doublings))
 	b.failures++

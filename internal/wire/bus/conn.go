@@ -120,7 +120,7 @@ func (c *Conn) Watch(ctx context.Context, topics []string, fn func(orgID string,
 // could start. It is best effort.
 func (c *Conn) Announce(orgID string, startable bool) {
 	if err := c.nats.Publish(announceSubject, fmt.Append(nil, c.id+" "+orgID+" ", startable)); err != nil {
-		c.logger.Debug("dropped an announcement", "org", orgID, "error", plain(err))
+		c.logger.Debug("dropped an announcement", "org", orgID, "error", explainDisconnection(err))
 	}
 }
 

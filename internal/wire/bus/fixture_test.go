@@ -118,7 +118,7 @@ func (f *fixture) start() *fixture {
 	f.ok(err)
 	f.server, f.conn, f.relay = server, conn, NewRelay(conn, f.log, f.logger())
 	f.listen = strings.TrimPrefix(server.URL(), "nats://")
-	f.relay.pump.interval, server.tenants.pump.interval = f.sweeps, f.sweeps
+	f.relay.copier.interval, server.tenants.copier.interval = f.sweeps, f.sweeps
 	stopRelay, stopFeeding := f.background(f.relay.Run), f.background(server.Run)
 	f.stop = func() {
 		stopRelay()

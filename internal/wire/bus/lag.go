@@ -19,7 +19,8 @@ type Lag struct {
 
 // Lag asks the server and not the relay, so any hub can tell, even when no relay is running.
 func (c *Conn) Lag(ctx context.Context, heads []Head, consumers ...string) (Lag, error) {
-	lag, logged := Lag{Consumers: map[string]uint64{}}, int64(0)
+	lag := Lag{Consumers: map[string]uint64{}}
+	var logged int64
 	for _, head := range heads {
 		logged += head.Sequence
 	}

@@ -8,10 +8,10 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-const lookupSubject = feederInbox + ".lookup"
+const lookupSubject = copierInbox + ".lookup"
 
 // answerLookups takes over an account's answers to "which stream holds this subject?". Clients ask it before
-// they make a consumer, and the server would say "none", as it looks only at the subjects of tenantInlet.
+// they make a consumer, and the server would say "none", as it looks only at the subjects of tenantWritePrefix.
 func answerLookups(account *server.Account, conn *Conn, orgName string) error {
 	if err := account.AddMapping(server.JSApiStreams, lookupSubject); err != nil {
 		return fmt.Errorf("redirect stream look-ups: %w", err)

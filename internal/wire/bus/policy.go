@@ -16,12 +16,12 @@ const (
 )
 
 const (
-	// tenantInlet comes before the subjects on which a tenant's stream listens. Permissions do not cover
+	// tenantWritePrefix comes before the subjects on which a tenant's stream listens. Permissions do not cover
 	// reply and delivery subjects, through which a tenant could make the server write to the stream;
 	// but the server refuses both under _R_, which it reserves.
-	tenantInlet = "_R_.inlet."
-	// feederInbox is hidden from the tenant, who could otherwise answer in the server's place.
-	feederInbox = "_FEEDER"
+	tenantWritePrefix = "_R_.inlet."
+	// copierInbox is hidden from the tenant, who could otherwise answer in the server's place.
+	copierInbox = "_FEEDER"
 )
 
 // tenantPermissions let a tenant read its stream and manage consumers, and publish nothing else.
@@ -47,14 +47,14 @@ func tenantPermissions() *server.Permissions {
 			"$JS.ACK.>",
 			"$JS.FC.>",
 		}},
-		Subscribe: &server.SubjectPermission{Deny: []string{"$JS.>", "$SYS.>", "_R_.>", feederInbox + ".>"}},
+		Subscribe: &server.SubjectPermission{Deny: []string{"$JS.>", "$SYS.>", "_R_.>", copierInbox + ".>"}},
 	}
 }
 
 // tenantClaims carry the limits that the server takes in no other form.
 func tenantClaims(accountName string) *jwt.AccountClaims {
 	claims := jwt.NewAccountClaims(accountName)
-	claims.Limits.Conn = tenantConnections + 1 // and the feeder's
+	claims.Limits.Conn = tenantConnections + 1 // and the hub's own
 	claims.Limits.Subs = tenantSubscriptions
 	return claims
 }
@@ -71,7 +71,7 @@ func tenantLimits() map[string]server.JetStreamAccountLimits {
 func tenantStream() jetstream.StreamConfig {
 	return jetstream.StreamConfig{
 		Description:      "This org's events. The stream sequence is the event's sequence.",
-		SubjectTransform: &jetstream.SubjectTransformConfig{Source: tenantInlet + ">", Destination: ">"},
+		SubjectTransform: &jetstream.SubjectTransformConfig{Source: tenantWritePrefix + ">", Destination: ">"},
 		MaxBytes:         tenantBytes,
 		MaxConsumers:     tenantConsumers,
 		DenyDelete:       true,

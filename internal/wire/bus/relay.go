@@ -15,7 +15,7 @@ const (
 	// refillEvents is how many of the latest events are copied for the orgs that the stream has none of, between them.
 	// Each gets at least leastReach. The services need no more: an event only tells them to ask what is pending.
 	refillEvents = 20_000
-	leastReach   = 16
+	leastRefill  = 16
 )
 
 // Relay copies every org's log into the services' stream, in order. The stream holds an unbroken run of each org's
@@ -24,8 +24,8 @@ type Relay struct {
 	conn   *Conn
 	source Source
 	logger *slog.Logger
-	pump   *pump
-	recent recent
+	copier *copier
+	unsent unsent
 
 	// The rest belongs to Run. writer is nil until the cursors have been read from the stream.
 	writer  *writer
@@ -37,35 +37,35 @@ type Relay struct {
 
 // NewRelay returns a relay that does nothing until Run.
 func NewRelay(conn *Conn, source Source, logger *slog.Logger) *Relay {
-	return &Relay{conn: conn, source: source, logger: logger, pump: newPump(), retry: backoff{logger: logger}}
+	return &Relay{conn: conn, source: source, logger: logger, copier: newCopier(), retry: backoff{logger: logger}}
 }
 
 // Run relays until ctx ends, and then returns nil; it retries every error. Only one relay may run
 // at a time, across all hubs. Run may be called again once it has returned.
 func (r *Relay) Run(ctx context.Context) error {
 	r.writer = nil
-	r.recent.reset(true)
-	defer r.recent.reset(false)
-	r.pump.run(ctx, r, r.logger)
+	r.unsent.reset(true)
+	defer r.unsent.reset(false)
+	r.copier.run(ctx, r, r.logger)
 	return nil
 }
 
 // Notify says that an org has new events. It never blocks, and may be called while the relay is not running.
 func (r *Relay) Notify(orgID string) {
-	r.recent.doubt(orgID)
-	r.pump.notify(orgID)
+	r.unsent.invalidate(orgID)
+	r.copier.notify(orgID)
 }
 
 // Offer is Notify with the new events themselves, which saves reading them back. They must not be changed afterwards.
 func (r *Relay) Offer(orgID string, records []Record) {
-	r.recent.add(orgID, records)
-	r.pump.notify(orgID)
+	r.unsent.add(orgID, records)
+	r.copier.notify(orgID)
 }
 
 func (r *Relay) advance(ctx context.Context, orgID string) (int, error) {
-	org, records := r.cursors[orgID], r.recent.take(orgID)
+	org, records := r.cursors[orgID], r.unsent.take(orgID)
 	if org == nil || r.writer == nil {
-		chans.Signal(r.pump.sweepNow)
+		chans.Signal(r.copier.sweepNow)
 		return 0, nil
 	}
 	if len(records) == 0 || records[0].Sequence != org.Sequence+1 {
@@ -78,7 +78,7 @@ func (r *Relay) advance(ctx context.Context, orgID string) (int, error) {
 		// A stream that cannot be written fails every org, so all may wait.
 		r.writer = nil
 		r.retry.wait(ctx, "cannot write to JetStream; still trying", err)
-		chans.Signal(r.pump.sweepNow)
+		chans.Signal(r.copier.sweepNow)
 		return 0, nil
 	}
 	r.retry.reset()
@@ -106,13 +106,13 @@ func (r *Relay) sweep(ctx context.Context) error {
 			delete(r.cursors, orgID)
 		}
 	}
-	reach := int64(refillEvents)
+	refill := int64(refillEvents)
 	if resuming {
-		reach = max(reach/int64(max(len(heads), 1)), leastReach)
+		refill = max(refill/int64(max(len(heads), 1)), leastRefill)
 	}
 	for orgID, head := range heads {
 		if r.cursors[orgID] == nil {
-			r.cursors[orgID] = &cursor{OrgID: orgID, OrgName: head.OrgName, Sequence: max(head.Sequence-reach, 0)}
+			r.cursors[orgID] = &cursor{OrgID: orgID, OrgName: head.OrgName, Sequence: max(head.Sequence-refill, 0)}
 		}
 		if r.cursors[orgID].Sequence < head.Sequence {
 			r.Notify(orgID)

@@ -77,7 +77,7 @@ func (r *Relay) resumeOrg(ctx context.Context, orgName string, count uint64) err
 	first, _ := strconv.ParseInt(oldest.Header.Get(HeaderSequence), 10, 64) // A stray message gives zero.
 	whole := first > 0 && uint64(org.Sequence-first+1) == count
 	if whole {
-		// An org whose log cannot be read just now must not hold up the others, so it has the benefit of the doubt.
+		// An org whose log cannot be read just now must not hold up the others, so its copy is kept.
 		agrees, err := r.writer.agrees(ctx, r.source, org)
 		whole = agrees || err != nil
 	}

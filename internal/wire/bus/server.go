@@ -50,7 +50,7 @@ type Server struct {
 	config   ServerConfig
 	nats     *server.Server
 	services *server.Account
-	door     *door
+	auth     *authenticator
 	tenants  *tenants
 	recheck  chan struct{}
 	stop     func()
@@ -68,9 +68,9 @@ func StartServer(config ServerConfig) (*Server, error) {
 	options.TLSConfig, options.TLSTimeout = config.TLS, callTimeout.Seconds()
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &Server{config: config, recheck: make(chan struct{}, 1)}
-	s.door = newDoor(ctx, s)
+	s.auth = newAuthenticator(ctx, s)
 	s.tenants = newTenants(s)
-	options.CustomClientAuthentication = s.door
+	options.CustomClientAuthentication = s.auth
 	if s.nats, err = server.NewServer(options); err != nil {
 		cancel()
 		return nil, fmt.Errorf("configure NATS: %w", err)
@@ -85,7 +85,7 @@ func StartServer(config ServerConfig) (*Server, error) {
 		s.stop()
 		return nil, err
 	}
-	close(s.door.open)
+	close(s.auth.ready)
 	return s, nil
 }
 
@@ -101,7 +101,7 @@ func serverOptions(listen string) (*server.Options, error) {
 		NoSigs:      true,
 		AuthTimeout: callTimeout.Seconds(),
 		MaxPending:  maxPending,
-		// One tenant's slow subscriber must not hold up the feeding of the others.
+		// One tenant's slow subscriber must not hold up the copying of the others' events.
 		NoFastProducerStall: true,
 	}, nil
 }
@@ -166,20 +166,20 @@ func (s *Server) Connect() (*Conn, error) { return s.connectTo(s.services) }
 
 func (s *Server) connectTo(account *server.Account, options ...nats.Option) (*Conn, error) {
 	key := rand.Text()
-	s.door.keys.Store(key, account)
+	s.auth.keys.Store(key, account)
 	conn, err := connect("", s.config.Logger, append(options, nats.InProcessServer(s.nats), nats.Token(key))...)
 	if err != nil {
-		s.door.keys.Delete(key)
+		s.auth.keys.Delete(key)
 	}
 	return conn, err
 }
 
-// Run feeds the tenants' copies and rechecks their connections until ctx ends, and then returns nil.
+// Run fills the tenants' copies and rechecks their connections until ctx ends, and then returns nil.
 // Every hub runs it, once, whether or not it is the one that relays.
 func (s *Server) Run(ctx context.Context) error {
 	var group sync.WaitGroup
-	group.Go(func() { s.tenants.pump.run(ctx, s.tenants, s.config.Logger) })
-	group.Go(func() { s.door.patrol(ctx, s.recheck) })
+	group.Go(func() { s.tenants.copier.run(ctx, s.tenants, s.config.Logger) })
+	group.Go(func() { s.auth.recheckConnections(ctx, s.recheck) })
 	group.Wait()
 	return nil
 }
@@ -187,7 +187,7 @@ func (s *Server) Run(ctx context.Context) error {
 // Notify says that an org has new events. It never blocks.
 func (s *Server) Notify(orgID string) {
 	if s.tenants.lookup(orgID) != nil {
-		s.tenants.pump.notify(orgID)
+		s.tenants.copier.notify(orgID)
 	}
 }
 
@@ -195,7 +195,7 @@ func (s *Server) Notify(orgID string) {
 // deleted orgs. It never blocks. Run also does both every few seconds.
 func (s *Server) Recheck() {
 	chans.Signal(s.recheck)
-	chans.Signal(s.tenants.pump.sweepNow)
+	chans.Signal(s.tenants.copier.sweepNow)
 }
 
 // Stop shuts the server down and waits for it. Call it after Run has returned. It is safe to repeat.

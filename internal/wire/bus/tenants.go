@@ -28,30 +28,30 @@ func accountName(orgID string) string { return tenantPrefix + hex.EncodeToString
 // until then it costs only the files, if any, that an earlier process left.
 type tenants struct {
 	server *Server
-	pump   *pump
-	// feeders maps the id of each org whose account is open to its *feeder, which only the pump drives.
-	feeders sync.Map
+	copier *copier
+	// copies maps the id of each org whose account is open to its *tenantCopy, which only the copier drives.
+	copies sync.Map
 	// mu is held to open or erase an account.
 	mu sync.Mutex
 }
 
-func newTenants(s *Server) *tenants { return &tenants{server: s, pump: newPump()} }
+func newTenants(s *Server) *tenants { return &tenants{server: s, copier: newCopier()} }
 
-func (t *tenants) lookup(orgID string) *feeder {
-	value, _ := t.feeders.Load(orgID)
-	f, _ := value.(*feeder)
-	return f
+func (t *tenants) lookup(orgID string) *tenantCopy {
+	value, _ := t.copies.Load(orgID)
+	copied, _ := value.(*tenantCopy)
+	return copied
 }
 
 // admit returns an org's account, with its stream in place. Only a long history is still being copied.
 func (t *tenants) admit(ctx context.Context, tenant Tenant) (*server.Account, error) {
-	if f := t.lookup(tenant.OrgID); f != nil {
-		return f.account, nil
+	if copied := t.lookup(tenant.OrgID); copied != nil {
+		return copied.account, nil
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if f := t.lookup(tenant.OrgID); f != nil {
-		return f.account, nil
+	if copied := t.lookup(tenant.OrgID); copied != nil {
+		return copied.account, nil
 	}
 	heads, err := readHeads(ctx, t.server.config.Source)
 	if err != nil {
@@ -61,21 +61,21 @@ func (t *tenants) admit(ctx context.Context, tenant Tenant) (*server.Account, er
 	if !exists {
 		return nil, ErrDenied
 	}
-	f, err := t.open(ctx, head)
+	copied, err := t.open(ctx, head)
 	if err != nil {
 		return nil, fmt.Errorf("open the account of %s: %w", tenant.OrgName, err)
 	}
-	for start := time.Now(); f.cursor.Sequence < head.Sequence; {
-		if copied, _ := f.advance(ctx); copied == 0 || time.Since(start) > firstFill {
-			break // The pump tries again, and logs what goes wrong.
+	for start := time.Now(); copied.cursor.Sequence < head.Sequence; {
+		if n, _ := copied.advance(ctx); n == 0 || time.Since(start) > firstFill {
+			break // The copier tries again, and logs what goes wrong.
 		}
 	}
-	t.feeders.Store(tenant.OrgID, f)
-	t.pump.notify(tenant.OrgID)
-	return f.account, nil
+	t.copies.Store(tenant.OrgID, copied)
+	t.copier.notify(tenant.OrgID)
+	return copied.account, nil
 }
 
-func (t *tenants) open(ctx context.Context, head Head) (*feeder, error) {
+func (t *tenants) open(ctx context.Context, head Head) (*tenantCopy, error) {
 	account, isNew := t.server.nats.LookupOrRegisterAccount(accountName(head.OrgID))
 	if isNew {
 		t.server.nats.UpdateAccountClaims(account, tenantClaims(account.Name))
@@ -83,22 +83,22 @@ func (t *tenants) open(ctx context.Context, head Head) (*feeder, error) {
 	if err := t.server.mount(account, tenantLimits()); err != nil {
 		return nil, err
 	}
-	conn, err := t.server.connectTo(account, nats.CustomInboxPrefix(feederInbox))
+	conn, err := t.server.connectTo(account, nats.CustomInboxPrefix(copierInbox))
 	if err != nil {
 		return nil, err
 	}
-	f := &feeder{server: t.server, account: account, conn: conn, history: head.Sequence}
+	copied := &tenantCopy{server: t.server, account: account, conn: conn, lastBroadcast: head.Sequence}
 	// The check's requests also show that the server has seen the subscription.
-	if err := errors.Join(answerLookups(account, conn, head.OrgName), f.check(ctx, head)); err != nil {
+	if err := errors.Join(answerLookups(account, conn, head.OrgName), copied.check(ctx, head)); err != nil {
 		conn.Close()
 		return nil, err
 	}
-	return f, nil
+	return copied, nil
 }
 
 func (t *tenants) advance(ctx context.Context, orgID string) (int, error) {
-	if f := t.lookup(orgID); f != nil {
-		return f.advance(ctx)
+	if copied := t.lookup(orgID); copied != nil {
+		return copied.advance(ctx)
 	}
 	return 0, nil
 }
@@ -113,37 +113,38 @@ func (t *tenants) sweep(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for orgID, f := range orgs {
+	for orgID, copied := range orgs {
 		var err error
 		if head, exists := heads[orgID]; !exists {
 			err = t.erase(orgID)
-		} else if f != nil {
-			if err = f.check(ctx, head); f.cursor.Sequence < head.Sequence {
-				t.pump.notify(orgID)
+		} else if copied != nil {
+			err = copied.check(ctx, head)
+			if copied.cursor.Sequence < head.Sequence {
+				t.copier.notify(orgID)
 			}
 		}
 		if err != nil && ctx.Err() == nil {
-			t.server.config.Logger.Warn("could not tend a tenant's NATS account; will try again", "org", orgID, "error", err)
+			t.server.config.Logger.Warn("could not check or erase a tenant's NATS account; will try again", "org", orgID, "error", err)
 		}
 	}
 	return nil
 }
 
-// list returns the orgs that have an account, with a nil feeder for those that are only on disk.
-func (t *tenants) list() (map[string]*feeder, error) {
+// list returns the orgs that have an account, with a nil copy for those that are only on disk.
+func (t *tenants) list() (map[string]*tenantCopy, error) {
 	entries, err := os.ReadDir(t.server.storeDir())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("list the tenants' accounts: %w", err)
 	}
-	orgs := map[string]*feeder{}
+	orgs := map[string]*tenantCopy{}
 	for _, entry := range entries {
 		encoded, isTenant := strings.CutPrefix(entry.Name(), tenantPrefix)
 		if orgID, err := hex.DecodeString(encoded); isTenant && err == nil {
 			orgs[string(orgID)] = nil
 		}
 	}
-	for orgID, f := range t.feeders.Range {
-		orgs[orgID.(string)] = f.(*feeder)
+	for orgID, copied := range t.copies.Range {
+		orgs[orgID.(string)] = copied.(*tenantCopy)
 	}
 	return orgs, nil
 }
@@ -152,8 +153,8 @@ func (t *tenants) list() (map[string]*feeder, error) {
 func (t *tenants) erase(orgID string) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if f, open := t.feeders.LoadAndDelete(orgID); open {
-		f.(*feeder).conn.Close()
+	if copied, open := t.copies.LoadAndDelete(orgID); open {
+		copied.(*tenantCopy).conn.Close()
 	}
 	return t.server.erase(accountName(orgID))
 }
@@ -161,7 +162,7 @@ func (t *tenants) erase(orgID string) error {
 func (t *tenants) close() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, f := range t.feeders.Range {
-		f.(*feeder).conn.Close()
+	for _, copied := range t.copies.Range {
+		copied.(*tenantCopy).conn.Close()
 	}
 }

@@ -100,7 +100,7 @@ func TestTenantMayNotPublishOrChangeItsStream(t *testing.T) {
 	f := twoOrgs(t)
 	c := f.tenant(acme)
 	for _, subject := range []string{
-		"wheelhouse.acme.task.done", "wheelhouse.globex.task.done", tenantInlet + "wheelhouse.acme.task.done", announceSubject,
+		"wheelhouse.acme.task.done", "wheelhouse.globex.task.done", tenantWritePrefix + "wheelhouse.acme.task.done", announceSubject,
 		"$JS.API.STREAM.CREATE.MINE", "$JS.API.STREAM.UPDATE.EVENTS", "$JS.API.STREAM.PURGE.EVENTS",
 		"$JS.API.STREAM.DELETE.EVENTS", "$JS.API.STREAM.MSG.DELETE.EVENTS", "$JS.API.STREAM.RESTORE.EVENTS",
 		"$JS.API.STREAM.SNAPSHOT.EVENTS", "$JS.API.ACCOUNT.PURGE.services", "$SYS.REQ.SERVER.PING.CONNZ",
@@ -119,14 +119,14 @@ func TestTenantCannotMakeTheServerWriteForIt(t *testing.T) {
 	f.expectCopy(c.js, acme)
 	_, err := c.js.CreateConsumer(t.Context(), StreamName, jetstream.ConsumerConfig{Durable: "pull", AckPolicy: jetstream.AckNonePolicy})
 	f.ok(err)
-	for i, target := range []string{tenantInlet + "wheelhouse.acme.task.done", "wheelhouse.acme.task.done", "wheelhouse.globex.task.done"} {
+	for i, target := range []string{tenantWritePrefix + "wheelhouse.acme.task.done", "wheelhouse.acme.task.done", "wheelhouse.globex.task.done"} {
 		f.subscribe(c, target) // The server delivers only where someone listens.
 		f.ok(c.PublishRequest("$JS.API.INFO", target, nil))
 		f.ok(c.PublishRequest("$JS.API.STREAM.NAMES", target, nil))
 		f.ok(c.PublishRequest("$JS.API.CONSUMER.MSG.NEXT.EVENTS.pull", target, nil))
 		f.ok(c.PublishMsg(&nats.Msg{Subject: "$JS.API.INFO", Header: nats.Header{"Nats-Trace-Dest": {target}}}))
 		_, err := c.js.CreatePushConsumer(t.Context(), StreamName, jetstream.ConsumerConfig{Durable: fmt.Sprint("push", i), DeliverSubject: target})
-		if strings.HasPrefix(target, tenantInlet) && err == nil {
+		if strings.HasPrefix(target, tenantWritePrefix) && err == nil {
 			t.Error("a consumer may deliver into the stream")
 		}
 	}
@@ -202,7 +202,7 @@ func TestOnlyDeniedTokensLoseTheirConnections(t *testing.T) {
 	})
 	f.server.Recheck()
 	receive(f, revoked.closed)
-	f.server.door.dropDenied(t.Context()) // A whole pass has now ended.
+	f.server.auth.dropDenied(t.Context()) // A whole pass has now ended.
 	f.ok(spare.Flush())
 	f.ok(unsure.Flush())
 

@@ -26,18 +26,18 @@ type cursor Head
 type writer struct {
 	conn   *Conn
 	stream jetstream.Stream
-	// inlet is put before each subject.
-	inlet string
+	// prefix is put before each subject.
+	prefix string
 	// last is the stream's own sequence of its last message.
 	last uint64
 }
 
 // openWriter creates the stream if it is missing. An existing one keeps its settings, such as its replicas.
-func openWriter(ctx context.Context, conn *Conn, inlet string, config jetstream.StreamConfig) (*writer, error) {
+func openWriter(ctx context.Context, conn *Conn, prefix string, config jetstream.StreamConfig) (*writer, error) {
 	stream, err := conn.js.Stream(ctx, StreamName)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		config.Name = StreamName
-		config.Subjects = []string{inlet + subjectRoot + ">"}
+		config.Subjects = []string{prefix + subjectRoot + ">"}
 		// Messages carry no Nats-Msg-Id, which would swallow a republish after a purge.
 		// The server still reads the whole window at start-up, so it is the shortest allowed.
 		config.Duplicates = 100 * time.Millisecond
@@ -46,7 +46,7 @@ func openWriter(ctx context.Context, conn *Conn, inlet string, config jetstream.
 	if err != nil {
 		return nil, fmt.Errorf("open the stream %s: %w", StreamName, err)
 	}
-	return &writer{conn: conn, stream: stream, inlet: inlet, last: stream.CachedInfo().State.LastSeq}, nil
+	return &writer{conn: conn, stream: stream, prefix: prefix, last: stream.CachedInfo().State.LastSeq}, nil
 }
 
 // createStream keeps three replicas on a cluster. Durable consumers have as many as their stream.
@@ -88,7 +88,7 @@ func (w *writer) write(ctx context.Context, org *cursor, records []Record) error
 	defer cancel()
 	for i, record := range records {
 		message := w.message(org, record)
-		message.Subject = w.inlet + message.Subject
+		message.Subject = w.prefix + message.Subject
 		message.Header[jetstream.ExpectedLastSeqHeader] = []string{strconv.FormatUint(w.last, 10)}
 		var err error
 		if i < len(records)-1 {

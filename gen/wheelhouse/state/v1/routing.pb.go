@@ -583,17 +583,17 @@ func (x *RoutingModel_Topic) GetEffort() *RoutingModel_Belief {
 type RoutingModel_Cell struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Indexes into `workers` and `topics`.
-	Worker        uint32                `protobuf:"varint,1,opt,name=worker,proto3" json:"worker,omitempty"`
-	Topic         uint32                `protobuf:"varint,2,opt,name=topic,proto3" json:"topic,omitempty"`
-	Seen          uint64                `protobuf:"varint,3,opt,name=seen,proto3" json:"seen,omitempty"`
-	Attempts      uint64                `protobuf:"varint,4,opt,name=attempts,proto3" json:"attempts,omitempty"`
-	Passes        uint64                `protobuf:"varint,5,opt,name=passes,proto3" json:"passes,omitempty"`
-	Skill         *RoutingModel_Belief  `protobuf:"bytes,6,opt,name=skill,proto3" json:"skill,omitempty"`
-	Drought       float32               `protobuf:"fixed32,7,opt,name=drought,proto3" json:"drought,omitempty"`
-	EndedDrought  float32               `protobuf:"fixed32,8,opt,name=ended_drought,json=endedDrought,proto3" json:"ended_drought,omitempty"`
-	Spent         *RoutingModel_Average `protobuf:"bytes,9,opt,name=spent,proto3" json:"spent,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Worker          uint32                `protobuf:"varint,1,opt,name=worker,proto3" json:"worker,omitempty"`
+	Topic           uint32                `protobuf:"varint,2,opt,name=topic,proto3" json:"topic,omitempty"`
+	Seen            uint64                `protobuf:"varint,3,opt,name=seen,proto3" json:"seen,omitempty"`
+	Attempts        uint64                `protobuf:"varint,4,opt,name=attempts,proto3" json:"attempts,omitempty"`
+	Passes          uint64                `protobuf:"varint,5,opt,name=passes,proto3" json:"passes,omitempty"`
+	Skill           *RoutingModel_Belief  `protobuf:"bytes,6,opt,name=skill,proto3" json:"skill,omitempty"`
+	FailureRun      float32               `protobuf:"fixed32,7,opt,name=failure_run,json=failureRun,proto3" json:"failure_run,omitempty"`
+	EndedFailureRun float32               `protobuf:"fixed32,8,opt,name=ended_failure_run,json=endedFailureRun,proto3" json:"ended_failure_run,omitempty"`
+	Spent           *RoutingModel_Average `protobuf:"bytes,9,opt,name=spent,proto3" json:"spent,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *RoutingModel_Cell) Reset() {
@@ -668,16 +668,16 @@ func (x *RoutingModel_Cell) GetSkill() *RoutingModel_Belief {
 	return nil
 }
 
-func (x *RoutingModel_Cell) GetDrought() float32 {
+func (x *RoutingModel_Cell) GetFailureRun() float32 {
 	if x != nil {
-		return x.Drought
+		return x.FailureRun
 	}
 	return 0
 }
 
-func (x *RoutingModel_Cell) GetEndedDrought() float32 {
+func (x *RoutingModel_Cell) GetEndedFailureRun() float32 {
 	if x != nil {
-		return x.EndedDrought
+		return x.EndedFailureRun
 	}
 	return 0
 }
@@ -697,7 +697,7 @@ const file_wheelhouse_state_v1_routing_proto_rawDesc = "" +
 	"\x13EncodedRoutingModel\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x1a\n" +
 	"\bchecksum\x18\x02 \x01(\aR\bchecksum\x12\x14\n" +
-	"\x05model\x18\x03 \x01(\fR\x05model\"\xf9\f\n" +
+	"\x05model\x18\x03 \x01(\fR\x05model\"\x87\r\n" +
 	"\fRoutingModel\x12\x14\n" +
 	"\x05clock\x18\x01 \x01(\x04R\x05clock\x12\x18\n" +
 	"\aretries\x18\x02 \x01(\x04R\aretries\x12A\n" +
@@ -736,16 +736,17 @@ const file_wheelhouse_state_v1_routing_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04seen\x18\x02 \x01(\x04R\x04seen\x12<\n" +
 	"\x04ease\x18\x03 \x01(\v2(.wheelhouse.state.v1.RoutingModel.BeliefR\x04ease\x12@\n" +
-	"\x06effort\x18\x04 \x01(\v2(.wheelhouse.state.v1.RoutingModel.BeliefR\x06effort\x1a\xbc\x02\n" +
+	"\x06effort\x18\x04 \x01(\v2(.wheelhouse.state.v1.RoutingModel.BeliefR\x06effort\x1a\xca\x02\n" +
 	"\x04Cell\x12\x16\n" +
 	"\x06worker\x18\x01 \x01(\rR\x06worker\x12\x14\n" +
 	"\x05topic\x18\x02 \x01(\rR\x05topic\x12\x12\n" +
 	"\x04seen\x18\x03 \x01(\x04R\x04seen\x12\x1a\n" +
 	"\battempts\x18\x04 \x01(\x04R\battempts\x12\x16\n" +
 	"\x06passes\x18\x05 \x01(\x04R\x06passes\x12>\n" +
-	"\x05skill\x18\x06 \x01(\v2(.wheelhouse.state.v1.RoutingModel.BeliefR\x05skill\x12\x18\n" +
-	"\adrought\x18\a \x01(\x02R\adrought\x12#\n" +
-	"\rended_drought\x18\b \x01(\x02R\fendedDrought\x12?\n" +
+	"\x05skill\x18\x06 \x01(\v2(.wheelhouse.state.v1.RoutingModel.BeliefR\x05skill\x12\x1f\n" +
+	"\vfailure_run\x18\a \x01(\x02R\n" +
+	"failureRun\x12*\n" +
+	"\x11ended_failure_run\x18\b \x01(\x02R\x0fendedFailureRun\x12?\n" +
 	"\x05spent\x18\t \x01(\v2).wheelhouse.state.v1.RoutingModel.AverageR\x05spentB,Z*wheelhouse/gen/wheelhouse/state/v1;statev1b\x06proto3"
 
 var (

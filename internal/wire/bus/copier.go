@@ -12,22 +12,22 @@ import (
 const (
 	// sweepInterval bounds the delay when a notification is lost.
 	sweepInterval = 2 * time.Second
-	// After a round of at least busyRound events the pump lingers, so that under load it reads
+	// After a round of at least busyRound events the copier pauses, so that under load it reads
 	// the log in fewer, larger batches. A lone event is never delayed.
-	busyRound = 16
-	linger    = 10 * time.Millisecond
+	busyRound  = 16
+	batchPause = 10 * time.Millisecond
 )
 
-// sink is where a pump sends events. Its methods are called from one goroutine.
-type sink interface {
-	// sweep compares the sink with the log, and notifies the pump of each org that is behind.
+// destination is where a copier sends events. Its methods are called from one goroutine.
+type destination interface {
+	// sweep compares the destination with the log, and notifies the copier of each org that is behind.
 	sweep(ctx context.Context) error
 	// advance copies one batch of an org's events, and returns how many there were.
 	advance(ctx context.Context, orgID string) (int, error)
 }
 
-// pump gives each org with new events one batch in turn, so that none can starve another.
-type pump struct {
+// copier gives each org with new events one batch in turn, so that none can starve another.
+type copier struct {
 	interval time.Duration
 	notified chan struct{}
 	sweepNow chan struct{}
@@ -36,34 +36,34 @@ type pump struct {
 	waiting map[string]struct{}
 }
 
-func newPump() *pump {
-	return &pump{interval: sweepInterval, notified: make(chan struct{}, 1), sweepNow: make(chan struct{}, 1), waiting: map[string]struct{}{}}
+func newCopier() *copier {
+	return &copier{interval: sweepInterval, notified: make(chan struct{}, 1), sweepNow: make(chan struct{}, 1), waiting: map[string]struct{}{}}
 }
 
-func (p *pump) notify(orgID string) {
-	p.mu.Lock()
-	p.waiting[orgID] = struct{}{}
-	p.mu.Unlock()
-	chans.Signal(p.notified)
+func (c *copier) notify(orgID string) {
+	c.mu.Lock()
+	c.waiting[orgID] = struct{}{}
+	c.mu.Unlock()
+	chans.Signal(c.notified)
 }
 
 // run returns when ctx ends. Every error is retried, beginning with a sweep.
-func (p *pump) run(ctx context.Context, to sink, logger *slog.Logger) {
-	ticker := time.NewTicker(p.interval)
+func (c *copier) run(ctx context.Context, to destination, logger *slog.Logger) {
+	ticker := time.NewTicker(c.interval)
 	defer ticker.Stop()
 	retry := backoff{logger: logger}
-	chans.Signal(p.sweepNow)
+	chans.Signal(c.sweepNow)
 	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
 		case <-ticker.C:
-			chans.Signal(p.sweepNow)
-		case <-p.notified:
-			p.round(ctx, to, logger)
-		case <-p.sweepNow:
+			chans.Signal(c.sweepNow)
+		case <-c.notified:
+			c.round(ctx, to, logger)
+		case <-c.sweepNow:
 			if err := to.sweep(ctx); err != nil {
 				retry.wait(ctx, "cannot copy events to NATS; still trying", err)
-				chans.Signal(p.sweepNow)
+				chans.Signal(c.sweepNow)
 			} else {
 				retry.reset()
 			}
@@ -72,11 +72,11 @@ func (p *pump) run(ctx context.Context, to sink, logger *slog.Logger) {
 }
 
 // round leaves an org that fails to the next sweep, so that it holds up no other.
-func (p *pump) round(ctx context.Context, to sink, logger *slog.Logger) {
-	p.mu.Lock()
-	orgs := p.waiting
-	p.waiting = map[string]struct{}{}
-	p.mu.Unlock()
+func (c *copier) round(ctx context.Context, to destination, logger *slog.Logger) {
+	c.mu.Lock()
+	orgs := c.waiting
+	c.waiting = map[string]struct{}{}
+	c.mu.Unlock()
 
 	total, behind := 0, false
 	for orgID := range orgs {
@@ -90,10 +90,10 @@ func (p *pump) round(ctx context.Context, to sink, logger *slog.Logger) {
 		total += n
 		if n >= batchSize {
 			behind = true
-			p.notify(orgID)
+			c.notify(orgID)
 		}
 	}
 	if total >= busyRound && !behind {
-		pause(ctx, linger)
+		pause(ctx, batchPause)
 	}
 }

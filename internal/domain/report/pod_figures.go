@@ -3,9 +3,6 @@ package report
 import (
 	"cmp"
 	"slices"
-	"time"
-
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/org"
@@ -57,17 +54,17 @@ func (f Fate) Counts(figure v1.FigureSource_Figure) bool {
 	}
 }
 
-// tallies holds the figures of each pod, by name.
-type tallies map[string]*v1.PodReport
+// podFigures holds the figures of each pod, by name.
+type podFigures map[string]*v1.PodReport
 
-func (t tallies) of(pod string) *v1.PodReport {
+func (t podFigures) of(pod string) *v1.PodReport {
 	if t[pod] == nil {
 		t[pod] = &v1.PodReport{Pod: pod}
 	}
 	return t[pod]
 }
 
-func (t tallies) add(fates []Fate, charges []Charges) {
+func (t podFigures) add(fates []Fate, charges []Charges) {
 	for _, f := range fates {
 		r := t.of(f.Pod)
 		count := func(figure v1.FigureSource_Figure, tasks *int64) {
@@ -91,8 +88,11 @@ func (t tallies) add(fates []Fate, charges []Charges) {
 	}
 	for _, c := range charges {
 		r := t.of(c.Pod)
-		r.CostNanos, r.NotionalNanos, r.UnpricedRuns = r.CostNanos+c.Nanos, r.NotionalNanos+c.Notional, r.UnpricedRuns+c.unpricedRuns()
-		if cite(r, v1.FigureSource_spend, c.Charges, c.First, c.Last); c.Unpriced {
+		r.CostNanos += c.Nanos
+		r.NotionalNanos += c.Notional
+		r.UnpricedRuns += c.unpricedRuns()
+		cite(r, v1.FigureSource_spend, c.Charges, c.First, c.Last)
+		if c.Unpriced {
 			cite(r, v1.FigureSource_unpriced, c.Charges, c.First, c.Last)
 		}
 	}
@@ -101,7 +101,7 @@ func (t tallies) add(fates []Fate, charges []Charges) {
 	}
 }
 
-func (t tallies) addOpen(open []Open, withAttempts bool) {
+func (t podFigures) addOpen(open []Open, withAttempts bool) {
 	for _, o := range open {
 		r := t.of(o.Pod)
 		*map[v1.Task_Status]*int64{v1.Task_queued: &r.Queued, v1.Task_running: &r.Running, v1.Task_blocked: &r.Blocked}[o.Status] = o.Tasks
@@ -116,7 +116,10 @@ func addSaving(r *v1.PodReport, tasks, baseline, cost int64) {
 		r.Saving = new(v1.Saving)
 	}
 	s := r.Saving
-	s.Tasks, s.BaselineNanos, s.CostNanos, s.Nanos = s.Tasks+tasks, s.BaselineNanos+baseline, s.CostNanos+cost, s.Nanos+baseline-cost
+	s.Tasks += tasks
+	s.BaselineNanos += baseline
+	s.CostNanos += cost
+	s.Nanos += baseline - cost
 }
 
 func cite(r *v1.PodReport, figure v1.FigureSource_Figure, events, first, last int64) {
@@ -125,7 +128,9 @@ func cite(r *v1.PodReport, figure v1.FigureSource_Figure, events, first, last in
 		r.Sources = slices.Insert(r.Sources, i, &v1.FigureSource{Figure: figure, FirstSequence: first})
 	}
 	s := r.Sources[i]
-	s.Events, s.FirstSequence, s.LastSequence = s.Events+events, min(s.FirstSequence, first), max(s.LastSequence, last)
+	s.Events += events
+	s.FirstSequence = min(s.FirstSequence, first)
+	s.LastSequence = max(s.LastSequence, last)
 }
 
 func derive(r *v1.PodReport) {
@@ -165,50 +170,9 @@ func Sum(parts []*v1.PodReport) *v1.PodReport {
 			before = append(before, p.Before)
 		}
 	}
-	if derive(total); len(before) > 0 {
+	derive(total)
+	if len(before) > 0 {
 		total.Before = Sum(before)
 	}
 	return total
-}
-
-// series is a period in slices that begin on round times in UTC, as budgets' periods do.
-type series struct {
-	origin time.Time
-	length time.Duration
-	slices []*v1.ReportSlice
-}
-
-const day, maxSlices = 24 * time.Hour, 48
-
-var sliceLengths = []time.Duration{time.Minute, 5 * time.Minute, 15 * time.Minute, time.Hour, 6 * time.Hour, day, 7 * day, 28 * day, 364 * day, 3640 * day}
-
-func newSeries(since, until time.Time) *series {
-	// A period of more than 292 years is taken for one of that length, so the longest slice always does.
-	s := &series{length: sliceLengths[slices.IndexFunc(sliceLengths, func(d time.Duration) bool { return until.Sub(since)/d < maxSlices })]}
-	s.origin = since.Truncate(s.length)
-	for start := s.origin; len(s.slices) == 0 || start.Before(until) && len(s.slices) <= maxSlices; start = start.Add(s.length) {
-		s.slices = append(s.slices, &v1.ReportSlice{StartTime: timestamppb.New(start)})
-	}
-	return s
-}
-
-func (s *series) at(t time.Time) *v1.ReportSlice {
-	return s.slices[min(max(int(t.Sub(s.origin)/s.length), 0), len(s.slices)-1)]
-}
-
-func (s *series) add(fates []Fate, charges []Charges) {
-	for _, f := range fates {
-		switch slice := s.at(f.Time); {
-		case f.Failed:
-			slice.Failed++
-		case f.Kind == org.TaskDone:
-			slice.Done++
-		case f.Kind == org.TaskUnverified:
-			slice.Unverified++
-		}
-	}
-	for _, c := range charges {
-		slice := s.at(c.Start)
-		slice.CostNanos, slice.UnpricedRuns = slice.CostNanos+c.Nanos, slice.UnpricedRuns+c.unpricedRuns()
-	}
 }
