@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"math"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/ledger"
@@ -50,13 +49,12 @@ func solveFigure(r *v1.PodReport) Figure {
 		f.Note = "no task was verified or failed"
 		return f
 	}
-	// It reads 100% only if nothing failed.
-	percent := math.Round(100 * r.GetSolveRate())
 	f.Source = "done"
 	if r.Failed > 0 {
-		f.Source, percent = "failed", min(percent, 99)
+		f.Source = "failed"
 	}
-	f.Value, f.Note = fmt.Sprintf("%.0f%%", percent), Count(r.Done)+" of "+plural(r.Done+r.Failed, "task")
+	f.Value = phrase.Percent(r.GetSolveRate())
+	f.Note = Count(r.Done) + " of " + plural(r.Done+r.Failed, "task")
 	if b := r.Before; b != nil && b.SolveRate != nil {
 		f.compare(solveFigure(b).Value, r.GetSolveRate()-*b.SolveRate, 1)
 	}
@@ -114,7 +112,7 @@ func savingFigure(r *v1.PodReport) (_ Figure, assumption string) {
 	f.Source = "saving"
 	f.Note = "against the dearest worker alone"
 	if s.Nanos > 0 {
-		f.Note = fmt.Sprintf("%.0f%% less than the dearest worker alone", 100*float64(s.Nanos)/float64(s.BaselineNanos))
+		f.Note = phrase.Percent(float64(s.Nanos)/float64(s.BaselineNanos)) + " less than the dearest worker alone"
 	}
 	return f, fmt.Sprintf("The saving assumes that the dearest worker would have made one attempt at each of %s, at the cost that the router "+
 		"expected: %s in all, against the %s that was spent on them. A task that no AI worker proved can only lower it. Goals and unpriced work are left out.",

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"strings"
 	"time"
 
@@ -262,7 +261,7 @@ func meter(b *v1.BudgetStatus) Meter {
 }
 
 // Percent is the share used, which reads 100% only once all is spent.
-func (m Meter) Percent() string { return fmt.Sprintf("%.0f%%", math.Floor(100*m.Used+1e-9)) }
+func (m Meter) Percent() string { return phrase.Percent(m.Used) }
 
 var meanings = map[v1.FigureSource_Figure]string{
 	v1.FigureSource_done:       "Tasks proven by a check, a new test or a review.",

@@ -6,6 +6,7 @@ import (
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/settings"
 	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/support/phrase"
 )
 
 const (
@@ -45,7 +46,7 @@ var advisorShare = rule{
 				Subject: name, Pod: name, Likelihood: v1.Risk_high, Impact: v1.Risk_low,
 				Title: fmt.Sprintf("Advice takes much of the spend of pod %s", name),
 				Detail: fmt.Sprintf("In the last week its advisors cost %s of %s (%s).",
-					money.Format(advice), money.Format(all), percent(float64(advice)/float64(all))),
+					money.Format(advice), money.Format(all), phrase.Percent(float64(advice)/float64(all))),
 				Action:   fmt.Sprintf("Compare the workers of pod %s in `wheelhouse spend --since 7d`. Plan larger tasks, or give the advisor a cheaper model.", name),
 				Evidence: evidence,
 			}

@@ -5,6 +5,7 @@ import (
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/settings"
+	"wheelhouse/internal/support/phrase"
 )
 
 // escalations finds a pod that still solves its tasks, but more often only after paying for a failure.
@@ -23,7 +24,7 @@ var escalations = rule{
 				Subject: name, Pod: name, Likelihood: v1.Risk_high, Impact: v1.Risk_low,
 				Title: fmt.Sprintf("Pod %s escalates more of its tasks", name),
 				Detail: fmt.Sprintf("%d of the last %d tasks that it solved (%s) took more than one attempt, against %s before.",
-					len(x.bad), x.of, percent(x.share()), percent(x.before)),
+					len(x.bad), x.of, phrase.Percent(x.share()), phrase.Percent(x.before)),
 				Action:   fmt.Sprintf("See who has begun to fail, and at what, with `wheelhouse sentinel show --pod %s`.", name),
 				Evidence: x.bad.latest(10).sequences(), Condition: &v1.Risk_Condition{Baseline: x.before},
 			}

@@ -4,7 +4,6 @@
 package risks
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -144,7 +143,5 @@ func raisedIf(condition bool, level v1.Risk_Level) v1.Risk_Level {
 func ends(streak *v1.Evidence_Streak) []int64 {
 	return []int64{streak.GetFirst().GetSequence(), streak.GetLast().GetSequence()}
 }
-
-func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 
 func moment(t *timestamppb.Timestamp) string { return t.AsTime().Format("2006-01-02 15:04 UTC") }

@@ -5,6 +5,7 @@ import (
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/settings"
+	"wheelhouse/internal/support/phrase"
 )
 
 // solveRate finds a pod whose workers give up on more of its tasks than they used to.
@@ -23,7 +24,7 @@ var solveRate = rule{
 				Subject: name, Pod: name, Likelihood: v1.Risk_high, Impact: raisedIf(x.share() > 0.7, v1.Risk_medium),
 				Title: fmt.Sprintf("Pod %s solves fewer of its tasks", name),
 				Detail: fmt.Sprintf("It solved %d of its last %d tasks (%s), against %s before.",
-					x.of-len(x.bad), x.of, percent(1-x.share()), percent(1-x.before)),
+					x.of-len(x.bad), x.of, phrase.Percent(1-x.share()), phrase.Percent(1-x.before)),
 				Action:   fmt.Sprintf("Look for a common cause in `wheelhouse task list --pod %s --status blocked`. If the work has got harder, hire a stronger worker.", name),
 				Evidence: x.bad.latest(10).sequences(), Condition: &v1.Risk_Condition{Baseline: x.before},
 			}

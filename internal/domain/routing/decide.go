@@ -160,7 +160,7 @@ func (s *situation) choose(c Case, options []option) (*option, string) {
 		}
 		if surest.shifted(-1).confidence() < bar && !s.unbeaten(surest.Name) {
 			return nil, fmt.Sprintf("The pod is above its %s target and the best next attempt, by %s, is not worth its cost, so the task goes to a person.",
-				percent(steer.target), best)
+				phrase.Percent(steer.target), best)
 		}
 		if surest != best && c.luck() < probeRate {
 			return surest, fmt.Sprintf("%s gets an occasional try ahead of %s, to confirm its record.", surest, best.Name)
@@ -170,7 +170,7 @@ func (s *situation) choose(c Case, options []option) (*option, string) {
 		return best, fmt.Sprintf("No untried worker has a fair chance, so the dearest, %s, tries again.", best)
 	}
 	return best, fmt.Sprintf("After %s failed, %s is the best value for a target of %s.",
-		c.Failed[len(c.Failed)-1].Worker, best, percent(steer.target))
+		c.Failed[len(c.Failed)-1].Worker, best, phrase.Percent(steer.target))
 }
 
 // unbeaten reports whether a worker has tried the task's domain and never failed in it.
@@ -207,16 +207,16 @@ func mostConfident(options []*option) *option {
 func unchecked(open []*option, floor float64) (*option, string) {
 	for _, o := range open {
 		if o.confidence() >= floor {
-			return o, fmt.Sprintf("There is no check, and %s is the cheapest worker above the %s confidence floor.", o, percent(floor))
+			return o, fmt.Sprintf("There is no check, and %s is the cheapest worker above the %s confidence floor.", o, phrase.Percent(floor))
 		}
 		// Or else its price alone would keep a new cheap worker from ever earning a record.
 		if o.attempts < trialAttempts && o.shifted(1).confidence() >= floor {
 			return o, fmt.Sprintf("There is no check, and %s is the cheapest worker who may be above the %s confidence floor, with too few outcomes yet to judge it by.",
-				o, percent(floor))
+				o, phrase.Percent(floor))
 		}
 	}
 	o := mostConfident(open)
-	return o, fmt.Sprintf("There is no check and no worker reaches the %s confidence floor, so %s goes as the most confident.", percent(floor), o)
+	return o, fmt.Sprintf("There is no check and no worker reaches the %s confidence floor, so %s goes as the most confident.", phrase.Percent(floor), o)
 }
 
 // explore may give a first attempt to a cheaper worker than the plan's. A later attempt can make up for it.

@@ -2,10 +2,9 @@ package routing
 
 import (
 	"fmt"
-	"math"
-	"strconv"
 
 	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/support/phrase"
 )
 
 // String names the worker with its estimates, for use inside a sentence.
@@ -15,7 +14,7 @@ func (o *option) String() string {
 	if e.Cost.Known {
 		cost = "about " + money.Format(e.Cost.Nanos)
 	}
-	return fmt.Sprintf("%s (%.0f%% confidence, %s)", o.Name, clamp(100*e.Confidence, 1, 99), cost)
+	return fmt.Sprintf("%s (%s confidence, %s)", o.Name, phrase.Percent(clamp(e.Confidence, 0.01, 0.99)), cost)
 }
 
 func (s *situation) whyFirst(chosen *option, options []option) string {
@@ -31,8 +30,4 @@ func (s *situation) whyFirst(chosen *option, options []option) string {
 		record = fmt.Sprintf(", which has passed %d of %d in %s", c.passes, c.attempts, s.topics[0])
 	}
 	return fmt.Sprintf("%s is better value than the cheaper %s%s.", chosen, cheapest, record)
-}
-
-func percent(rate float64) string {
-	return strconv.FormatFloat(math.Round(1000*rate)/10, 'f', -1, 64) + "%"
 }
