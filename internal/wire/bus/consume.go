@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"wheelhouse/internal/support/retry"
 	"wheelhouse/internal/support/telemetry"
 )
 
@@ -42,23 +43,31 @@ func (c *Conn) Consume(ctx context.Context, durable string, topics []string, wak
 		AckPolicy:      jetstream.AckAllPolicy,
 		HeadersOnly:    true,
 	}
-	retry := backoff{logger: c.logger.With("consumer", durable)}
-	for {
+	logger := c.logger.With("consumer", durable)
+	failed := 0
+	err = retry.Do(ctx, retryPauses, func(int) error {
+		delivered := false
 		err := c.consume(ctx, config, func(orgID string) {
-			retry.reset()
+			delivered = true
 			wake(orgID)
 		})
-		if ctx.Err() != nil {
-			return nil
+		switch {
+		case c.nats.IsClosed():
+			return retry.Stop(nats.ErrConnectionClosed)
+		case errors.Is(err, jetstream.ErrInvalidConsumerName):
+			return retry.Stop(err)
+		case delivered:
+			failed = 0
+			return retry.After(retryPauses.First, err)
 		}
-		if c.nats.IsClosed() {
-			err = nats.ErrConnectionClosed
-		}
-		if errors.Is(err, nats.ErrConnectionClosed) || errors.Is(err, jetstream.ErrInvalidConsumerName) {
-			return fmt.Errorf("consume as %q: %w", durable, err)
-		}
-		retry.wait(ctx, "cannot consume events; still trying", err)
+		warnIfLasting(ctx, logger, failed, "cannot consume events; still trying", err)
+		failed++
+		return err
+	})
+	if ctx.Err() != nil {
+		return nil
 	}
+	return fmt.Errorf("consume as %q: %w", durable, err)
 }
 
 // consume runs until the first error.

@@ -51,7 +51,7 @@ func (c *copier) notify(orgID string) {
 func (c *copier) run(ctx context.Context, to destination, logger *slog.Logger) {
 	ticker := time.NewTicker(c.interval)
 	defer ticker.Stop()
-	retry := backoff{logger: logger}
+	failed := failures{logger: logger}
 	chans.Signal(c.sweepNow)
 	for ctx.Err() == nil {
 		select {
@@ -62,10 +62,10 @@ func (c *copier) run(ctx context.Context, to destination, logger *slog.Logger) {
 			c.round(ctx, to, logger)
 		case <-c.sweepNow:
 			if err := to.sweep(ctx); err != nil {
-				retry.wait(ctx, "cannot copy events to NATS; still trying", err)
+				failed.wait(ctx, "cannot copy events to NATS; still trying", err)
 				chans.Signal(c.sweepNow)
 			} else {
-				retry.reset()
+				failed.reset()
 			}
 		}
 	}

@@ -31,13 +31,13 @@ type Relay struct {
 	writer  *writer
 	cursors map[string]*cursor // by org id
 	// seen is the stream when it was last known to be right.
-	seen  jetstream.StreamState
-	retry backoff
+	seen          jetstream.StreamState
+	writeFailures failures
 }
 
 // NewRelay returns a relay that does nothing until Run.
 func NewRelay(conn *Conn, source Source, logger *slog.Logger) *Relay {
-	return &Relay{conn: conn, source: source, logger: logger, copier: newCopier(), retry: backoff{logger: logger}}
+	return &Relay{conn: conn, source: source, logger: logger, copier: newCopier(), writeFailures: failures{logger: logger}}
 }
 
 // Run relays until ctx ends, and then returns nil; it retries every error. Only one relay may run
@@ -77,11 +77,11 @@ func (r *Relay) advance(ctx context.Context, orgID string) (int, error) {
 	if err := r.writer.write(ctx, org, records); err != nil {
 		// A stream that cannot be written fails every org, so all may wait.
 		r.writer = nil
-		r.retry.wait(ctx, "cannot write to JetStream; still trying", err)
+		r.writeFailures.wait(ctx, "cannot write to JetStream; still trying", err)
 		chans.Signal(r.copier.sweepNow)
 		return 0, nil
 	}
-	r.retry.reset()
+	r.writeFailures.reset()
 	return len(records), nil
 }
 

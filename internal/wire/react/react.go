@@ -18,6 +18,7 @@ import (
 	"connectrpc.com/connect/v2"
 	"golang.org/x/sync/errgroup"
 
+	"wheelhouse/internal/support/retry"
 	"wheelhouse/internal/support/telemetry"
 	"wheelhouse/internal/wire/bus"
 	"wheelhouse/internal/wire/client"
@@ -26,13 +27,13 @@ import (
 const (
 	sweepEvery  = 2 * time.Second
 	callTimeout = time.Minute
-	firstPause  = 100 * time.Millisecond
-	doublings   = 6
 	// tries are what an org gets before anything is parked. They take three seconds.
 	tries = 6
 	// parkedPause is how often a parked org is tried.
 	parkedPause = 30 * time.Second
 )
+
+var retryPauses = retry.Backoff{First: 100 * time.Millisecond, Longest: 6400 * time.Millisecond}
 
 // Reactor is a service's own part of the loop.
 type Reactor interface {
@@ -138,34 +139,37 @@ func (l *loop) again(org string) bool {
 
 // handle tries until it succeeds or the org has been deleted. It returns false if ctx ends first.
 func (l *loop) handle(ctx context.Context, org string) bool {
-	for failures, faults := uint(0), 0; ; failures++ {
+	faults := 0                                                      // failures that were no outage
+	_ = retry.Do(ctx, retryPauses, func(earlierFailures int) error { // It fails only when ctx ends.
 		step := l.reactor.Handle
 		if faults >= tries-1 {
 			step = l.reactor.Isolate
 		}
 		err := try(ctx, step, org)
 		if err == nil || connect.CodeOf(err) == connect.CodeNotFound {
-			return ctx.Err() == nil
+			return nil
 		}
-		wait := firstPause << min(failures, doublings)
-		if !IsOutage(err) {
-			if faults++; faults == tries {
-				telemetry.ParkedOrgs.Add(1)
-				defer telemetry.ParkedOrgs.Add(-1)
-				l.logger.Error("parked an org that keeps failing; it is tried again every "+parkedPause.String(), "org", org, "error", err)
-			}
-			if faults >= tries {
-				wait = parkedPause
-				if err := try(ctx, l.reactor.Report, org); err != nil {
-					l.logger.Debug("cannot tell an org that it is parked", "org", org, "error", err)
-				}
-			}
+		l.warn(ctx, uint(earlierFailures)+1, "cannot handle an org; still trying", "org", org, "error", err)
+		if IsOutage(err) {
+			return err
 		}
-		l.warn(ctx, failures+1, "cannot handle an org; still trying", "org", org, "error", err)
-		if !pause(ctx, wait) {
-			return false
+		faults++
+		if faults < tries {
+			return err
 		}
+		if faults == tries {
+			telemetry.ParkedOrgs.Add(1)
+			l.logger.Error("parked an org that keeps failing; it is tried again every "+parkedPause.String(), "org", org, "error", err)
+		}
+		if err := try(ctx, l.reactor.Report, org); err != nil {
+			l.logger.Debug("cannot tell an org that it is parked", "org", org, "error", err)
+		}
+		return retry.After(parkedPause, err)
+	})
+	if faults >= tries {
+		telemetry.ParkedOrgs.Add(-1)
 	}
+	return ctx.Err() == nil
 }
 
 func try(ctx context.Context, step func(context.Context, string) error, org string) error {
