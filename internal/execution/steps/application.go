@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"wheelhouse/internal/execution/launcher"
+	"wheelhouse/internal/support/retry"
 )
 
 // application is the program under test. Without a command, somebody else runs it.
@@ -109,9 +110,9 @@ func (a *application) await(ctx context.Context, timeout time.Duration, ready fu
 	defer cancel()
 	err := eventually(limited, func() error {
 		if exit, ended := a.exit(); ended && exit.Code == 0 {
-			return hopeless{errors.New("the application ended before it was ready; its command must stay in the foreground")}
+			return retry.Stop(errors.New("the application ended before it was ready; its command must stay in the foreground"))
 		} else if ended {
-			return hopeless{fmt.Errorf("the application exited with %d before it was ready", exit.Code)}
+			return retry.Stop(fmt.Errorf("the application exited with %d before it was ready", exit.Code))
 		}
 		return ready(limited)
 	})

@@ -15,6 +15,8 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"wheelhouse/internal/support/retry"
 )
 
 //go:embed page.js
@@ -117,7 +119,7 @@ func (s *sight) look(tab context.Context, step Step) (err error) {
 	case err != nil:
 		return err
 	case s.Final:
-		return hopeless{errors.New(s.Problem)}
+		return retry.Stop(errors.New(s.Problem))
 	case s.Problem != "":
 		return errors.New(s.Problem)
 	case step.Action == "expect_url_contains":

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"wheelhouse/internal/support/retry"
 )
 
 // The defaults of a Check's times.
@@ -160,24 +162,23 @@ func (c Check) capture(ctx context.Context, d driver, name string) (string, erro
 	return path, nil
 }
 
-// hopeless marks a failure that waiting cannot cure.
-type hopeless struct{ error }
+// polling spaces the looks at an application that is not yet as a step expects.
+var polling = retry.Backoff{First: 50 * time.Millisecond, Longest: 50 * time.Millisecond}
 
-// eventually tries until it succeeds. If ctx ends first, it returns the last complaint that ctx did not cause.
+// eventually tries until it succeeds, or fails with retry.Stop. If ctx ends first, it returns the last error that ctx did not cause.
 func eventually(ctx context.Context, try func() error) error {
-	var last error
-	for {
+	var lastInTime error
+	err := retry.Do(ctx, polling, func(int) error {
 		err := try()
-		if _, final := errors.AsType[hopeless](err); err == nil || final {
-			return err
-		}
 		if ctx.Err() == nil {
-			last = err
+			lastInTime = err
 		}
-		if pause(ctx, 50*time.Millisecond) != nil {
-			return cmp.Or(last, ctx.Err())
-		}
+		return err
+	})
+	if err != nil && ctx.Err() != nil {
+		return cmp.Or(lastInTime, ctx.Err())
 	}
+	return err
 }
 
 func pause(ctx context.Context, d time.Duration) error {
