@@ -11,8 +11,8 @@ import (
 	"wheelhouse/internal/wire/client"
 )
 
-// lastWord bounds a call to the hub that goes on after its context has ended.
-const lastWord = 30 * time.Second
+// detachedTimeout bounds a call to the hub that goes on after its context has ended.
+const detachedTimeout = 30 * time.Second
 
 // Memory is what the hub keeps for an assignment's worker between activations.
 type Memory struct {
@@ -44,7 +44,7 @@ func (m Memory) Swap(ctx context.Context, name string, old, content []byte) (boo
 }
 
 func (m Memory) put(ctx context.Context, name string, content, replaces []byte) (bool, error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastWord)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), detachedTimeout)
 	defer cancel()
 	reply, err := m.Hub.Worker.SetMemory(ctx, &v1.SetMemoryRequest{
 		Org: m.Assignment.GetOrgId(), Activation: m.Assignment.GetActivation().GetId(), Name: name, Content: content, Replaces: replaces,

@@ -71,7 +71,7 @@ func (m *Meter) reserveOnce(ctx context.Context, request *v1.ReserveSpendRequest
 		return 0, err
 	}
 	// A request cut off half way could leave a reservation whose number nobody knows, to be charged in full.
-	patient, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastWord)
+	patient, cancel := context.WithTimeout(context.WithoutCancel(ctx), detachedTimeout)
 	defer cancel()
 	reply, err := m.hub.Worker.ReserveSpend(patient, request)
 	reservation := reply.GetReservation()
@@ -93,7 +93,7 @@ func (m *Meter) reserveOnce(ctx context.Context, request *v1.ReserveSpendRequest
 
 // Settle says what a call used, even after ctx has ended. No usage means that the provider refused the call.
 func (m *Meter) Settle(ctx context.Context, settlement *v1.Settlement) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastWord)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), detachedTimeout)
 	defer cancel()
 	_, err := m.hub.Worker.SettleSpend(ctx, &v1.SettleSpendRequest{
 		Org: m.assignment.GetOrgId(), Activation: m.assignment.GetActivation().GetId(), Settlement: settlement,

@@ -22,7 +22,7 @@ const rules = `- You run unattended. Nobody answers in this conversation, so dec
 // Prompt returns an agent's system text and its user text. The system text is the same for all of a worker's activations
 // until the chart changes, so providers can cache it.
 func Prompt(trigger *v1.Trigger) (system, user string) {
-	var s, u page
+	var s, u promptBuilder
 	s.section("", fmt.Sprintf("You are %s, an AI worker in the position %s of the org %s, which runs on Wheelhouse.",
 		trigger.GetWorker(), trigger.GetPosition(), trigger.GetOrg()))
 	s.section("Policy", trigger.GetPolicy())
@@ -35,7 +35,7 @@ func Prompt(trigger *v1.Trigger) (system, user string) {
 		u.task(trigger)
 	case len(trigger.GetMessages()) > 0:
 		for _, message := range trigger.GetMessages() {
-			u.section("A new message", Data(letter(message)))
+			u.section("A new message", Data(formatMessage(message)))
 		}
 		u.section("", "Act on these messages as your role requires. If none needs anything from you, say so and stop. "+
 			"Only what you send with the org's tools reaches anybody. Changes to the files in the current folder are dropped.")
@@ -48,7 +48,7 @@ func Prompt(trigger *v1.Trigger) (system, user string) {
 // Setting returns paragraphs to follow the user text: the pod's gate and protected paths, and what has become of earlier
 // changes. resumed says that the conversation goes on, and restored that the working copy has those changes. It may be empty.
 func Setting(assignment *v1.Assignment, resumed, restored bool) string {
-	var p page
+	var p promptBuilder
 	pod, trigger := assignment.GetPod(), assignment.GetTrigger()
 	if gate := pod.GetGate(); gate != "" && trigger.GetTask() != nil {
 		p.section("The gate", "All work in this pod must also pass this command:\n"+Data(gate))
@@ -77,10 +77,10 @@ func Data(text string) string {
 	return fmt.Sprintf("<data-%x>\n%s\n</data-%[1]x>", sum[:6], strings.TrimRight(text, "\n"))
 }
 
-type page struct{ strings.Builder }
+type promptBuilder struct{ strings.Builder }
 
 // section adds nothing if the body is blank.
-func (p *page) section(heading, body string) {
+func (p *promptBuilder) section(heading, body string) {
 	if body = strings.TrimSpace(body); body == "" {
 		return
 	}
@@ -90,7 +90,7 @@ func (p *page) section(heading, body string) {
 	p.WriteString(body + "\n\n")
 }
 
-func (p *page) task(trigger *v1.Trigger) {
+func (p *promptBuilder) task(trigger *v1.Trigger) {
 	task := trigger.GetTask()
 	if conventions := trigger.GetConventions(); conventions != "" {
 		p.section("The repository's conventions", Data(conventions))
@@ -118,8 +118,8 @@ func (p *page) task(trigger *v1.Trigger) {
 	}
 }
 
-// letter quotes each header, so that a line break in one cannot forge the next.
-func letter(message *v1.Message) string {
+// formatMessage quotes each header, so that a line break in one cannot forge the next.
+func formatMessage(message *v1.Message) string {
 	var b strings.Builder
 	header := func(name, value string) {
 		if value != "" {

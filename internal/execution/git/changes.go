@@ -114,7 +114,7 @@ func quotePath(path string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(path) + `"`
 }
 
-// MergeBase returns the commit at which two histories parted.
+// MergeBase returns the latest common ancestor of two commits, or ErrUnrelated.
 func (m *Mirror) MergeBase(ctx context.Context, a, b string) (string, error) {
 	out, err := m.git(ctx, nil, "merge-base", a, b)
 	if failure, ok := errors.AsType[*commandError](err); ok && failure.exit.Code == 1 {

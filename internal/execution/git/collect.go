@@ -56,8 +56,8 @@ func (m *Mirror) Collect(ctx context.Context, c Copy, base, message string) (str
 	if info, statErr := os.Lstat(c.Dir); statErr != nil || !info.IsDir() {
 		return "", err
 	}
-	_ = os.Rename(filepath.Join(c.Dir, ".git"), c.Dir+"-damaged-"+rand.Text()) // It may be gone; plant fails if it stays.
-	if m.plant(ctx, base, "", c) != nil {
+	_ = os.Rename(filepath.Join(c.Dir, ".git"), c.Dir+"-damaged-"+rand.Text()) // It may be gone; writeGitDir fails if it stays.
+	if m.writeGitDir(ctx, base, "", c) != nil {
 		return "", err
 	}
 	return m.collect(ctx, c, base, message)
@@ -114,7 +114,7 @@ func (m *Mirror) unbundle(ctx context.Context, bundle *bufio.Reader, base string
 	return commit, nil
 }
 
-// unusable blames the copy for a git that ran and failed.
+// unusable wraps the error of a git that ran and failed in ErrUnusable. It returns any other error as it is.
 func unusable(err error) error {
 	if _, failed := errors.AsType[*commandError](err); failed {
 		return fmt.Errorf("%w: %w", ErrUnusable, err)

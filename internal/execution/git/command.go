@@ -116,8 +116,8 @@ func (m *Mirror) git(ctx context.Context, stdin io.Reader, args ...string) (stri
 	return runPlumbing(ctx, command, false)
 }
 
-// contact runs a command that talks to a repository.
-func (m *Mirror) contact(ctx context.Context, origin Origin, args ...string) (string, error) {
+// runRemote runs a command that talks to a repository.
+func (m *Mirror) runRemote(ctx context.Context, origin Origin, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
 	defer cancel()
 	command := m.command(args...)

@@ -60,7 +60,7 @@ func (c Copy) command(args ...string) launcher.Command {
 
 // Checkout makes an empty folder a working copy of a commit, with its history, the tags in that, and no remote.
 func (m *Mirror) Checkout(ctx context.Context, commit string, c Copy) error {
-	err := m.plant(ctx, commit, "", c)
+	err := m.writeGitDir(ctx, commit, "", c)
 	if err == nil {
 		_, err = run(ctx, c.command("git", "read-tree", "--reset", "-u", "HEAD"))
 	}
@@ -70,10 +70,10 @@ func (m *Mirror) Checkout(ctx context.Context, commit string, c Copy) error {
 	return nil
 }
 
-// plant writes a copy's .git afresh, while nothing runs there. Like `git clone --no-local` it shares no file with the
+// writeGitDir writes a copy's .git afresh, while nothing runs there. Like `git clone --no-local` it shares no file with the
 // mirror, but it does not index the whole history a second time, and the commit need not be on a branch. It leaves out the
-// history of had, if that is given.
-func (m *Mirror) plant(ctx context.Context, commit, had string, c Copy) error {
+// history of the commit had, if that is given.
+func (m *Mirror) writeGitDir(ctx context.Context, commit, had string, c Copy) error {
 	dotGit := filepath.Join(c.Dir, ".git")
 	name, email := c.identity()
 	tags, err := m.git(ctx, nil, "for-each-ref", "--merged="+commit, "--format=%(objectname) %(refname)", "refs/tags")

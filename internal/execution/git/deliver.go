@@ -18,8 +18,8 @@ type destination interface {
 	tips(ctx context.Context, prefix string) (map[string]tip, error)
 	// put sets a branch to commit, if it still stands at old. An empty old means that it must not exist.
 	put(ctx context.Context, branch, old, base, commit string) error
-	// rehearse goes as far towards making a branch at a commit of the repository's as it can without making it.
-	rehearse(ctx context.Context, branch, commit string) error
+	// dryRun goes as far towards making a branch at a commit of the repository's as it can without making it.
+	dryRun(ctx context.Context, branch, commit string) error
 }
 
 func (m *Mirror) destination(origin Origin) destination {
@@ -32,7 +32,7 @@ func (m *Mirror) destination(origin Origin) destination {
 // CanDeliver returns an error if the repository would not take a new branch at a fetched commit. It changes nothing, and so
 // cannot learn what a server's hooks or branch rules would say.
 func (m *Mirror) CanDeliver(ctx context.Context, origin Origin, branch, commit string) error {
-	if err := m.destination(origin).rehearse(ctx, branch, commit); err != nil {
+	if err := m.destination(origin).dryRun(ctx, branch, commit); err != nil {
 		return fmt.Errorf("a branch cannot be delivered to %s: %w", Display(origin.URL), err)
 	}
 	return nil
@@ -66,7 +66,7 @@ func (m *Mirror) Deliver(ctx context.Context, origin Origin, branch, base, commi
 	return name, nil
 }
 
-// parseTips reads lines of commit, ref and optionally a working tree, parted by tabs.
+// parseTips reads lines of commit, ref and optionally a working tree, separated by tabs.
 func parseTips(listed string) map[string]tip {
 	tips := map[string]tip{}
 	for line := range strings.Lines(listed) {
@@ -83,17 +83,17 @@ type remote struct {
 }
 
 func (r remote) tips(ctx context.Context, prefix string) (map[string]tip, error) {
-	listed, err := r.mirror.contact(ctx, r.origin, "ls-remote", "--heads", "--", r.origin.URL, "refs/heads/"+prefix+"*")
+	listed, err := r.mirror.runRemote(ctx, r.origin, "ls-remote", "--heads", "--", r.origin.URL, "refs/heads/"+prefix+"*")
 	return parseTips(listed), err
 }
 
 func (r remote) put(ctx context.Context, branch, old, _, commit string) error {
 	ref := "refs/heads/" + branch
-	_, err := r.mirror.contact(ctx, r.origin, "push", "--quiet", "--force-with-lease="+ref+":"+old, "--", r.origin.URL, commit+":"+ref)
+	_, err := r.mirror.runRemote(ctx, r.origin, "push", "--quiet", "--force-with-lease="+ref+":"+old, "--", r.origin.URL, commit+":"+ref)
 	return err
 }
 
-func (r remote) rehearse(ctx context.Context, branch, commit string) error {
-	_, err := r.mirror.contact(ctx, r.origin, "push", "--quiet", "--dry-run", "--", r.origin.URL, commit+":refs/heads/"+branch)
+func (r remote) dryRun(ctx context.Context, branch, commit string) error {
+	_, err := r.mirror.runRemote(ctx, r.origin, "push", "--quiet", "--dry-run", "--", r.origin.URL, commit+":refs/heads/"+branch)
 	return err
 }

@@ -22,7 +22,7 @@ func (f folder) tips(ctx context.Context, prefix string) (map[string]tip, error)
 }
 
 func (f folder) put(ctx context.Context, branch, old, base, commit string) error {
-	// A goal's earlier commits go when its branch is deleted.
+	// The repository may have lost base, as when a goal's branch was deleted. The pack must then hold the whole history.
 	if _, err := f.git(ctx, nil, "cat-file", "-e", base); err != nil {
 		base = ""
 	}
@@ -42,12 +42,13 @@ func (f folder) put(ctx context.Context, branch, old, base, commit string) error
 	return err
 }
 
-func (f folder) rehearse(ctx context.Context, branch, commit string) error {
+func (f folder) dryRun(ctx context.Context, branch, commit string) error {
 	_, err := f.git(ctx, strings.NewReader("start\ncreate refs/heads/"+branch+" "+commit+"\nprepare\nabort\n"), "update-ref", "--stdin")
 	return err
 }
 
-// git runs as the repository's owner, so that what it writes is theirs and their configuration gains nothing.
+// git runs as the repository's owner, so that they own what it writes, and their git configuration cannot run anything
+// with the service's rights.
 func (f folder) git(ctx context.Context, stdin io.Reader, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
 	defer cancel()

@@ -15,7 +15,7 @@ func Identify(path string) (fingerprint string, err error) {
 	}
 	for _, mark := range []string{".git", "objects"} {
 		if _, err := os.Stat(filepath.Join(path, mark)); err == nil {
-			return birthmark(filepath.Join(path, mark)), nil
+			return folderFingerprint(filepath.Join(path, mark)), nil
 		}
 	}
 	return "", fmt.Errorf("%w %s: it is not the top folder of a git repository; check the pod's repo", ErrNoRepository, path)

@@ -26,13 +26,13 @@ var (
 // process, has the same folder.
 type Mirror struct {
 	dir string
-	// turn is held while refs change.
-	turn chan struct{}
+	// refsLock is held while refs change.
+	refsLock chan struct{}
 }
 
 // NewMirror returns the mirror in an absolute folder, which the first Fetch creates.
 func NewMirror(dir string) *Mirror {
-	return &Mirror{dir: dir, turn: make(chan struct{}, 1)}
+	return &Mirror{dir: dir, refsLock: make(chan struct{}, 1)}
 }
 
 var notInBranch = regexp.MustCompile(`[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{`)
@@ -54,7 +54,7 @@ func (m *Mirror) Fetch(ctx context.Context, origin Origin, branch string) (commi
 	// Hashing the name keeps "a" and "a/b" from clashing.
 	refspec := fmt.Sprintf("+%s:refs/fetched/%.8x", source, sha256.Sum256([]byte(source)))
 	err = m.update(ctx, func() error {
-		_, err := m.contact(ctx, origin, "fetch", "--quiet", "--no-tags", "--prune", "--update-shallow", "--", repo, refspec, "+refs/tags/*:refs/tags/*")
+		_, err := m.runRemote(ctx, origin, "fetch", "--quiet", "--no-tags", "--prune", "--update-shallow", "--", repo, refspec, "+refs/tags/*:refs/tags/*")
 		if err != nil {
 			return err
 		}
@@ -74,7 +74,7 @@ func (m *Mirror) Fetch(ctx context.Context, origin Origin, branch string) (commi
 // diagnose finds out why a fetch failed.
 func (m *Mirror) diagnose(ctx context.Context, origin Origin, branch string, failure error) error {
 	repo := origin.URL
-	listed, err := m.contact(ctx, origin, "ls-remote", "--", repo, "HEAD", "refs/heads/*")
+	listed, err := m.runRemote(ctx, origin, "ls-remote", "--", repo, "HEAD", "refs/heads/*")
 	if err != nil {
 		return fmt.Errorf("%w %s: %w", ErrNoRepository, Display(repo), failure)
 	}
@@ -99,7 +99,7 @@ func (m *Mirror) diagnose(ctx context.Context, origin Origin, branch string, fai
 	return fmt.Errorf("%w as %q in %s, which has %s", ErrNoBranch, branch, Display(repo), strings.Join(branches, ", "))
 }
 
-// Keep makes a commit last. Any other that is on no fetched branch may be dropped after two weeks.
+// Keep protects a commit from git's garbage collection. Any other that is on no fetched branch may be dropped after two weeks.
 func (m *Mirror) Keep(ctx context.Context, commit string) error {
 	return m.update(ctx, func() error {
 		_, err := m.git(ctx, nil, "-c", "core.fsync=reference", "update-ref", keptRef(commit), commit)
@@ -115,11 +115,12 @@ func (m *Mirror) Kept(ctx context.Context, commit string) bool {
 
 func keptRef(commit string) string { return "refs/kept/" + commit }
 
-// update runs a change to refs, alone. A git that was killed leaves lock files, which would fail every later change.
+// update runs a change to refs while it holds refsLock. A git that was killed leaves lock files, which would fail every
+// later change, so after a failure it removes any such files and runs the change once more.
 func (m *Mirror) update(ctx context.Context, change func() error) error {
 	select {
-	case m.turn <- struct{}{}:
-		defer func() { <-m.turn }()
+	case m.refsLock <- struct{}{}:
+		defer func() { <-m.refsLock }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}

@@ -17,7 +17,7 @@ func (m *Mirror) Share(ctx context.Context, origin Origin, group, commit string)
 	if _, local := LocalPath(origin.URL); local {
 		return nil
 	}
-	_, err := m.contact(ctx, origin, "push", "--quiet", "--", origin.URL, commit+":"+sharedRefs+group+"/"+commit)
+	_, err := m.runRemote(ctx, origin, "push", "--quiet", "--", origin.URL, commit+":"+sharedRefs+group+"/"+commit)
 	return err
 }
 
@@ -26,7 +26,7 @@ func (m *Mirror) Unshare(ctx context.Context, origin Origin, group string) error
 	if _, local := LocalPath(origin.URL); local {
 		return nil
 	}
-	listed, err := m.contact(ctx, origin, "ls-remote", "--", origin.URL, sharedRefs+group+"/*")
+	listed, err := m.runRemote(ctx, origin, "ls-remote", "--", origin.URL, sharedRefs+group+"/*")
 	args := []string{"push", "--quiet", "--", origin.URL}
 	for line := range strings.Lines(listed) {
 		if _, ref, _ := strings.Cut(strings.TrimSpace(line), "\t"); strings.HasPrefix(ref, sharedRefs) {
@@ -34,12 +34,13 @@ func (m *Mirror) Unshare(ctx context.Context, origin Origin, group string) error
 		}
 	}
 	if err == nil && len(args) > 4 {
-		_, err = m.contact(ctx, origin, args...)
+		_, err = m.runRemote(ctx, origin, args...)
 	}
 	return err
 }
 
-// Obtain keeps a commit. If the mirror lacks it, it is looked for in a group of Share's, on a branch (empty for the default
+// Obtain makes sure that the mirror has a commit, and calls Keep on it.
+// If the mirror lacks it, it is looked for in a group of Share's, on a branch (empty for the default
 // one), and then by its name. The error wraps ErrNoCommit if the repository can be read and has no such commit.
 func (m *Mirror) Obtain(ctx context.Context, origin Origin, group, branch, commit string) error {
 	if m.Kept(ctx, commit) {
@@ -47,7 +48,7 @@ func (m *Mirror) Obtain(ctx context.Context, origin Origin, group, branch, commi
 	}
 	fetch := func(source string) error {
 		return m.update(ctx, func() error {
-			_, err := m.contact(ctx, origin, "fetch", "--quiet", "--no-tags", "--update-shallow", "--", origin.URL, source+":"+keptRef(commit))
+			_, err := m.runRemote(ctx, origin, "fetch", "--quiet", "--no-tags", "--update-shallow", "--", origin.URL, source+":"+keptRef(commit))
 			return err
 		})
 	}

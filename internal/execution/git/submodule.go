@@ -105,7 +105,7 @@ func (m *Mirror) fetchCommit(ctx context.Context, origin Origin, commit string) 
 	}
 	return m.update(ctx, func() error {
 		fetch := func(refspec string) error {
-			_, err := m.contact(ctx, origin, "fetch", "--quiet", "--no-tags", "--update-shallow", "--", origin.URL, refspec)
+			_, err := m.runRemote(ctx, origin, "fetch", "--quiet", "--no-tags", "--update-shallow", "--", origin.URL, refspec)
 			return err
 		}
 		if fetch(commit+":"+ref) == nil {

@@ -59,7 +59,7 @@ func (m *Mirror) Switch(ctx context.Context, c Copy, held *Contents, base, commi
 		}
 	}
 	held.commit = commit
-	err = m.replant(ctx, c, held, base)
+	err = m.rewriteGitDir(ctx, c, held, base)
 	if err == nil && (filesGone || len(changed) > 0) {
 		if _, err = run(ctx, c.command("git", "read-tree", "--reset", "-u", "HEAD")); err == nil {
 			err = held.readIndex(c)
@@ -71,11 +71,11 @@ func (m *Mirror) Switch(ctx context.Context, c Copy, held *Contents, base, commi
 	return changed, nil
 }
 
-// replant writes .git afresh. It keeps the packs that hold a part of the commit's own history, and no object of other work's.
-func (m *Mirror) replant(ctx context.Context, c Copy, held *Contents, base string) error {
+// rewriteGitDir writes .git afresh. It keeps the packs that hold a part of the commit's own history, and no object of other work's.
+func (m *Mirror) rewriteGitDir(ctx context.Context, c Copy, held *Contents, base string) error {
 	dotGit, packs, spare := filepath.Join(c.Dir, ".git"), filepath.Join(c.Dir, packFolder), c.Dir+"-packs"
 	defer os.RemoveAll(spare)
-	if os.Rename(packs, spare) != nil || !m.stillServe(ctx, held, spare) {
+	if os.Rename(packs, spare) != nil || !m.packsReusable(ctx, held, spare) {
 		// The base is packed apart, since the next commit is likely to be made from it too.
 		err := errors.Join(os.RemoveAll(spare), os.Mkdir(spare, 0o700))
 		if err = errors.Join(err, m.packInto(ctx, spare, []string{base}), held.readPacks(spare, base)); err != nil {
@@ -85,7 +85,7 @@ func (m *Mirror) replant(ctx context.Context, c Copy, held *Contents, base strin
 	if err := os.RemoveAll(dotGit); err != nil {
 		return err
 	}
-	err := m.plant(ctx, held.commit, held.packed, c)
+	err := m.writeGitDir(ctx, held.commit, held.packed, c)
 	for _, name := range held.packs {
 		err = errors.Join(err, os.Rename(filepath.Join(spare, name), filepath.Join(packs, name)))
 	}
@@ -95,8 +95,8 @@ func (m *Mirror) replant(ctx context.Context, c Copy, held *Contents, base strin
 	return launcher.Own(dotGit)
 }
 
-// stillServe reports whether a copy's packs are all in a folder, and lead up to its commit.
-func (m *Mirror) stillServe(ctx context.Context, held *Contents, folder string) bool {
+// packsReusable reports whether a copy's packs are all in a folder, and lead up to its commit.
+func (m *Mirror) packsReusable(ctx context.Context, held *Contents, folder string) bool {
 	exists := func(path ...string) bool {
 		_, err := os.Lstat(filepath.Join(path...))
 		return err == nil

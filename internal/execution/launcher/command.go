@@ -118,8 +118,8 @@ func (p *Process) Stop() {
 	<-p.done
 }
 
-// settled checks the sandbox and returns a copy with the defaults filled in.
-func (s Sandbox) settled() (*Sandbox, error) {
+// withDefaults checks the sandbox and returns a copy with the defaults filled in.
+func (s Sandbox) withDefaults() (*Sandbox, error) {
 	for _, port := range s.DenyPorts {
 		if port < 1 || port > 65535 {
 			return nil, fmt.Errorf("cannot deny port %d: ports run from 1 to 65535", port)

@@ -51,7 +51,7 @@ func resolveGrants(s *Sandbox) (*grants, error) {
 		if err != nil {
 			continue // What the service cannot reach, the command cannot either.
 		}
-		pieces := g.carve(resolved, hidden)
+		pieces := g.subtract(resolved, hidden)
 		g.readable = append(g.readable, pieces...)
 		if i < len(s.Readable) && slices.Contains(pieces, resolved) {
 			g.named = append(g.named, resolved)
@@ -108,9 +108,9 @@ func (g *grants) resolve(path string) (string, error) {
 	return resolved, nil
 }
 
-// carve returns the pieces of path that leave out the hidden paths. Landlock
+// subtract returns the pieces of path that leave out the hidden paths. Landlock
 // can only allow, so a hole is made by allowing everything beside it.
-func (g *grants) carve(path string, hidden []string) []string {
+func (g *grants) subtract(path string, hidden []string) []string {
 	if slices.Contains(hidden, path) {
 		return nil
 	}
@@ -124,7 +124,7 @@ func (g *grants) carve(path string, hidden []string) []string {
 		if entry.Type()&fs.ModeSymlink != 0 {
 			g.links[child], _ = os.Readlink(child)
 		} else {
-			pieces = append(pieces, g.carve(child, hidden)...)
+			pieces = append(pieces, g.subtract(child, hidden)...)
 		}
 	}
 	return pieces
@@ -145,7 +145,7 @@ func (g *grants) hidePrivate(dir string) {
 	var pieces []string
 	for _, path := range g.readable {
 		if !withinAny(path, private) {
-			pieces = append(pieces, g.carve(path, private)...)
+			pieces = append(pieces, g.subtract(path, private)...)
 		}
 	}
 	g.readable = pieces

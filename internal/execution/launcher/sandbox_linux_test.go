@@ -25,7 +25,7 @@ func sandboxed(view bool) starter {
 		if c.Sandbox == nil {
 			c.Sandbox = &Sandbox{}
 		}
-		return launch(ctx, c, request{Args: c.Args, Env: c.Env, Dir: c.Dir, Sandbox: must(c.Sandbox.settled()), View: view})
+		return launch(ctx, c, request{Args: c.Args, Env: c.Env, Dir: c.Dir, Sandbox: must(c.Sandbox.withDefaults()), View: view})
 	}
 }
 

@@ -37,7 +37,7 @@ func Start(ctx context.Context, c Command) (*Process, error) {
 	req := request{Args: c.Args, Env: c.Env, Dir: c.Dir}
 	if c.Sandbox != nil {
 		var err error
-		if req.Sandbox, err = c.Sandbox.settled(); err != nil {
+		if req.Sandbox, err = c.Sandbox.withDefaults(); err != nil {
 			return nil, err
 		}
 		if req.View, err = support(); err != nil {

@@ -90,7 +90,7 @@ func support() (view bool, err error) {
 }
 
 func probe(view bool) error {
-	sandbox, err := Sandbox{}.settled()
+	sandbox, err := Sandbox{}.withDefaults()
 	if err != nil {
 		return err
 	}

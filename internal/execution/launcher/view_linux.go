@@ -54,7 +54,7 @@ func enterView(g *grants, scratchBytes int64) error {
 		func() error { return os.Mkdir("/tmp"+oldRoot, 0o700) },
 		func() error { return unix.PivotRoot("/tmp", "/tmp"+oldRoot) },
 		func() error { return fresh("tmpfs", unix.MS_NODEV, "mode=0755")(newRoot) },
-		func() error { return furnish(mounts, links) },
+		func() error { return populateRoot(mounts, links) },
 		func() error { return unix.Unmount(oldRoot, unix.MNT_DETACH) },
 		func() error { return unix.Chdir(newRoot) },
 		func() error { return unix.PivotRoot(".", ".") },
@@ -69,7 +69,7 @@ func enterView(g *grants, scratchBytes int64) error {
 	return nil
 }
 
-func furnish(mounts map[string]func(string) error, links map[string]string) error {
+func populateRoot(mounts map[string]func(string) error, links map[string]string) error {
 	for _, path := range slices.Sorted(maps.Keys(mounts)) { // Parents come first.
 		if err := mounts[path](newRoot + path); err != nil {
 			return fmt.Errorf("mount %s: %w", path, err)

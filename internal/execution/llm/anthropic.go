@@ -25,11 +25,11 @@ func (a *anthropic) address(header http.Header) string {
 	if a.Key != "" {
 		header.Set("X-Api-Key", a.Key)
 	}
-	return root(cmp.Or(a.Model.GetUrl(), "https://api.anthropic.com")) + "/v1/messages"
+	return withoutVersion(cmp.Or(a.Model.GetUrl(), "https://api.anthropic.com")) + "/v1/messages"
 }
 
-// root forgives a base URL that ends in the version.
-func root(url string) string { return strings.TrimSuffix(strings.TrimRight(url, "/"), "/v1") }
+// withoutVersion returns a base URL without its final /v1, which users may write or leave out.
+func withoutVersion(url string) string { return strings.TrimSuffix(strings.TrimRight(url, "/"), "/v1") }
 
 func (a *anthropic) body(request Request) any {
 	var messages, tools []object

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// A longer wait is better spent by another worker.
+	// longestPause is the most that a call waits for a retry. Past it the call fails, so that another worker can take the work.
 	longestPause = 30 * time.Second
 	// A stream spends some hundreds of bytes on each token, so no honest reply comes near this.
 	longestResponse = 256 << 20
@@ -36,7 +36,7 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 		request.Live = io.Discard
 	}
 	if compatible, ok := c.dialect.(*openAI); ok && len(request.Tools) > 0 && compatible.dropsTools(ctx) {
-		c.spellTools()
+		c.useTextTools()
 	}
 	var reply Reply
 	var waiting bool
@@ -53,7 +53,7 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 			pause = max(time.Until(failure.Reset), 0)
 		}
 		deadline, limited := ctx.Deadline()
-		if !failure.passing || failures+1 == c.config.Tries || pause > longestPause || limited && time.Until(deadline) < 2*pause {
+		if !failure.transient || failures+1 == c.config.Tries || pause > longestPause || limited && time.Until(deadline) < 2*pause {
 			return retry.Stop(failure)
 		}
 		c.config.Notef("%s. Trying again in %s", failure.Detail, pause.Round(100*time.Millisecond))
@@ -66,7 +66,7 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	c.tidy(&reply, request)
+	c.normalise(&reply, request)
 	return reply, nil
 }
 
@@ -81,16 +81,16 @@ func (c *Client) tryAndAdapt(ctx context.Context, request Request) (Reply, error
 
 // adapt reports whether the next try will differ in a way that meets the failure. Each change is made at most once.
 func (c *Client) adapt(failure *Error, request Request) bool {
-	if !c.spelt && len(request.Tools) > 0 && lacksTools.MatchString(failure.said) {
-		c.spellTools()
+	if !c.textTools && len(request.Tools) > 0 && lacksTools.MatchString(failure.body) {
+		c.useTextTools()
 		return true
 	}
-	return failure.Kind == Rejected && c.dialect.adapt(failure.said)
+	return failure.Kind == Rejected && c.dialect.adapt(failure.body)
 }
 
-func (c *Client) spellTools() {
+func (c *Client) useTextTools() {
 	c.config.Notef("%s has no native tools, so they are described in its prompt", c.config.Model.GetName())
-	c.spelt = true
+	c.textTools = true
 }
 
 func (c *Client) try(ctx context.Context, request Request) (Reply, error) {
@@ -99,14 +99,14 @@ func (c *Client) try(ctx context.Context, request Request) (Reply, error) {
 		return Reply{}, fmt.Errorf("encode the request: %w", err)
 	}
 	meter := c.config.Meter
-	reservation, err := meter.Reserve(ctx, c.Gauge.Bound(body), c.config.Model.GetMaxOutputTokens())
+	reservation, err := meter.Reserve(ctx, c.Estimator.Bound(body), c.config.Model.GetMaxOutputTokens())
 	if err != nil {
 		return Reply{}, err
 	}
 	reply := Reply{Message: Message{Role: Assistant}}
 	err = c.post(ctx, body, &reply, request.Live)
 	if usage := reply.Usage; usage != nil || !reply.began && err != nil {
-		c.Gauge.Observe(body, usage.GetInput()+usage.GetCacheRead()+usage.GetCacheWrite())
+		c.Estimator.Observe(body, usage.GetInput()+usage.GetCacheRead()+usage.GetCacheWrite())
 		meter.Settle(ctx, &v1.Settlement{Reservation: reservation, Usage: usage, SpentNanos: reply.statedNanos})
 	} else {
 		meter.Forfeit(reservation)
@@ -136,7 +136,7 @@ func (c *Client) post(ctx context.Context, body []byte, reply *Reply, live io.Wr
 	if err != nil {
 		reply.began = sent.Load()
 		_, guarded := errors.AsType[*netguard.Refusal](err)
-		return &Error{Detail: "cannot be reached: " + err.Error(), passing: !guarded}
+		return &Error{Detail: "cannot be reached: " + err.Error(), transient: !guarded}
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
@@ -144,46 +144,47 @@ func (c *Client) post(ctx context.Context, body []byte, reply *Reply, live io.Wr
 		return classify(response.StatusCode, response.Header, said)
 	}
 
-	heard := &heardBody{ReadCloser: http.MaxBytesReader(nil, response.Body, longestResponse), heard: func() { watch.Reset(c.config.Silence) }}
-	response.Body = heard
+	watched := &watchedBody{ReadCloser: http.MaxBytesReader(nil, response.Body, longestResponse), onRead: func() { watch.Reset(c.config.Silence) }}
+	response.Body = watched
 	err = c.dialect.read(response, reply, live)
 	if _, said := errors.AsType[*Error](err); err == nil || said {
 		return err
 	}
-	if errors.Is(err, errUnfinished) && !reply.began && namesError(heard.first) { // An error under 200, and not as a stream.
-		return classify(0, response.Header, heard.first)
+	if errors.Is(err, errUnfinished) && !reply.began && namesError(watched.first) { // An error under 200, and not as a stream.
+		return classify(0, response.Header, watched.first)
 	}
 	reply.began = true
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	return &Error{Detail: "did not finish its reply: " + err.Error(), passing: true}
+	return &Error{Detail: "did not finish its reply: " + err.Error(), transient: true}
 }
 
 var errUnfinished = errors.New("the stream ended early")
 
-// heardBody reports each sign of life, and keeps the beginning of the body.
-type heardBody struct {
+// watchedBody calls onRead after each read, and keeps the beginning of the body.
+type watchedBody struct {
 	io.ReadCloser
-	heard func()
-	first []byte
+	onRead func()
+	first  []byte
 }
 
-func (b *heardBody) Read(p []byte) (int, error) {
+func (b *watchedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	b.heard()
+	b.onRead()
 	b.first = append(b.first, p[:min(n, longestError-len(b.first))]...)
 	return n, err
 }
 
-// tidy leaves a reply that is safe to act on and to send back.
-func (c *Client) tidy(reply *Reply, request Request) {
+// normalise drops the calls of a reply that must not be acted on, finds calls that were written as text,
+// and gives each call an id of its own.
+func (c *Client) normalise(reply *Reply, request Request) {
 	if reply.Stop != Finished || request.TextOnly {
 		reply.Calls, reply.reasoning = nil, nil
 		return
 	}
 	if len(reply.Calls) == 0 && c.config.Model.GetProvider() != v1.Model_anthropic {
-		reply.Text, reply.Calls = findCalls(reply.Text, request.Tools, c.spelt)
+		reply.Text, reply.Calls = findCalls(reply.Text, request.Tools, c.textTools)
 	}
 	taken := map[string]bool{"": true}
 	for i := range reply.Calls {

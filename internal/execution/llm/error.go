@@ -27,7 +27,7 @@ const (
 	Rejected
 )
 
-// Error is a failure of the provider's or of the way there.
+// Error is a failure of the provider, or of the connection to it.
 type Error struct {
 	Kind Kind
 	// Detail is one line for people. It quotes the provider, so redact it.
@@ -35,8 +35,10 @@ type Error struct {
 	// Reset is when to come back, if the provider said.
 	Reset time.Time
 
-	said    string
-	passing bool
+	// body is the provider's whole answer.
+	body string
+	// transient means that the same request may succeed soon.
+	transient bool
 }
 
 func (e *Error) Error() string { return e.Detail }
@@ -68,28 +70,28 @@ func classify(status int, header http.Header, body []byte) *Error {
 		number, _ := strconv.Atoi(code)
 		status = cmp.Or(number, statusOfType[code], statusOfType[kind], http.StatusInternalServerError)
 	}
-	e := &Error{said: string(body), Reset: retryafter.Parse(header, time.Now())}
+	e := &Error{body: string(body), Reset: retryafter.Parse(header, time.Now())}
 	var what string
 	switch {
 	case OutOfMoney(status, body):
-		what, e.passing = "is out of credit or over the provider's spend limit", status == http.StatusPaymentRequired && !e.Reset.IsZero()
+		what, e.transient = "is out of credit or over the provider's spend limit", status == http.StatusPaymentRequired && !e.Reset.IsZero()
 	case status == http.StatusTooManyRequests:
-		what, e.passing = "is rate-limited", true
+		what, e.transient = "is rate-limited", true
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		what = "was refused; check its key"
-	case status == http.StatusRequestEntityTooLarge || overflows.MatchString(e.said):
+	case status == http.StatusRequestEntityTooLarge || overflows.MatchString(e.body):
 		what, e.Kind = "cannot take so long a request", Overflow
 	case status == http.StatusNotFound:
 		what = "was not found; check its id and url"
 	case status >= 500 || status == http.StatusRequestTimeout || status == http.StatusConflict:
-		what, e.passing = "is failing or overloaded", true
+		what, e.transient = "is failing or overloaded", true
 	case status < 400:
 		what, message = "is at another address; correct its url", header.Get("Location")
 	default:
 		what, e.Kind = "rejected the request", Rejected
 	}
 	if advice, err := strconv.ParseBool(header.Get("X-Should-Retry")); err == nil {
-		e.passing = advice
+		e.transient = advice
 	}
 	message, _ = redact.Cut(strings.Join(strings.Fields(strings.ToValidUTF8(message, "?")), " "), 600)
 	e.Detail = fmt.Sprintf("%s (%d: %s)", what, status, cmp.Or(message, http.StatusText(status)))

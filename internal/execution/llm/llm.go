@@ -126,19 +126,19 @@ type dialect interface {
 	body(request Request) any
 	// read fills in reply as the stream arrives. What it has filled in counts after an error too.
 	read(response *http.Response, reply *Reply, live io.Writer) error
-	// adapt reports whether it has changed how it asks, so as to meet this objection.
+	// adapt is given the body of a provider's refusal. It reports whether it has changed later requests so as to avoid that.
 	adapt(objection string) bool
 }
 
 // Client calls one model, for one conversation. It is not safe for concurrent use.
 type Client struct {
-	// Gauge bounds each request's input tokens.
-	Gauge agent.Gauge
+	// Estimator bounds each request's input tokens.
+	Estimator agent.TokenEstimator
 
 	config  Config
 	dialect dialect
-	// spelt means that the model has no native tools, so they are spelt out in the text.
-	spelt bool
+	// textTools means that the model has no native tools, so they are described in the prompt and called in the text.
+	textTools bool
 }
 
 // New returns a client for a model.
@@ -169,12 +169,12 @@ func New(config Config) (*Client, error) {
 // Estimate guesses a request's input tokens, erring high.
 func (c *Client) Estimate(request Request) int64 {
 	body, _ := c.encode(request) // Complete reports the error.
-	return c.Gauge.Estimate(body)
+	return c.Estimator.Estimate(body)
 }
 
 func (c *Client) encode(request Request) ([]byte, error) {
-	if c.spelt {
-		request = spell(request)
+	if c.textTools {
+		request = withTextTools(request)
 	}
 	request.Messages = alternate(request.Messages)
 	return json.Marshal(c.dialect.body(request))
@@ -209,8 +209,8 @@ func (c Call) argumentObject() json.RawMessage {
 	return json.RawMessage(c.Arguments)
 }
 
-// marked is a result for an API that has no way to flag a failure.
-func (r Result) marked() string {
+// textWithStatus is a result for an API that has no way to flag a failure.
+func (r Result) textWithStatus() string {
 	if r.Failed {
 		return "Error: " + r.Text
 	}

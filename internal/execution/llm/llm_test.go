@@ -82,7 +82,7 @@ func TestACutReplyHasNoCalls(t *testing.T) {
 	})
 }
 
-func TestAModelWithoutToolsHasThemSpeltOut(t *testing.T) {
+func TestAModelWithoutToolsHasThemDescribedInItsPrompt(t *testing.T) {
 	t.Parallel()
 	server := llmtest.Start(t,
 		llmtest.Turn{Status: 400, Text: "registry/library/tiny:latest does not support tools"},

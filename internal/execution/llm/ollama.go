@@ -33,8 +33,8 @@ func newOllama(config Config) *ollama {
 }
 
 func (o *ollama) address(header http.Header) string {
-	bearer(header, o.Key)
-	return root(cmp.Or(o.Model.GetUrl(), "http://127.0.0.1:11434")) + "/api/chat"
+	setBearer(header, o.Key)
+	return withoutVersion(cmp.Or(o.Model.GetUrl(), "http://127.0.0.1:11434")) + "/api/chat"
 }
 
 // droppedByOllama matches schema keywords that never reach the model.

@@ -20,8 +20,8 @@ type openAI struct {
 	base string
 	// limit names the field that bounds the output. Some compatible servers ignore the newer name, and would then pass the
 	// reservation, while a server that needs it says so.
-	limit    string
-	inquired bool
+	limit        string
+	propsFetched bool
 }
 
 func newOpenAI(config Config) *openAI {
@@ -38,24 +38,24 @@ func newOpenAI(config Config) *openAI {
 }
 
 func (o *openAI) address(header http.Header) string {
-	bearer(header, o.Key)
+	setBearer(header, o.Key)
 	return o.base + "/chat/completions"
 }
 
 // dropsTools asks a local server, the first time only, whether it is llama.cpp with a chat template that has no place for
-// tools. It would leave them out without a word.
+// tools. Such a server ignores the tools and reports no error.
 func (o *openAI) dropsTools(ctx context.Context) bool {
-	if o.inquired || o.Model.GetLane() != v1.Model_local {
+	if o.propsFetched || o.Model.GetLane() != v1.Model_local {
 		return false
 	}
-	o.inquired = true
+	o.propsFetched = true
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, root(o.base)+"/props?model="+url.QueryEscape(o.id()), nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, withoutVersion(o.base)+"/props?model="+url.QueryEscape(o.id()), nil)
 	if err != nil {
 		return false
 	}
-	bearer(request.Header, o.Key)
+	setBearer(request.Header, o.Key)
 	response, err := o.HTTP.Do(request)
 	if err != nil {
 		return false
@@ -69,7 +69,7 @@ func (o *openAI) dropsTools(ctx context.Context) bool {
 	return json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&props) == nil && props.Template.Tools == false
 }
 
-func bearer(header http.Header, key string) {
+func setBearer(header http.Header, key string) {
 	if key != "" {
 		header.Set("Authorization", "Bearer "+key)
 	}
@@ -125,7 +125,7 @@ func chatMessages(request Request, answering func(Result) object, calling func(C
 	for _, message := range request.Messages {
 		for _, result := range message.Results {
 			encoded := answering(result)
-			encoded["role"], encoded["content"] = "tool", result.marked()
+			encoded["role"], encoded["content"] = "tool", result.textWithStatus()
 			messages = append(messages, encoded)
 		}
 		if len(message.Results) > 0 && message.Text == "" {

@@ -16,17 +16,19 @@ import (
 // API is a provider's wire format: Messages or Responses.
 type API struct {
 	path string
-	// headers are the beginnings of the request headers that are passed on.
+	// headers has the prefixes of the request headers that are passed on.
 	headers []string
-	// A request's other fields are dropped, unless they are among the refused, whose loss would change its meaning.
-	kept, refused []string
-	outputField   string
+	// kept names the fields of a request that are passed on. The others are dropped.
+	kept []string
+	// refused names the fields whose loss would change a request's meaning. A request that has one is refused.
+	refused     []string
+	outputField string
 	// standardTier overrides an account's default, which may be a dearer one.
 	standardTier string
-	// tame removes from a request, or refuses, whatever has a price that cannot be bounded.
-	tame func(request object, output int64, lane v1.Model_Lane) error
+	// restrict removes from a request, or refuses, whatever has a price that cannot be bounded.
+	restrict func(request object, output int64, lane v1.Model_Lane) error
 	// read takes in one event of a stream, or a whole answer.
-	read func(seen *reading, data []byte)
+	read func(seen *answerState, data []byte)
 }
 
 // Path is what follows /v1 in the API's URL.
@@ -56,7 +58,7 @@ func (p *Proxy) admit(body io.Reader) ([]byte, int64, error) {
 	if model.GetLane() == v1.Model_metered && model.GetUrl() == "" {
 		request.set("service_tier", api.standardTier)
 	}
-	if err := api.tame(request, output, model.GetLane()); err != nil {
+	if err := api.restrict(request, output, model.GetLane()); err != nil {
 		return nil, 0, err
 	}
 	return encode(request), output, nil
@@ -66,8 +68,8 @@ func unbounded(what string) error {
 	return fmt.Errorf("%.100s is not allowed, because its cost cannot be known before the call", what)
 }
 
-// leftOut stands for a file. Refusing the call instead would also refuse the rest of the conversation, which repeats it.
-const leftOut = "[Wheelhouse left out a file whose cost cannot be known before the call. Read it as text with a command.]"
+// omittedFileNote stands for a file. Refusing the call instead would also refuse the rest of the conversation, which repeats it.
+const omittedFileNote = "[Wheelhouse left out a file whose cost cannot be known before the call. Read it as text with a command.]"
 
 // object is a JSON object whose values keep their bytes: the order of a schema's properties matters to a model.
 type object map[string]json.RawMessage
@@ -127,11 +129,11 @@ func (o object) within(depth int, change func(object) error, names ...string) er
 	return nil
 }
 
-// becomeNote turns a block into one of text, of the given type.
-func (o object) becomeNote(kind string) {
+// replaceWithNote turns a block into one of text, of the given type.
+func (o object) replaceWithNote(kind string) {
 	clear(o)
 	o.set("type", kind)
-	o.set("text", leftOut)
+	o.set("text", omittedFileNote)
 }
 
 // encode does not escape HTML, which would swell the bound on a request's tokens.

@@ -12,8 +12,8 @@ import (
 	v1 "wheelhouse/gen/wheelhouse/v1"
 )
 
-// reading is what an answer has shown so far.
-type reading struct {
+// answerState is what an answer has shown so far.
+type answerState struct {
 	// began means that the provider may charge for the call, and ended that it has said how much, if it ever will.
 	began, ended bool
 	usage        *v1.Usage
@@ -25,7 +25,7 @@ var errCut = &Outage{Detail: "the model's answer broke off"}
 
 // relay passes an answer on. The call is settled before the program sees the end, so its next call finds the money free.
 func (c *call) relay(ctx context.Context, w http.ResponseWriter, response *http.Response) {
-	var seen reading
+	var seen answerState
 	// The first byte tells the two forms apart, as ChatGPT's streams may have no content type.
 	body := bufio.NewReader(response.Body)
 	if first, _ := body.Peek(1); string(first) == "{" || strings.HasPrefix(response.Header.Get("Content-Type"), "application/json") {
@@ -64,12 +64,12 @@ func (c *call) relay(ctx context.Context, w http.ResponseWriter, response *http.
 }
 
 // conclude ends a call that had the status 200, and reports whether it went well.
-func (c *call) conclude(ctx context.Context, seen reading, header http.Header) bool {
+func (c *call) conclude(ctx context.Context, seen answerState, header http.Header) bool {
 	switch {
 	case seen.failure != nil:
 		c.end(ctx, seen, classify(http.StatusOK, header, c.redacted(seen.failure), time.Now()))
 	case !seen.ended:
-		c.end(ctx, reading{began: true}, errCut)
+		c.end(ctx, answerState{began: true}, errCut)
 	default:
 		c.end(ctx, seen, nil)
 		return true

@@ -24,7 +24,7 @@ const (
 	maxErrorBytes = 64 << 10
 )
 
-// The beginnings of the response headers that the program may see.
+// answerHeaders has the prefixes of the response headers that the program may see.
 var answerHeaders = []string{
 	"content-type", "retry-after", "x-should-retry", "request-id", "x-request-id", "anthropic-ratelimit-", "x-ratelimit-", "x-codex-",
 }
@@ -47,7 +47,7 @@ func (p *Proxy) call(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	p.mu.Lock()
-	p.tally.Asked++
+	p.stats.Asked++
 	p.mu.Unlock()
 
 	c := &call{Proxy: p}
@@ -79,7 +79,7 @@ func (c *call) reserve(ctx context.Context) (err error) {
 		return &Rejection{Detail: fmt.Sprintf("the worker did not finish within its max_steps of %d model calls", c.config.MaxCalls)}
 	}
 	if c.credential, err = c.config.Credential(); err == nil {
-		c.reservation, err = c.config.Meter.Reserve(ctx, c.config.Gauge.Bound(c.body), c.output)
+		c.reservation, err = c.config.Meter.Reserve(ctx, c.config.Estimator.Bound(c.body), c.output)
 	}
 	if err != nil {
 		c.uncount()
@@ -87,6 +87,7 @@ func (c *call) reserve(ctx context.Context) (err error) {
 	return err
 }
 
+// uncount takes back a call that the provider did not accept, so that it does not count against MaxCalls.
 func (p *Proxy) uncount() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -100,7 +101,7 @@ func (c *call) forward(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		_, forbidden := errors.AsType[*netguard.Refusal](err)
 		outage := &Outage{Detail: "the model's provider could not be reached: " + err.Error(), lasting: forbidden}
-		c.end(ctx, reading{began: sent.Load()}, outage)
+		c.end(ctx, answerState{began: sent.Load()}, outage)
 		refuse(w, http.StatusBadGateway, outage.Detail)
 		return
 	}
@@ -112,7 +113,7 @@ func (c *call) forward(w http.ResponseWriter, r *http.Request) {
 	}
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // The status says enough.
 	body = c.redacted(body)
-	c.end(ctx, reading{}, classify(response.StatusCode, response.Header, body, time.Now()))
+	c.end(ctx, answerState{}, classify(response.StatusCode, response.Header, body, time.Now()))
 	w.WriteHeader(response.StatusCode)
 	_, _ = w.Write(body)
 }
@@ -145,35 +146,35 @@ func copyHeaders(to, from http.Header, prefixes []string) {
 	}
 }
 
-// end settles the call, and records its trouble unless the program itself hung up.
-func (c *call) end(ctx context.Context, seen reading, trouble error) {
+// end settles the call, and records its error unless the program itself hung up.
+func (c *call) end(ctx context.Context, seen answerState, callErr error) {
 	meter, input := c.config.Meter, seen.usage.GetInput()+seen.usage.GetCacheRead()+seen.usage.GetCacheWrite()
 	switch {
 	case seen.ended && input > 0:
 		meter.Settle(ctx, &v1.Settlement{Reservation: c.reservation, Usage: seen.usage})
 		// A deferred tool is counted only by the later request that refers to it.
 		if !bytes.Contains(c.body, []byte(`"defer_loading"`)) {
-			c.config.Gauge.Observe(c.body, input)
+			c.config.Estimator.Observe(c.body, input)
 		}
-	case seen.began || trouble == nil:
+	case seen.began || callErr == nil:
 		meter.Forfeit(c.reservation)
 	default:
 		meter.Settle(ctx, &v1.Settlement{Reservation: c.reservation})
 		c.uncount()
 	}
-	if trouble == nil || ctx.Err() == nil {
-		c.record(trouble)
+	if callErr == nil || ctx.Err() == nil {
+		c.record(callErr)
 	}
 }
 
-func (p *Proxy) record(trouble error) {
+func (p *Proxy) record(callErr error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.tally.Trouble = trouble
-	if trouble == nil {
-		p.tally.Answered++
+	p.stats.LastError = callErr
+	if callErr == nil {
+		p.stats.Answered++
 	}
-	if outage, ok := errors.AsType[*Outage](trouble); ok && outage.lasting {
+	if outage, ok := errors.AsType[*Outage](callErr); ok && outage.lasting {
 		p.stop(outage)
 	}
 }

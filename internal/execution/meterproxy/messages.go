@@ -22,7 +22,7 @@ var Messages = API{
 	refused:      []string{"mcp_servers", "container", "compaction"},
 	outputField:  "max_tokens",
 	standardTier: "standard_only",
-	tame:         tameMessages,
+	restrict:     restrictMessages,
 	read:         readMessages,
 }
 
@@ -44,11 +44,11 @@ func dropPricedBetas(header http.Header) {
 // leastThinking is the smallest budget that the API takes. A budget must also be below max_tokens.
 const leastThinking = 1024
 
-func tameMessages(request object, output int64, _ v1.Model_Lane) error {
+func restrictMessages(request object, output int64, _ v1.Model_Lane) error {
 	err := errors.Join(
 		shortCache(request),
-		request.edit("tools", tameMessagesTool),
-		request.within(0, tameBlock, "system", "messages", "content"),
+		request.edit("tools", restrictMessagesTool),
+		request.within(0, restrictBlock, "system", "messages", "content"),
 		request.edit("thinking", func(thinking object) error {
 			var budget int64
 			if json.Unmarshal(thinking["budget_tokens"], &budget) == nil && budget >= output {
@@ -74,24 +74,24 @@ func tameMessages(request object, output int64, _ v1.Model_Lane) error {
 	return err
 }
 
-func tameMessagesTool(tool object) error {
+func restrictMessagesTool(tool object) error {
 	if kind := tool.text("type"); kind != "" && kind != "custom" {
 		return unbounded("the tool " + kind)
 	}
 	return shortCache(tool)
 }
 
-// tameBlock takes a message, or a block at any depth.
-func tameBlock(block object) error {
+// restrictBlock takes a message, or a block at any depth.
+func restrictBlock(block object) error {
 	switch block.text("type") {
 	case "image", "document":
 		var source object
 		_ = json.Unmarshal(block["source"], &source) // Without one, it is left out.
 		if form := block.text("type") + "/" + source.text("type"); form != "image/base64" && form != "document/text" {
-			block.becomeNote("text")
+			block.replaceWithNote("text")
 		}
 	case "tool_addition":
-		if err := block.edit("tool", func(tool object) error { return tool.edit("definition", tameMessagesTool) }); err != nil {
+		if err := block.edit("tool", func(tool object) error { return tool.edit("definition", restrictMessagesTool) }); err != nil {
 			return err
 		}
 	}
@@ -113,7 +113,7 @@ type messagesUsage struct {
 	CacheWrite int64 `json:"cache_creation_input_tokens"`
 }
 
-func readMessages(seen *reading, data []byte) {
+func readMessages(seen *answerState, data []byte) {
 	var event struct {
 		Type    string
 		Usage   *messagesUsage

@@ -50,8 +50,8 @@ type Config struct {
 	// Credential is asked before each call. Its error stops the run.
 	Credential func() (Credential, error)
 	Meter      Meter
-	// Gauge bounds each call's input, and learns from each answer.
-	Gauge *agent.Gauge
+	// Estimator bounds each call's input, and learns from each answer.
+	Estimator *agent.TokenEstimator
 	// Routes are further handlers behind the same token, by path.
 	Routes map[string]http.Handler
 }
@@ -75,15 +75,15 @@ type Proxy struct {
 	mu     sync.Mutex
 	closed bool
 	calls  int
-	tally  Tally
+	stats  Stats
 }
 
-// Tally is what a proxy has seen so far.
-type Tally struct {
+// Stats counts a proxy's calls so far.
+type Stats struct {
 	// Asked counts the model calls that reached the proxy, and Answered those that the provider answered to the end.
 	Asked, Answered int
-	// Trouble is why the latest call failed, if it did. It is an *Outage or a *Rejection.
-	Trouble error
+	// LastError is why the latest call failed, if it did. It is an *Outage or a *Rejection.
+	LastError error
 }
 
 // Start starts a proxy, which the caller must close. The context that it returns is for the program: it ends as soon as no
@@ -116,11 +116,11 @@ func (p *Proxy) Close() {
 	p.serving.Wait()
 }
 
-// Tally returns the counts so far.
-func (p *Proxy) Tally() Tally {
+// Stats returns the counts so far.
+func (p *Proxy) Stats() Stats {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.tally
+	return p.stats
 }
 
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {

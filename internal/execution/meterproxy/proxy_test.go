@@ -88,7 +88,7 @@ func setup(t *testing.T, api API, provider http.HandlerFunc) fixture {
 	var err error
 	f.Proxy, f.running, err = Start(t.Context(), Config{
 		API: api, Model: &v1.Model{Id: "m", MaxOutputTokens: 4000, Lane: v1.Model_metered}, MaxCalls: 10,
-		Endpoint: f.provider.URL + api.path, Client: f.provider.Client(), Meter: f.ledger, Gauge: new(agent.Gauge),
+		Endpoint: f.provider.URL + api.path, Client: f.provider.Client(), Meter: f.ledger, Estimator: new(agent.TokenEstimator),
 		Credential: func() (Credential, error) {
 			return Credential{Header: http.Header{"X-Api-Key": {key}}, Secret: key}, nil
 		},
@@ -128,7 +128,7 @@ func TestSettlesFromTheProvidersCount(t *testing.T) {
 	for name, c := range map[string]struct {
 		api          API
 		answer, want string
-		trouble      string
+		wantErr      string
 	}{
 		"messages":            {Messages, sse(messageStart, `{"type":"ping"}`, `{"type":"message_delta","usage":{"output_tokens":3}}`, messageDelta, messageStop), settled, ""},
 		"messages whole":      {Messages, `{"type":"message","usage":{"input_tokens":10,"cache_read_input_tokens":200,"cache_creation_input_tokens":30,"output_tokens":7}}`, settled, ""},
@@ -152,8 +152,8 @@ func TestSettlesFromTheProvidersCount(t *testing.T) {
 				t.Errorf("got %d %q, want the answer unchanged", status, body)
 			}
 			f.ledger.want(t, "reserve 4000", c.want)
-			if trouble := f.Tally().Trouble; (trouble == nil) != (c.trouble == "") || !strings.Contains(fmt.Sprint(trouble), c.trouble) {
-				t.Errorf("the trouble is %v, want %q", trouble, c.trouble)
+			if callErr := f.Stats().LastError; (callErr == nil) != (c.wantErr == "") || !strings.Contains(fmt.Sprint(callErr), c.wantErr) {
+				t.Errorf("the last error is %v, want %q", callErr, c.wantErr)
 			}
 		})
 	}

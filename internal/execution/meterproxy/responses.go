@@ -23,18 +23,18 @@ var Responses = API{
 	refused:      []string{"previous_response_id", "conversation", "prompt", "background", "context_management"},
 	outputField:  "max_output_tokens",
 	standardTier: "default",
-	tame:         tameResponses,
+	restrict:     restrictResponses,
 	read:         readResponses,
 }
 
-func tameResponses(request object, _ int64, lane v1.Model_Lane) error {
+func restrictResponses(request object, _ int64, lane v1.Model_Lane) error {
 	request.set("store", false)
 	if lane == v1.Model_subscription {
 		delete(request, "max_output_tokens") // ChatGPT's endpoint refuses it.
 	}
 	return errors.Join(
-		request.within(0, tameResponsesTool, "tools"),
-		request.within(0, tameItem, "input", "content", "output"),
+		request.within(0, restrictResponsesTool, "tools"),
+		request.within(0, restrictItem, "input", "content", "output"),
 		request.edit("reasoning", func(reasoning object) error {
 			delete(reasoning, "mode") // Its other value, pro, does several calls' work.
 			return nil
@@ -42,7 +42,7 @@ func tameResponses(request object, _ int64, lane v1.Model_Lane) error {
 	)
 }
 
-func tameResponsesTool(tool object) error {
+func restrictResponsesTool(tool object) error {
 	switch kind := tool.text("type"); {
 	case kind == "namespace", kind == "function", kind == "custom", kind == "tool_search" && tool.text("execution") == "client":
 		return nil
@@ -51,15 +51,15 @@ func tameResponsesTool(tool object) error {
 	}
 }
 
-// tameItem takes an item of the input, or a part of one.
-func tameItem(item object) error {
+// restrictItem takes an item of the input, or a part of one.
+func restrictItem(item object) error {
 	switch kind := item.text("type"); {
 	case kind == "item_reference", kind == "compaction_trigger", kind == "" && !item.has("role"):
 		return unbounded("the input " + cmp.Or(kind, "item_reference"))
 	case kind == "input_file", kind == "input_image" && !strings.HasPrefix(item.text("image_url"), "data:"):
-		item.becomeNote("input_text")
+		item.replaceWithNote("input_text")
 	}
-	return item.within(0, tameResponsesTool, "tools")
+	return item.within(0, restrictResponsesTool, "tools")
 }
 
 type responsesAnswer struct {
@@ -75,7 +75,7 @@ type responsesAnswer struct {
 	}
 }
 
-func readResponses(seen *reading, data []byte) {
+func readResponses(seen *answerState, data []byte) {
 	var event struct {
 		responsesAnswer
 		Type     string

@@ -81,7 +81,7 @@ func Execute(ctx context.Context, runtime Runtime, session *Session) Result {
 func (s *Session) run(ctx context.Context, runtime Runtime) (Report, error) {
 	worker := s.Assignment.GetWorker()
 	report := Report{Settlements: Unspent(s.Assignment.GetActivation())}
-	if err := s.furnish(); err != nil {
+	if err := s.prepareSite(); err != nil {
 		return report, err
 	}
 	if worker.GetStartup() != "" {
@@ -103,7 +103,8 @@ func (s *Session) run(ctx context.Context, runtime Runtime) (Report, error) {
 	return runtime.Run(ctx, s)
 }
 
-func (s *Session) furnish() error {
+// prepareSite gives the site the worker's secrets, the client's variables and the files that describe the work.
+func (s *Session) prepareSite() error {
 	if err := s.Site.Export(s.Assignment.GetSecrets()); err != nil {
 		return err
 	}

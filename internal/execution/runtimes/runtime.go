@@ -15,7 +15,7 @@ import (
 type Runtime interface {
 	// Run does the activation's work, and returns once ctx has ended and all that it started has too. A *Failure is the
 	// worker's own, an *Unavailable or *OverBudget says that it cannot go on, and any other error is the infrastructure's.
-	// The Report counts whatever the error.
+	// The Report is valid even with an error.
 	Run(ctx context.Context, session *Session) (Report, error)
 	// Probe checks that the worker could work, with at most one small call. Report.Answer is the finding, in one line. Its
 	// errors are as Run's.
@@ -40,7 +40,7 @@ type Session struct {
 
 // Report is what a runtime gives back. Execute redacts and bounds its text.
 type Report struct {
-	// Answer gives way to whatever the worker wrote to WHEELHOUSE_ANSWER_FILE.
+	// Answer is used only if the worker wrote nothing to WHEELHOUSE_ANSWER_FILE.
 	Answer string
 	// Output is what the next worker should see if this one failed.
 	Output string

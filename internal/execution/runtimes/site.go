@@ -52,7 +52,7 @@ func (h *Host) NewSite(dir, home, scratch string) (*Site, error) {
 	site.env = append(site.env, h.Env...)
 	writable := []string{dir, home, tmp, files, notes, artifacts}
 	for _, folder := range writable {
-		if err := h.handOver(folder); err != nil {
+		if err := h.makePrivateFolder(folder); err != nil {
 			return nil, err
 		}
 	}
@@ -79,8 +79,8 @@ func MakeFolder(path string) error {
 	return os.Chmod(path, 0o711) //nolint:gosec // Whatever the umask, a command that has given up root must get through.
 }
 
-// handOver makes a private folder for commands. One that holds something is theirs already, and may be too large to walk.
-func (h *Host) handOver(folder string) error {
+// makePrivateFolder makes a private folder for commands. One that holds something is theirs already, and may be too large to walk.
+func (h *Host) makePrivateFolder(folder string) error {
 	if err := MakeFolder(filepath.Dir(folder)); err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (s *Site) Empty(old string) error {
 	if err := os.Rename(s.Dir, old); err != nil {
 		return err
 	}
-	return s.host.handOver(s.Dir)
+	return s.host.makePrivateFolder(s.Dir)
 }
 
 // Setenv sets a variable for the site's later commands.

@@ -59,7 +59,7 @@ func NewTranscript(redactor *redact.Redactor, send func([]*v1.TranscriptEntry)) 
 		redactor: redactor, send: send,
 		added: make(chan struct{}, 1), closing: make(chan struct{}), closed: make(chan struct{}),
 	}
-	go t.pump()
+	go t.sendBatches()
 	return t
 }
 
@@ -103,7 +103,8 @@ func (t *Transcript) record(kind v1.TranscriptEntry_Kind, text string, last *ent
 	return last
 }
 
-func (t *Transcript) pump() {
+// sendBatches sends the waiting entries until Close.
+func (t *Transcript) sendBatches() {
 	defer close(t.closed)
 	for pause := firstPause; ; pause = min(pause+pauseGrowth, longestPause) {
 		select {

@@ -40,7 +40,7 @@ func openBrowser(ctx context.Context, app *application) (driver, error) {
 	go func() {
 		for message, err := range console {
 			if err == nil && (message.IsException() || message.Type == "error") && !strings.HasSuffix(message.URL, "/favicon.ico") {
-				fmt.Fprintln(&b.errors, squeeze(message.Text+" "+message.URL))
+				fmt.Fprintln(&b.errors, collapseSpace(message.Text+" "+message.URL))
 			}
 		}
 	}()
@@ -83,8 +83,8 @@ func act(tab context.Context, step Step) error {
 		}
 		return expectStatus(int(res.Status), step)
 	}
-	var seen sight
-	if err := eventually(tab, func() error { return seen.look(tab, step) }); err != nil {
+	var seen pageState
+	if err := eventually(tab, func() error { return seen.inspect(tab, step) }); err != nil {
 		return err
 	}
 	switch {
@@ -101,8 +101,8 @@ func act(tab context.Context, step Step) error {
 	return nil
 }
 
-// sight is the answer of page.js.
-type sight struct {
+// pageState is the answer of page.js.
+type pageState struct {
 	Problem string  `json:"problem"`
 	Final   bool    `json:"final"`
 	Text    string  `json:"text"`
@@ -111,10 +111,10 @@ type sight struct {
 	Y       float64 `json:"y"`
 }
 
-// look returns nil if the page is ready for the step, or meets its expectation.
-func (s *sight) look(tab context.Context, step Step) (err error) {
+// inspect returns nil if the page is ready for the step, or meets its expectation.
+func (s *pageState) inspect(tab context.Context, step Step) (err error) {
 	arguments, _ := json.Marshal([]string{step.Action, step.Selector, step.Value}) // Strings always encode.
-	*s, err = chromedp.Run(tab, chromedp.Evaluate[sight](fmt.Sprintf("(%s)(...%s)", pageScript, arguments)))
+	*s, err = chromedp.Run(tab, chromedp.Evaluate[pageState](fmt.Sprintf("(%s)(...%s)", pageScript, arguments)))
 	switch {
 	case err != nil:
 		return err

@@ -190,12 +190,12 @@ func pause(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// squeeze makes each run of white space one space.
-func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+// collapseSpace makes each run of white space one space.
+func collapseSpace(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // expect requires that text has the wanted text, however either is spaced.
 func expect(where, text, wanted string) error {
-	if text = squeeze(text); strings.Contains(text, squeeze(wanted)) {
+	if text = collapseSpace(text); strings.Contains(text, collapseSpace(wanted)) {
 		return nil
 	}
 	if runes := []rune(text); len(runes) > 300 {

@@ -104,7 +104,7 @@ func FuzzParse(f *testing.F) {
 		}
 		for _, s := range steps {
 			_, known := forms[kind][s.Action]
-			vacuous := strings.HasPrefix(s.Action, "expect") && squeeze(s.Value) == ""
+			vacuous := strings.HasPrefix(s.Action, "expect") && collapseSpace(s.Value) == ""
 			if !known || vacuous || s.Pause < 0 || s.Path != "" && !filepath.IsLocal(s.Path) || s.Action == "press" && len(s.Keys) == 0 {
 				t.Fatalf("accepted %+v", s)
 			}

@@ -86,7 +86,7 @@ func (d *display) start(ctx context.Context) (err error) {
 			strings.Join(complaints.lines("Xvfb: ", 10), "\n"))
 	}
 	name := ":" + strings.TrimSpace(number)
-	// With a Wayland display in sight, most toolkits would open their windows on the user's own screen.
+	// If they could find a Wayland display, most toolkits would open their windows on the user's own screen.
 	d.env = []string{"DISPLAY=" + name, "XAUTHORITY=" + authority, "WAYLAND_DISPLAY=", "XDG_SESSION_TYPE=x11", "GDK_BACKEND=x11", "QT_QPA_PLATFORM=xcb"}
 	xgb.Logger = log.New(io.Discard, "", 0)
 	if err := os.Setenv("XAUTHORITY", authority); err != nil { // The library takes a cookie from nowhere else.

@@ -53,7 +53,7 @@ func TestWhoMayWriteToAStream(t *testing.T) {
 		}
 		config := &v1.Email{Address: "Help@acme.example", Senders: []string{"@client.example", "kim@else.example"}}
 		c.change(m, config)
-		if got := m.unwanted(config).GetReason(); !strings.Contains(got, c.why) || (got == "") != (c.why == "") {
+		if got := m.refusal(config).GetReason(); !strings.Contains(got, c.why) || (got == "") != (c.why == "") {
 			t.Errorf("case %d gives %q, want %q", i, got, c.why)
 		}
 	}

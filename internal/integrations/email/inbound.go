@@ -31,7 +31,7 @@ func read(_ http.Header, payload []byte) (transport.Reading, error) {
 		id = sender + " " + id
 	}
 	return transport.Reading{ID: id, Subject: cmp.Or(sender, "nobody") + ": " + whole.Subject, Offer: func(turn *eventlog.Turn, stream *v1.Stream) (*v1.DeliveryOutcome, error) {
-		if ignored := m.unwanted(stream.GetEmail()); ignored != nil {
+		if ignored := m.refusal(stream.GetEmail()); ignored != nil {
 			return ignored, nil
 		}
 		draft := whole
@@ -51,8 +51,8 @@ func read(_ http.Header, payload []byte) (transport.Reading, error) {
 	}}, nil
 }
 
-// unwanted says why a stream does not take the mail, or is nil.
-func (m *mail) unwanted(config *v1.Email) *v1.DeliveryOutcome {
+// refusal says why a stream does not take the mail, or is nil.
+func (m *mail) refusal(config *v1.Email) *v1.DeliveryOutcome {
 	switch sender, recipients := m.sender(), m.recipients(); {
 	case !slices.Contains(recipients, lower(config.Address)):
 		return org.Ignored("it is to %s, and the stream's address is %s", cmp.Or(fault.List(recipients), "nobody"), config.Address)

@@ -16,8 +16,8 @@ import (
 
 const postmarkURL = "https://api.postmarkapp.com"
 
-// letter is what Postmark is asked to send.
-type letter struct {
+// outboundMail is what Postmark is asked to send.
+type outboundMail struct {
 	From, To, Subject string
 	ReplyTo           string       `json:",omitempty"`
 	TextBody          string       `json:",omitempty"`
@@ -88,12 +88,12 @@ func addressees(config *v1.Email, out *transport.Outgoing) ([]string, error) {
 
 func extra(m *v1.Message, key string) string { return m.GetExtra().GetFields()[key].GetStringValue() }
 
-func compose(config *v1.Email, out *transport.Outgoing, to []string) letter {
+func compose(config *v1.Email, out *transport.Outgoing, to []string) outboundMail {
 	m, from := out.Message, cmp.Or(config.From, config.Address)
 	// The id holds the message's, by which a reply finds its thread and a mailbox knows a second copy.
 	idOf := func(message string) string { return "<" + message + "@" + domainOf(from) + ">" }
 	firstLine, _, _ := strings.Cut(strings.TrimSpace(m.Body), "\n")
-	l := letter{
+	l := outboundMail{
 		From: from, To: strings.Join(to, ", "), ReplyTo: config.Address, Subject: cmp.Or(transport.Line(m.Subject, 900), transport.Line(firstLine, 78)),
 		TextBody: cmp.Or(m.Body, m.Subject, "(no text)"), Headers: []header{{"Message-ID", idOf(m.Id)}, {"X-PM-KeepID", "true"}},
 	}

@@ -86,7 +86,7 @@ func Read(event, contentType string, body []byte) (*Delivery, error) {
 func unwrap(contentType string, body []byte) ([]byte, error) {
 	mediaType, _, _ := strings.Cut(contentType, ";")
 	isForm := strings.EqualFold(strings.TrimSpace(mediaType), "application/x-www-form-urlencoded")
-	// curl calls everything a form unless told otherwise, so the body has the last word.
+	// curl calls everything a form unless told otherwise, so a body that looks like JSON is read as JSON.
 	if isForm && !startsObject(body) {
 		form, err := url.ParseQuery(string(body))
 		if !form.Has("payload") {

@@ -59,8 +59,8 @@ func verify(secret []byte, header http.Header, body []byte) error {
 	return errors.New("the request must be signed as Standard Webhooks, with webhook-id, webhook-timestamp (Unix seconds) and webhook-signature")
 }
 
-// arrival is a payload as a message.
-type arrival struct {
+// inboundMessage is a payload as a message.
+type inboundMessage struct {
 	from  string
 	draft *v1.Draft
 	// original is the id that it had, if it is a message that a stream sent.
@@ -70,9 +70,9 @@ type arrival struct {
 }
 
 // parse takes a plain message, or one that a stream sent, by its fields. Anything else is kept whole.
-func parse(id, contentType string, payload []byte) arrival {
+func parse(id, contentType string, payload []byte) inboundMessage {
 	draft := &v1.Draft{ExternalId: id, ContentType: contentType, Body: string(payload)}
-	a := arrival{from: "webhook", draft: draft}
+	a := inboundMessage{from: "webhook", draft: draft}
 	object, fields := knownFields(payload)
 	text := func(key string) (value string) {
 		_ = json.Unmarshal(object[key], &value) // What is missing, or is not a string, reads as empty.

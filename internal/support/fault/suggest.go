@@ -21,15 +21,15 @@ func Suggest(word string, choices []string) string {
 	word = strings.ToLower(word)
 	best, least := "", 2*min(3, len(word)/3+1)+1
 	for _, choice := range slices.Sorted(slices.Values(choices)) {
-		if cost := slips(word, strings.ToLower(choice)); cost < least {
+		if cost := editDistance(word, strings.ToLower(choice)); cost < least {
 			best, least = choice, cost
 		}
 	}
 	return best
 }
 
-// slips measures how far a word is from a choice. An edit counts two, and a swap of neighbours, the commonest slip, one.
-func slips(word, choice string) int {
+// editDistance measures how far a word is from a choice. An edit counts two, and a swap of neighbours, the commonest slip, one.
+func editDistance(word, choice string) int {
 	cost := 2 * levenshtein.ComputeDistance(word, choice)
 	for i := 1; i < min(len(word), len(choice)); i++ {
 		if word[i-1] != word[i] && word[i-1] == choice[i] && word[i] == choice[i-1] {

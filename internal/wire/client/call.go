@@ -45,7 +45,8 @@ func Transient(err error) bool {
 	return failure.Code() == connect.CodeUnavailable || RetryAfter(err) > 0 || !failure.IsRemote() && errors.Is(err, io.ErrUnexpectedEOF)
 }
 
-func calling(token string, patience time.Duration) connect.ClientInterceptor {
+// newInterceptor adds the token to every call. It gives a unary call an idempotency key, and retries it for as long as patience.
+func newInterceptor(token string, patience time.Duration) connect.ClientInterceptor {
 	return func(next connect.ClientFunc) connect.ClientFunc {
 		return func(ctx context.Context, spec connect.Spec) (connect.ClientStream, error) {
 			info, _ := connect.CallInfoForClientContext(ctx)

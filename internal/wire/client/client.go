@@ -65,7 +65,7 @@ func InProcess(server *connect.Server, token string) *Client {
 }
 
 func newClient(transport connect.Transport, token string, patience time.Duration) *Client {
-	c := connect.NewClient(transport, calling(token, patience))
+	c := connect.NewClient(transport, newInterceptor(token, patience))
 	return &Client{
 		Orgs:      api.NewOrgServiceClient(c),
 		Charts:    api.NewChartServiceClient(c),

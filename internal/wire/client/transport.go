@@ -13,8 +13,8 @@ import (
 	"time"
 )
 
-// silence is how long a hub may take to accept a connection, or to answer a ping.
-const silence = 5 * time.Second
+// silenceLimit is how long a hub may take to accept a connection, or to answer a ping.
+const silenceLimit = 5 * time.Second
 
 var sharedHTTP = HTTP(nil)
 
@@ -25,13 +25,13 @@ var sharedHTTP = HTTP(nil)
 func HTTP(trust *tls.Config, hubs ...*url.URL) *http.Client {
 	transport := &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
-		DialContext:         (&net.Dialer{Timeout: silence}).DialContext,
+		DialContext:         (&net.Dialer{Timeout: silenceLimit}).DialContext,
 		TLSClientConfig:     trust.Clone(),
 		ForceAttemptHTTP2:   true,
-		HTTP2:               &http.HTTP2Config{SendPingTimeout: silence, PingTimeout: silence},
+		HTTP2:               &http.HTTP2Config{SendPingTimeout: silenceLimit, PingTimeout: silenceLimit},
 		MaxIdleConnsPerHost: 128,
 		IdleConnTimeout:     time.Minute,
-		TLSHandshakeTimeout: 2 * silence,
+		TLSHandshakeTimeout: 2 * silenceLimit,
 	}
 	if len(hubs) < 2 {
 		return &http.Client{Transport: transport}

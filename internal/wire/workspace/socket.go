@@ -45,7 +45,7 @@ func Accept(w http.ResponseWriter, r *http.Request) (*Socket, error) {
 	if err != nil {
 		return nil, err
 	}
-	return keep(r.Context(), conn), nil
+	return newSocket(r.Context(), conn), nil
 }
 
 // Dial opens a socket to the hub at a base URL, and presents a ticket. A refusal comes as the first frame. The carrier may be nil.
@@ -56,7 +56,7 @@ func Dial(ctx context.Context, carrier *http.Client, server, ticket string) (*So
 	if err != nil {
 		return nil, fmt.Errorf("%w; a proxy before the hub must pass WebSockets on %s", err, Path)
 	}
-	s := keep(ctx, conn)
+	s := newSocket(ctx, conn)
 	if err := s.Send(&v1.WorkspaceFrame{Kind: &v1.WorkspaceFrame_Ticket{Ticket: ticket}}); err != nil {
 		s.Close()
 		return nil, err
@@ -64,7 +64,7 @@ func Dial(ctx context.Context, carrier *http.Client, server, ticket string) (*So
 	return s, nil
 }
 
-func keep(ctx context.Context, conn *websocket.Conn) *Socket {
+func newSocket(ctx context.Context, conn *websocket.Conn) *Socket {
 	conn.SetReadLimit(MaxFrame)
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	go func() {

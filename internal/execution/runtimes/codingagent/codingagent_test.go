@@ -71,16 +71,16 @@ func TestVerdict(t *testing.T) {
 	outage := &meterproxy.Outage{Detail: "down"}
 	for name, c := range map[string]struct {
 		exit    launcher.Exit
-		tally   meterproxy.Tally
+		stats   meterproxy.Stats
 		workers bool
 		want    string
 	}{
-		"no last event": {launcher.Exit{}, meterproxy.Tally{Asked: 1}, true, "without finishing"},
-		"bad flag":      {launcher.Exit{Code: 2}, meterproxy.Tally{}, false, "exited with 2: unknown option"},
-		"outage":        {launcher.Exit{Code: 1}, meterproxy.Tally{Asked: 1, Trouble: outage}, false, "down"},
-		"memory":        {launcher.Exit{Code: 137, Limit: launcher.LimitMemory}, meterproxy.Tally{Asked: 1, Trouble: outage}, true, "memory"},
+		"no last event": {launcher.Exit{}, meterproxy.Stats{Asked: 1}, true, "without finishing"},
+		"bad flag":      {launcher.Exit{Code: 2}, meterproxy.Stats{}, false, "exited with 2: unknown option"},
+		"outage":        {launcher.Exit{Code: 1}, meterproxy.Stats{Asked: 1, LastError: outage}, false, "down"},
+		"memory":        {launcher.Exit{Code: 137, Limit: launcher.LimitMemory}, meterproxy.Stats{Asked: 1, LastError: outage}, true, "memory"},
 	} {
-		err := Program{Name: "agent"}.verdict(c.exit, &Progress{}, c.tally, "usage\nunknown option\n")
+		err := Program{Name: "agent"}.verdict(c.exit, &Progress{}, c.stats, "usage\nunknown option\n")
 		if _, workers := errors.AsType[*runtimes.Failure](err); err == nil || workers != c.workers || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %#v", name, err)
 		}

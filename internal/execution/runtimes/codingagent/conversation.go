@@ -35,30 +35,30 @@ func newConversation(s *runtimes.Session, program, system string) conversation {
 	}
 }
 
-// bookmark is what the hub keeps.
-type bookmark struct {
+// savedSession is what the hub stores of a conversation. Its JSON keys are those of stored memories.
+type savedSession struct {
 	Stamp, Session string
-	// Gauge lets the first call of a long conversation reserve little more than it will use.
-	Gauge agent.Reading
+	// Baseline lets the first call of a long conversation reserve little more than it will use.
+	Baseline agent.Baseline `json:"Gauge"`
 }
 
 // open returns the id of the session to resume, or "".
-func (c conversation) open(ctx context.Context, gauge *agent.Gauge) (string, error) {
+func (c conversation) open(ctx context.Context, estimator *agent.TokenEstimator) (string, error) {
 	stored, err := c.memory.GetConversation(ctx)
-	var mark bookmark
-	if json.Unmarshal(stored, &mark) != nil || mark.Stamp != c.stamp || uuid.Validate(mark.Session) != nil {
+	var saved savedSession
+	if json.Unmarshal(stored, &saved) != nil || saved.Stamp != c.stamp || uuid.Validate(saved.Session) != nil {
 		return "", err
 	}
-	gauge.Restore(mark.Gauge)
-	return mark.Session, nil
+	estimator.Restore(saved.Baseline)
+	return saved.Session, nil
 }
 
-func (c conversation) keep(ctx context.Context, session string, gauge *agent.Gauge) error {
-	mark, err := json.Marshal(bookmark{Stamp: c.stamp, Session: session, Gauge: gauge.Reading()})
+func (c conversation) save(ctx context.Context, session string, estimator *agent.TokenEstimator) error {
+	saved, err := json.Marshal(savedSession{Stamp: c.stamp, Session: session, Baseline: estimator.Baseline()})
 	if err != nil {
 		return err
 	}
-	return c.memory.PutConversation(ctx, mark)
+	return c.memory.PutConversation(ctx, saved)
 }
 
 // The worker can put links in its home, so only a confined command may write there. Conversations that have not been used

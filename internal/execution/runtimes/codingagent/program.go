@@ -18,7 +18,7 @@ type Program struct {
 	API     meterproxy.API
 	// Sessions is the folder, in its configuration folder, where it keeps conversations.
 	Sessions string
-	// Variables are the beginnings of the environment variables that configure it. The org's own are withheld.
+	// Variables has the prefixes of the environment variables that configure it. The org's own are withheld.
 	Variables []string
 	// Login reads the host user's login, and LoginURL is the only base URL that it is sent to.
 	Login    func() (meterproxy.Credential, error)

@@ -11,8 +11,9 @@ import (
 	"wheelhouse/internal/execution/runtimes"
 )
 
-// verdict judges a program that ended by itself. The proxy saw the provider's answers, so its word comes before the program's.
-func (p Program) verdict(exit launcher.Exit, progress *Progress, tally meterproxy.Tally, stderr string) error {
+// verdict returns nil if a program that ended by itself finished its turn, and otherwise the error to report. The proxy's
+// last error comes before the program's own account, since the proxy saw the provider's answers.
+func (p Program) verdict(exit launcher.Exit, progress *Progress, stats meterproxy.Stats, stderr string) error {
 	ended := "ended without finishing its turn"
 	if exit != (launcher.Exit{}) {
 		ended = runtimes.Describe(exit)
@@ -25,16 +26,16 @@ func (p Program) verdict(exit launcher.Exit, progress *Progress, tally meterprox
 	}
 	switch {
 	case exit.Limit != "":
-	case tally.Trouble != nil:
-		return classed(tally.Trouble)
-	case tally.Asked == 0:
+	case stats.LastError != nil:
+		return toRuntimeError(stats.LastError)
+	case stats.Asked == 0:
 		return Unavailablef("%s never called its model, and %s", p.Name, ended)
 	}
 	return runtimes.Failf("%s %s", p.Name, ended)
 }
 
-// classed turns the proxy's errors into those of package runtimes.
-func classed(err error) error {
+// toRuntimeError turns the proxy's errors into those of package runtimes.
+func toRuntimeError(err error) error {
 	if refusal, ok := errors.AsType[*agent.Refusal](err); ok {
 		return &runtimes.OverBudget{Detail: refusal.Detail}
 	}

@@ -45,8 +45,8 @@ func (Runtime) Run(ctx context.Context, s *runtimes.Session) (runtimes.Report, e
 	s.Transcript.Add(v1.TranscriptEntry_text, text)
 	report.Output = text
 	if failed {
-		gist, _ := redact.Cut(oneLine(redact.ForAssignment(s.Assignment).String(text)), 200)
-		return report, runtimes.Failf("the tool %s failed: %s", tool.Name, gist)
+		excerpt, _ := redact.Cut(oneLine(redact.ForAssignment(s.Assignment).String(text)), 200)
+		return report, runtimes.Failf("the tool %s failed: %s", tool.Name, excerpt)
 	}
 	report.Answer = text
 	return report, nil

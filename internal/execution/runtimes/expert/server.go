@@ -39,8 +39,8 @@ type Server struct {
 	notified <-chan struct{}
 	// stop ends the connection at once, with the server if it is ours.
 	stop func()
-	// trouble explains a failed request, if the transport knows more than the protocol does. Its Detail may be empty.
-	trouble func() runtimes.Unavailable
+	// lastFailure explains a failed request, if the transport knows more than the protocol does. Its Detail may be empty.
+	lastFailure func() runtimes.Unavailable
 }
 
 // Connect starts an outside server in the session's sandbox, or reaches it through the network guard. If the server does not
@@ -62,7 +62,7 @@ func ConnectHub(ctx context.Context, s *runtimes.Session) (*Server, error) {
 	client := &http.Client{Transport: http.DefaultTransport.(*http.Transport).Clone()}
 	server, err := dial(ctx, s, "the hub", strings.TrimRight(s.ServerURL, "/")+"/mcp", s.Assignment.GetToken(), client)
 	if unavailable, ok := errors.AsType[*runtimes.Unavailable](err); ok {
-		return nil, errors.New(unavailable.Detail) // No other worker would do better.
+		return nil, errors.New(unavailable.Detail) // Unwrapped, since a failure of the hub does not make this worker unavailable.
 	}
 	return server, err
 }
@@ -78,9 +78,9 @@ func (s *Server) open(ctx context.Context, transport mcp.Transport) (*Server, er
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	trouble := s.trouble()
-	trouble.Detail = s.label + " " + cmp.Or(trouble.Detail, "did not answer: "+oneLine(err.Error()))
-	return nil, &trouble
+	failure := s.lastFailure()
+	failure.Detail = s.label + " " + cmp.Or(failure.Detail, "did not answer: "+oneLine(err.Error()))
+	return nil, &failure
 }
 
 func (s *Server) list(ctx context.Context, transport mcp.Transport) (err error) {
@@ -134,14 +134,14 @@ func (s *Server) Call(ctx context.Context, tool string, arguments any) (text str
 		if s.notified != nil {
 			select {
 			case <-s.notified:
-			case <-time.After(farewell):
+			case <-time.After(closeTimeout):
 			}
 		}
 		return "", true, ctx.Err()
 	}
-	if trouble := s.trouble(); trouble.Detail != "" {
-		trouble.Detail = s.label + " " + trouble.Detail
-		return "", true, &trouble
+	if failure := s.lastFailure(); failure.Detail != "" {
+		failure.Detail = s.label + " " + failure.Detail
+		return "", true, &failure
 	}
 	if isAnswer(err) {
 		return err.Error(), true, nil

@@ -46,10 +46,10 @@ func start(ctx context.Context, s *runtimes.Session, label, run string) (*Server
 		process.Stop()
 		<-ended
 	}
-	server.trouble = func() runtimes.Unavailable {
+	server.lastFailure = func() runtimes.Unavailable {
 		select {
 		case <-ended:
-			exit, _ := process.Wait() // The exit says it all.
+			exit, _ := process.Wait() // The exit describes the failure.
 			return runtimes.Unavailable{Detail: runtimes.Describe(exit) + "; " + cmp.Or(oneLine(said.String()), "it printed nothing")}
 		case <-time.After(200 * time.Millisecond): // A broken pipe can be noticed just before the exit is.
 			return runtimes.Unavailable{}

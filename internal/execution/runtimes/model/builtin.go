@@ -27,29 +27,30 @@ func builtin[A any](t *toolbox, name, description string, run func(context.Conte
 	})
 }
 
-// decode forgives the habits of small models: null for an argument that is left out, and quotes round a number or a boolean.
+// decode reads a call's arguments. It accepts two slips that small models make:
+// null for an argument that is left out, and quotes round a number or a boolean.
 func decode(raw json.RawMessage, schema *jsonschema.Schema, into any) error {
 	var fields map[string]json.RawMessage
 	if err := json.Unmarshal(raw, &fields); err != nil {
-		return mistake(err.Error())
+		return toolError(err.Error())
 	}
 	maps.DeleteFunc(fields, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		property := schema.Properties[name]
 		if property == nil {
-			return mistake(fault.Unknown("argument", name, slices.Sorted(maps.Keys(schema.Properties))))
+			return toolError(fault.Unknown("argument", name, slices.Sorted(maps.Keys(schema.Properties))))
 		}
 		if bare := strings.Trim(string(fields[name]), `"`); property.Type != "string" && json.Valid([]byte(bare)) {
 			fields[name] = json.RawMessage(bare)
 		}
 		field, _ := json.Marshal(map[string]json.RawMessage{name: fields[name]}) // It is valid JSON.
 		if json.Unmarshal(field, into) != nil {
-			return mistakef("the argument %s must be of the type %s", name, property.Type)
+			return toolErrorf("the argument %s must be of the type %s", name, property.Type)
 		}
 	}
 	for _, name := range schema.Required {
 		if fields[name] == nil {
-			return mistakef("the argument %s is missing", name)
+			return toolErrorf("the argument %s is missing", name)
 		}
 	}
 	return nil

@@ -20,8 +20,8 @@ type runArguments struct {
 }
 
 func (t *toolbox) run(ctx context.Context, a runArguments, room int) (string, error) {
-	patience := cmp.Or(time.Duration(max(a.Timeout, 0))*time.Second, defaultPatience)
-	limited, cancel := context.WithTimeout(ctx, patience)
+	timeout := cmp.Or(time.Duration(max(a.Timeout, 0))*time.Second, toolTimeout)
+	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	buffer := newBuffer(room)
 	output := t.redactor.Writer(buffer)
@@ -31,9 +31,9 @@ func (t *toolbox) run(ctx context.Context, a runArguments, room int) (string, er
 	_ = output.Close() // The buffer never fails.
 	switch {
 	case err != nil && ctx.Err() == nil && limited.Err() != nil:
-		return "", mistakef("the command was stopped after %s\n%s", patience, buffer)
+		return "", toolErrorf("the command was stopped after %s\n%s", timeout, buffer)
 	case err == nil && exit != (launcher.Exit{}):
-		return "", mistakef("the command %s\n%s", runtimes.Describe(exit), buffer)
+		return "", toolErrorf("the command %s\n%s", runtimes.Describe(exit), buffer)
 	}
 	return buffer.String(), err
 }
@@ -42,7 +42,7 @@ func (t *toolbox) run(ctx context.Context, a runArguments, room int) (string, er
 func (t *toolbox) shell(ctx context.Context, streams launcher.Command, script string, arguments ...string) (launcher.Exit, error) {
 	for _, argument := range arguments {
 		if len(argument) > longestArgument || strings.ContainsRune(argument, 0) {
-			return launcher.Exit{}, mistakef("an argument has a NUL byte, or is longer than the limit of %d KiB", longestArgument>>10)
+			return launcher.Exit{}, toolErrorf("an argument has a NUL byte, or is longer than the limit of %d KiB", longestArgument>>10)
 		}
 	}
 	command := t.session.Site.Command(append([]string{"sh", "-c", script, "sh"}, arguments...)...)
@@ -65,26 +65,26 @@ if [ -e "$p" ] && [ ! -f "$p" ] && [ ! -d "$p" ]; then echo "$p is neither a fil
 func (t *toolbox) onPath(ctx context.Context, stdin io.Reader, most int, script string, arguments ...string) (string, error) {
 	limited, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	stdout, complaint := &beginning{room: most}, newBuffer(1<<10)
-	stderr := t.redactor.Writer(complaint)
+	stdout, stderrText := &prefixWriter{room: most}, newBuffer(1<<10)
+	stderr := t.redactor.Writer(stderrText)
 	exit, err := t.shell(limited, launcher.Command{Stdin: stdin, Stdout: stdout, Stderr: stderr}, findPath+script, arguments...)
 	_ = stderr.Close() // The buffer never fails.
 	switch {
 	case err != nil && ctx.Err() == nil && limited.Err() != nil:
-		return "", mistake("it took longer than the limit of a minute")
+		return "", toolError("it took longer than the limit of a minute")
 	case err == nil && exit != (launcher.Exit{}):
-		return "", mistake(cmp.Or(strings.TrimSpace(complaint.String()), "it "+runtimes.Describe(exit)))
+		return "", toolError(cmp.Or(strings.TrimSpace(stderrText.String()), "it "+runtimes.Describe(exit)))
 	}
 	return string(stdout.kept), err
 }
 
-// beginning keeps the first bytes that are written to it.
-type beginning struct {
+// prefixWriter keeps the first bytes that are written to it.
+type prefixWriter struct {
 	kept []byte
 	room int
 }
 
-func (b *beginning) Write(p []byte) (int, error) {
+func (b *prefixWriter) Write(p []byte) (int, error) {
 	b.kept = append(b.kept, p[:min(len(p), b.room-len(b.kept))]...)
 	return len(p), nil
 }

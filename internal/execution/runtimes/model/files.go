@@ -29,7 +29,7 @@ func (t *toolbox) read(ctx context.Context, a readArguments, room int) (string, 
 	case err != nil:
 		return "", err
 	case strings.ContainsRune(content[:min(len(content), 8<<10)], 0):
-		return "", mistakef("%s is not text", a.Path)
+		return "", toolErrorf("%s is not text", a.Path)
 	case len(content) > largestFile:
 		return "", tooLarge(a.Path)
 	}
@@ -37,7 +37,7 @@ func (t *toolbox) read(ctx context.Context, a readArguments, room int) (string, 
 	lines := strings.SplitAfter(strings.TrimSuffix(t.redactor.String(content), "\n"), "\n")
 	first := max(a.Line, 1)
 	if first > len(lines) {
-		return "", mistakef("%s has only %d lines", a.Path, len(lines))
+		return "", toolErrorf("%s has only %d lines", a.Path, len(lines))
 	}
 	var text strings.Builder
 	next := first
@@ -54,7 +54,7 @@ func (t *toolbox) read(ctx context.Context, a readArguments, room int) (string, 
 }
 
 func tooLarge(path string) error {
-	return mistakef("%s is larger than the limit of %d MiB; use a command on it", path, largestFile>>20)
+	return toolErrorf("%s is larger than the limit of %d MiB; use a command on it", path, largestFile>>20)
 }
 
 type searchArguments struct {
@@ -63,7 +63,7 @@ type searchArguments struct {
 }
 
 func (t *toolbox) search(ctx context.Context, a searchArguments, room int) (string, error) {
-	// Git exits with 1 if nothing matches, and with more outside a working copy. Grep then has the say.
+	// Git exits with 1 if nothing matches, and with more outside a working copy. Plain grep then searches.
 	const script = `[ -e "$p" ] || { echo "$p does not exist" >&2; exit 1; }
 [ -d "$p" ] && { git -c core.quotePath=false grep --untracked --no-color -nIE -e "$2" -- "$p" 2>/dev/null; [ $? -le 1 ]; } && exit
 grep -rHnIE --exclude-dir=.git -e "$2" "$p" || [ $? -eq 1 ]`
@@ -105,7 +105,7 @@ type editArguments struct {
 
 func (t *toolbox) edit(ctx context.Context, a editArguments, room int) (string, error) {
 	if a.Old == "" {
-		return "", mistake("old is empty; to create a file, use write")
+		return "", toolError("old is empty; to create a file, use write")
 	}
 	content, err := t.onPath(ctx, nil, largestFile+1, `head -c "$2" "$p"`, a.Path, strconv.Itoa(largestFile+1))
 	if err != nil {
@@ -122,9 +122,9 @@ func (t *toolbox) edit(ctx context.Context, a editArguments, room int) (string, 
 	count := strings.Count(content, a.Old)
 	switch {
 	case count == 0:
-		return "", mistakef("old does not occur in %s; read the file, and copy the text with its exact spacing", a.Path)
+		return "", toolErrorf("old does not occur in %s; read the file, and copy the text with its exact spacing", a.Path)
 	case count > 1 && !a.All:
-		return "", mistakef("old occurs %d times in %s; include more of the text round it, or set all", count, a.Path)
+		return "", toolErrorf("old occurs %d times in %s; include more of the text round it, or set all", count, a.Path)
 	case len(content)+count*(len(a.New)-len(a.Old)) > largestFile:
 		return "", tooLarge("the edited " + a.Path)
 	}

@@ -19,10 +19,10 @@ const askForHandOff = "Your context is nearly full, and this conversation will b
 
 type history []llm.Message
 
-// stored is the form in which the hub keeps a conversation.
-type stored struct {
-	Messages history       `json:"messages"`
-	Reading  agent.Reading `json:"reading"`
+// storedConversation is the form in which the hub keeps a conversation.
+type storedConversation struct {
+	Messages history        `json:"messages"`
+	Baseline agent.Baseline `json:"reading"`
 }
 
 // resume starts the history with the stored conversation, if there is one, and the activation's prompt.
@@ -31,17 +31,17 @@ func (l *loop) resume(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var past stored
+	var past storedConversation
 	if len(content) > 0 && json.Unmarshal(content, &past) != nil {
 		l.session.Transcript.Notef("The stored conversation cannot be read, so it starts afresh")
-		past = stored{}
+		past = storedConversation{}
 	}
 	if len(past.Messages) == 0 {
 		l.history = history{l.opening(false, "")}
 		return nil
 	}
 	l.session.Transcript.Notef("Continuing a conversation of %d messages", len(past.Messages))
-	l.client.Gauge.Restore(past.Reading)
+	l.client.Estimator.Restore(past.Baseline)
 	l.inherited, l.history = true, append(past.Messages, l.opening(true, ""))
 	if len(past.Messages) == 1 || l.size(past.Messages) < longestResumed && l.size(l.history) < l.window*85/100 {
 		return nil
@@ -62,9 +62,9 @@ func (l *loop) opening(resumed bool, summary string) llm.Message {
 	return llm.Message{Role: llm.User, Text: l.prompt + agent.Setting(l.session.Assignment, resumed, l.session.Restored) + summary}
 }
 
-// save stores the history, which must have a result for each call. Losing it is no reason to lose the work.
+// save stores the history, which must have a result for each call. A failure is only noted, as the work can go on without it.
 func (l *loop) save(ctx context.Context) {
-	content, err := json.Marshal(stored{Messages: l.history.redacted(l.tools.redactor), Reading: l.client.Gauge.Reading()})
+	content, err := json.Marshal(storedConversation{Messages: l.history.redacted(l.tools.redactor), Baseline: l.client.Estimator.Baseline()})
 	if err == nil {
 		err = l.memory.PutConversation(ctx, content)
 	}

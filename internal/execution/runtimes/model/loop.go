@@ -80,7 +80,7 @@ func (l *loop) next(ctx context.Context) (llm.Reply, error) {
 			}
 			handedOff = true
 		}
-		live := newLive(l.session.Transcript)
+		live := newLineWriter(l.session.Transcript)
 		request := l.request(l.history)
 		request.Live = live
 		reply, err := l.complete(ctx, request)
@@ -141,7 +141,7 @@ func (l *loop) act(ctx context.Context, reply llm.Reply) (done bool, err error) 
 			return true, nil
 		}
 		fault, advice = "empty", "Your reply was empty. Call a tool or, if you have finished, say what you did."
-		// Some models fall silent when their work is done, and then the checks are the judge.
+		// Some models reply with nothing when their work is done. The checks then decide whether it is.
 		if l.broken > 0 && len(l.seen) > 0 {
 			return true, nil
 		}

@@ -23,7 +23,7 @@ type Runtime struct{}
 
 // Run lets the model call tools until it replies without one. That reply is its answer.
 func (Runtime) Run(ctx context.Context, s *runtimes.Session) (runtimes.Report, error) {
-	return with(ctx, s, llm.Config{Model: s.Assignment.GetModel()}, func(client *llm.Client, tools *toolbox) (runtimes.Report, error) {
+	return withClient(ctx, s, llm.Config{Model: s.Assignment.GetModel()}, func(client *llm.Client, tools *toolbox) (runtimes.Report, error) {
 		l := newLoop(s, client, tools)
 		answer, err := l.run(ctx)
 		return runtimes.Report{Answer: answer, Output: l.history.redacted(tools.redactor).digest(8 << 10)}, err
@@ -36,7 +36,7 @@ func (Runtime) Probe(ctx context.Context, s *runtimes.Session) (runtimes.Report,
 	if model != nil {
 		model.MaxOutputTokens = min(model.MaxOutputTokens, 32)
 	}
-	return with(ctx, s, llm.Config{Model: model, Tries: 1}, func(client *llm.Client, tools *toolbox) (runtimes.Report, error) {
+	return withClient(ctx, s, llm.Config{Model: model, Tries: 1}, func(client *llm.Client, tools *toolbox) (runtimes.Report, error) {
 		start := time.Now()
 		_, err := client.Complete(ctx, llm.Request{Messages: []llm.Message{{Role: llm.User, Text: "Reply with the word ready."}}})
 		if err != nil {
@@ -47,8 +47,8 @@ func (Runtime) Probe(ctx context.Context, s *runtimes.Session) (runtimes.Report,
 	})
 }
 
-// with gives work a client and the worker's tools, and puts its error in the runtimes' terms.
-func with(
+// withClient gives work a client and the worker's tools, and puts its error in the runtimes' terms.
+func withClient(
 	ctx context.Context, s *runtimes.Session, config llm.Config, work func(*llm.Client, *toolbox) (runtimes.Report, error),
 ) (runtimes.Report, error) {
 	assignment, secret := s.Assignment, config.Model.GetSecret()

@@ -23,18 +23,18 @@ import (
 	"wheelhouse/internal/support/redact"
 )
 
-// defaultPatience bounds one tool call.
-const defaultPatience = 10 * time.Minute
+// toolTimeout bounds one tool call.
+const toolTimeout = 10 * time.Minute
 
 // handler runs one tool. Its text is redacted, and has about room bytes at most.
 type handler func(ctx context.Context, arguments json.RawMessage, room int) (string, error)
 
-// mistake is a failed call that the model is told of. Any other error from a handler ends the activation.
-type mistake string
+// toolError is a failed call that the model is told of. Any other error from a handler ends the activation.
+type toolError string
 
-func (m mistake) Error() string { return string(m) }
+func (m toolError) Error() string { return string(m) }
 
-func mistakef(format string, args ...any) error { return mistake(fmt.Sprintf(format, args...)) }
+func toolErrorf(format string, args ...any) error { return toolError(fmt.Sprintf(format, args...)) }
 
 // toolbox is all that a model may call.
 type toolbox struct {
@@ -63,7 +63,7 @@ func (t *toolbox) connect(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		t.adopt(hub, "", hub.Tools)
+		t.addServer(hub, "", hub.Tools)
 	}
 	for _, config := range worker.GetModel().GetServers() {
 		server, err := expert.Connect(ctx, t.session, config)
@@ -82,7 +82,7 @@ func (t *toolbox) connect(ctx context.Context) error {
 			}
 			tools = append(tools, tool)
 		}
-		t.adopt(server, config.GetName()+"__", tools)
+		t.addServer(server, config.GetName()+"__", tools)
 	}
 	return nil
 }
@@ -93,7 +93,7 @@ func (t *toolbox) close() {
 	}
 }
 
-func (t *toolbox) adopt(server *expert.Server, prefix string, tools []*mcp.Tool) {
+func (t *toolbox) addServer(server *expert.Server, prefix string, tools []*mcp.Tool) {
 	t.servers = append(t.servers, server)
 	for _, tool := range tools {
 		schema, ok := tool.InputSchema.(map[string]any)
@@ -105,17 +105,17 @@ func (t *toolbox) adopt(server *expert.Server, prefix string, tools []*mcp.Tool)
 			schema["properties"] = map[string]any{}
 		}
 		t.add(prefix+tool.Name, tool.Description, schema, func(ctx context.Context, arguments json.RawMessage, room int) (string, error) {
-			limited, cancel := context.WithTimeout(ctx, defaultPatience)
+			limited, cancel := context.WithTimeout(ctx, toolTimeout)
 			defer cancel()
 			text, failed, err := server.Call(limited, tool.Name, arguments)
 			text = clip(t.redactor.String(text), room)
 			switch {
 			case ctx.Err() == nil && limited.Err() != nil:
-				return "", mistakef("the tool did not answer within %s", defaultPatience)
+				return "", toolErrorf("the tool did not answer within %s", toolTimeout)
 			case err != nil && prefix == "":
-				return "", errors.New(err.Error()) // The hub's trouble says nothing of this worker's availability.
+				return "", errors.New(err.Error()) // Unwrapped, so that a failure of the hub does not mark this worker unavailable.
 			case err == nil && failed:
-				return "", mistake(text)
+				return "", toolError(text)
 			}
 			return text, err
 		})
@@ -142,7 +142,7 @@ func (t *toolbox) call(ctx context.Context, call llm.Call, room int) (llm.Result
 	transcript := t.session.Transcript
 	transcript.Add(v1.TranscriptEntry_tool_call, call.Name+" "+call.Arguments)
 	text, err := t.dispatch(ctx, call, room)
-	wrong, failed := errors.AsType[mistake](err)
+	wrong, failed := errors.AsType[toolError](err)
 	if failed {
 		text = t.redactor.String(string(wrong))
 	} else if err != nil {
@@ -157,16 +157,16 @@ func (t *toolbox) call(ctx context.Context, call llm.Call, room int) (llm.Result
 
 func (t *toolbox) dispatch(ctx context.Context, call llm.Call, room int) (string, error) {
 	if call.Name == "" {
-		return "", mistake(`the call is not valid JSON of the form {"name": "NAME", "arguments": {...}}`)
+		return "", toolError(`the call is not valid JSON of the form {"name": "NAME", "arguments": {...}}`)
 	}
 	run := t.handlers[call.Name]
 	if run == nil {
-		return "", mistake(fault.Unknown("tool", call.Name, slices.Sorted(maps.Keys(t.handlers))))
+		return "", toolError(fault.Unknown("tool", call.Name, slices.Sorted(maps.Keys(t.handlers))))
 	}
 	arguments := []byte(cmp.Or(strings.TrimSpace(call.Arguments), "{}"))
 	var fields map[string]json.RawMessage
 	if err := json.Unmarshal(arguments, &fields); err != nil {
-		return "", mistakef("the arguments must be one JSON object, and are not (%v); call it again", err)
+		return "", toolErrorf("the arguments must be one JSON object, and are not (%v); call it again", err)
 	}
 	return run(ctx, arguments, room)
 }

@@ -47,17 +47,17 @@ type Client struct {
 	graphQL string
 	// app is nil for a token.
 	app *app
-	// bare sends no credential.
-	bare  *http.Client
-	turns *manners
+	// anonymous sends no credential.
+	anonymous *http.Client
+	transport *rateLimitTransport
 }
 
 // New returns a client without calling GitHub. Close it when done.
 func New(cfg Config) (_ *Client, err error) {
-	c := &Client{id: cfg.RepoID, bare: netguard.Client(cfg.Allowed)}
-	c.bare.Timeout = requestTime
+	c := &Client{id: cfg.RepoID, anonymous: netguard.Client(cfg.Allowed)}
+	c.anonymous.Timeout = requestTime
 	c.owner, c.name, _ = strings.Cut(cfg.Repo, "/")
-	c.turns = newManners(c.bare.Transport, cfg.Pace)
+	c.transport = newRateLimitTransport(c.anonymous.Transport, cfg.Pace)
 	root, err := apiURL(cfg.URL)
 	if err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func New(cfg Config) (_ *Client, err error) {
 }
 
 // Close drops the client's connections.
-func (c *Client) Close() { c.bare.CloseIdleConnections() }
+func (c *Client) Close() { c.anonymous.CloseIdleConnections() }
 
 // apiURL returns the root of the API of the GitHub at an address.
 func apiURL(address string) (string, error) {
@@ -103,7 +103,7 @@ func apiURL(address string) (string, error) {
 func (c *Client) signedIn(root string, token func(context.Context) (string, error)) (*gh.Client, error) {
 	client := &http.Client{
 		Timeout:   requestTime,
-		Transport: bearer{token, c.turns},
+		Transport: bearer{token, c.transport},
 		// A renamed repository redirects. The credential must not follow a redirect to another place.
 		CheckRedirect: func(next *http.Request, via []*http.Request) error {
 			if len(via) > maxRedirects || !strings.HasPrefix(next.URL.String(), root) {

@@ -93,7 +93,7 @@ func (c *Client) JobLog(ctx context.Context, job int64) (string, error) {
 	if err != nil {
 		return "", failed("read the job's log", err)
 	}
-	response, err := c.bare.Do(req)
+	response, err := c.anonymous.Do(req)
 	if err != nil {
 		return "", failed("read the job's log", err)
 	}

@@ -17,9 +17,9 @@ type answers func(*http.Request) *http.Response
 
 func (a answers) RoundTrip(r *http.Request) (*http.Response, error) { return a(r), nil }
 
-func try(m *manners, method string) error {
+func try(transport *rateLimitTransport, method string) error {
 	req, _ := http.NewRequest(method, "/never-sent", nil) //nolint:noctx // The transport is a function.
-	response, err := m.RoundTrip(req)
+	response, err := transport.RoundTrip(req)
 	if err == nil {
 		err = response.Body.Close()
 	}
@@ -41,16 +41,16 @@ func TestRateLimitsAreWaitedOut(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				sent := 0
-				m := newManners(answers(func(*http.Request) *http.Response {
+				transport := newRateLimitTransport(answers(func(*http.Request) *http.Response {
 					sent++
 					return &http.Response{StatusCode: c.status, Header: c.header(), Body: http.NoBody}
 				}), 0)
 				for i, want := range c.waits {
-					if limited, ok := errors.AsType[*Limited](try(m, http.MethodGet)); !ok || time.Until(limited.Until) != want {
+					if limited, ok := errors.AsType[*Limited](try(transport, http.MethodGet)); !ok || time.Until(limited.Until) != want {
 						t.Fatalf("got %v, want a wait of %s", limited, want)
 					}
 					<-time.After(want - time.Second)
-					if err := try(m, http.MethodPost); err == nil || sent != i+1 {
+					if err := try(transport, http.MethodPost); err == nil || sent != i+1 {
 						t.Fatalf("a request went out within the wait: %v", err)
 					}
 					<-time.After(time.Second)
@@ -62,12 +62,12 @@ func TestRateLimitsAreWaitedOut(t *testing.T) {
 
 func TestOnlyWritesAreSpaced(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m := newManners(answers(func(*http.Request) *http.Response {
+		transport := newRateLimitTransport(answers(func(*http.Request) *http.Response {
 			return &http.Response{StatusCode: http.StatusForbidden, Body: http.NoBody}
 		}), time.Second)
 		start := time.Now()
 		for _, method := range []string{"POST", "GET", "GET", "PATCH", "POST", "GET"} {
-			if err := try(m, method); err != nil {
+			if err := try(transport, method); err != nil {
 				t.Fatalf("a plain refusal was taken for a limit: %v", err)
 			}
 		}

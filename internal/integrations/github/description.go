@@ -9,7 +9,7 @@ import (
 )
 
 // describers holds the events that have their own wording. All others go to describeOther.
-var describers = map[string]func(*Delivery, node) gist{
+var describers = map[string]func(*Delivery, node) description{
 	"issues":                      describeIssue,
 	"pull_request":                describeIssue,
 	"issue_comment":               describeComment,
@@ -39,8 +39,8 @@ var describers = map[string]func(*Delivery, node) gist{
 	"gollum":                      describeWiki,
 }
 
-// gist is what a person would want to know of a delivery. Any part but the headline may be empty.
-type gist struct {
+// description is what a person would want to know of a delivery. Any part but the headline may be empty.
+type description struct {
 	// headline says who did what, and title what the thing is called.
 	headline, title string
 	// facts are lines that come before the text.
@@ -52,29 +52,29 @@ type gist struct {
 }
 
 // note adds a fact, unless its value is empty.
-func (g *gist) note(name string, values ...string) {
+func (desc *description) note(name string, values ...string) {
 	if value := strings.Join(values, ", "); value != "" {
-		g.facts = append(g.facts, name+": "+value)
+		desc.facts = append(desc.facts, name+": "+value)
 	}
 }
 
-func (g gist) writeTo(d *Delivery, p node) {
-	heading := g.headline
-	if g.title != "" {
-		heading += ": " + g.title
+func (desc description) writeTo(d *Delivery, p node) {
+	heading := desc.headline
+	if desc.title != "" {
+		heading += ": " + desc.title
 	}
 	d.Subject = oneLine(heading, maxLine)
 	if place := cmp.Or(d.Repo, p.name("organization.login")); place != "" {
 		d.Subject = "[" + place + "] " + d.Subject
 	}
-	d.URL = cmp.Or(g.url, p.link("repository.html_url"))
+	d.URL = cmp.Or(desc.url, p.link("repository.html_url"))
 	if d.Issue != nil {
-		g.number = int64(d.Issue.Number)
+		desc.number = int64(d.Issue.Number)
 	}
-	if g.number > 0 && d.Repo != "" {
-		d.Thread = fmt.Sprintf("%s#%d", strings.ToLower(d.Repo), g.number)
+	if desc.number > 0 && d.Repo != "" {
+		d.Thread = fmt.Sprintf("%s#%d", strings.ToLower(d.Repo), desc.number)
 	}
-	d.Body = phrase.Join("\n\n", phrase.Join("\n", d.Subject, phrase.Join("\n", g.facts...)), g.text, d.URL)
+	d.Body = phrase.Join("\n\n", phrase.Join("\n", d.Subject, phrase.Join("\n", desc.facts...)), desc.text, d.URL)
 }
 
 // did makes a headline about the sender from the parts that are not empty.

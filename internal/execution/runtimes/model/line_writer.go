@@ -9,48 +9,48 @@ import (
 	"wheelhouse/internal/execution/runtimes"
 )
 
-// lull is how long an unfinished line waits for its next word.
-const lull = time.Second
+// idleFlush is how long an unfinished line waits for its next word.
+const idleFlush = time.Second
 
-// live passes a reply to the transcript by whole lines. By the token, each word of a slow model would be an event.
-type live struct {
+// lineWriter passes a reply to the transcript by whole lines. Otherwise each word of a slow model would be an event.
+type lineWriter struct {
 	mu     sync.Mutex
 	stream *runtimes.Stream
 	line   []byte
 	timer  *time.Timer
 }
 
-func newLive(transcript *runtimes.Transcript) *live {
-	l := &live{stream: transcript.Stream(v1.TranscriptEntry_text)}
-	l.timer = time.AfterFunc(lull, l.flush)
+func newLineWriter(transcript *runtimes.Transcript) *lineWriter {
+	l := &lineWriter{stream: transcript.Stream(v1.TranscriptEntry_text)}
+	l.timer = time.AfterFunc(idleFlush, l.flush)
 	return l
 }
 
-func (l *live) Write(p []byte) (int, error) {
+func (l *lineWriter) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.line = append(l.line, p...)
 	if i := bytes.LastIndexByte(p, '\n'); i >= 0 {
 		l.pass(len(l.line) - len(p) + i + 1)
 	}
-	l.timer.Reset(lull)
+	l.timer.Reset(idleFlush)
 	return len(p), nil
 }
 
-func (l *live) flush() {
+func (l *lineWriter) flush() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.pass(len(l.line))
 }
 
-func (l *live) pass(n int) {
+func (l *lineWriter) pass(n int) {
 	if n > 0 {
 		_, _ = l.stream.Write(l.line[:n]) // It never fails.
 		l.line = l.line[n:]
 	}
 }
 
-func (l *live) end() {
+func (l *lineWriter) end() {
 	l.timer.Stop()
 	l.flush()
 	l.stream.End()

@@ -19,17 +19,17 @@ const (
 	imageTokens = 5000
 )
 
-// Gauge bounds the input tokens of a conversation's requests, given as JSON in any provider's format. No token is shorter
+// TokenEstimator bounds the input tokens of a conversation's requests, given as JSON in any provider's format. No token is shorter
 // than a byte, so a request's size is a bound, if a loose one. Once a request's exact count is known, the next is bounded by
 // that count and the size of its new parts. Content that the provider fetches for itself is beyond any bound.
 // The zero value is ready, and is safe for concurrent use.
-type Gauge struct {
+type TokenEstimator struct {
 	mu   sync.Mutex
-	last Reading
+	last Baseline
 }
 
-// Reading is what a gauge knows of the last request. Stored with a conversation, it keeps the bound tight on resuming.
-type Reading struct {
+// Baseline is what an estimator knows of the last request. Stored with a conversation, it keeps the bound tight on resuming.
+type Baseline struct {
 	Model  string `json:"model"`
 	Tokens int64  `json:"tokens"`
 	Bytes  int64  `json:"bytes"`
@@ -38,52 +38,52 @@ type Reading struct {
 }
 
 // Bound returns no fewer tokens than the request can count as.
-func (g *Gauge) Bound(request []byte) int64 {
-	last, kept, added := g.compare(request)
+func (e *TokenEstimator) Bound(request []byte) int64 {
+	last, kept, added := e.compare(request)
 	return requestFraming + min(last.Tokens, kept.bytes+kept.images*imageTokens) + added.bytes + added.images*imageTokens
 }
 
 // Estimate returns a cautious guess, for judging how full a context is. It is not a bound.
-func (g *Gauge) Estimate(request []byte) int64 {
-	last, kept, added := g.compare(request)
+func (e *TokenEstimator) Estimate(request []byte) int64 {
+	last, kept, added := e.compare(request)
 	return kept.bytes*last.Tokens/max(last.Bytes, 1) + added.bytes/3
 }
 
 // Observe records a request's exact input tokens, cached ones included.
-func (g *Gauge) Observe(request []byte, inputTokens int64) {
+func (e *TokenEstimator) Observe(request []byte, inputTokens int64) {
 	if inputTokens <= 0 {
 		return
 	}
 	model, parts := split(request)
-	reading := Reading{Model: model, Tokens: inputTokens, Parts: map[uint64]int{}}
+	baseline := Baseline{Model: model, Tokens: inputTokens, Parts: map[uint64]int{}}
 	for _, part := range parts {
-		reading.Parts[hash(part)]++
-		reading.Bytes += int64(len(part) + partFraming)
+		baseline.Parts[hash(part)]++
+		baseline.Bytes += int64(len(part) + partFraming)
 	}
-	g.Restore(reading)
+	e.Restore(baseline)
 }
 
-// Reading returns what Restore takes. Do not change it.
-func (g *Gauge) Reading() Reading {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.last
+// Baseline returns what Restore takes. Do not change it.
+func (e *TokenEstimator) Baseline() Baseline {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.last
 }
 
-// Restore replaces what the gauge knows.
-func (g *Gauge) Restore(reading Reading) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.last = reading
+// Restore replaces what the estimator knows.
+func (e *TokenEstimator) Restore(baseline Baseline) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.last = baseline
 }
 
 type size struct{ bytes, images int64 }
 
 // compare divides a request into what the last one had too, and what is new.
-func (g *Gauge) compare(request []byte) (last Reading, kept, added size) {
+func (e *TokenEstimator) compare(request []byte) (last Baseline, kept, added size) {
 	model, parts := split(request)
-	if last = g.Reading(); last.Model != model { // Another model may have another tokeniser.
-		last = Reading{}
+	if last = e.Baseline(); last.Model != model { // Another model may have another tokeniser.
+		last = Baseline{}
 	}
 	counted := maps.Clone(last.Parts)
 	for _, part := range parts {

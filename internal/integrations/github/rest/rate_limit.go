@@ -30,17 +30,17 @@ func (l *Limited) Error() string {
 	return "GitHub's rate limit holds until " + l.Until.UTC().Format("15:04:05 MST")
 }
 
-// manners is the transport that keeps to GitHub's rules: it waits out both rate limits, spaces writes, and repeats a
-// read with its ETag, which costs no quota if nothing has changed.
-type manners struct {
+// rateLimitTransport keeps to GitHub's rules. It fails with a *Limited while either rate limit holds, spaces writes,
+// and repeats a read with its ETag, which costs no quota if nothing has changed.
+type rateLimitTransport struct {
 	next  http.RoundTripper
 	pace  time.Duration
 	pages *lru.Cache[string, page]
 
 	mu               sync.Mutex
 	until, nextWrite time.Time
-	// strikes counts refusals in a row that named no time.
-	strikes int
+	// refusals counts refusals in a row that named no time.
+	refusals int
 }
 
 type page struct {
@@ -48,15 +48,15 @@ type page struct {
 	body   []byte
 }
 
-func newManners(next http.RoundTripper, pace time.Duration) *manners {
+func newRateLimitTransport(next http.RoundTripper, pace time.Duration) *rateLimitTransport {
 	pages, _ := lru.New[string, page](cachedPages) // Only a size below one fails.
-	return &manners{next: next, pace: pace, pages: pages}
+	return &rateLimitTransport{next: next, pace: pace, pages: pages}
 }
 
-func (m *manners) RoundTrip(req *http.Request) (*http.Response, error) {
+func (t *rateLimitTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	isRead := req.Method == http.MethodGet
-	// A claim waits for its token, which is no content.
-	wait, err := m.turn(!isRead && !strings.HasSuffix(req.URL.Path, "/access_tokens"))
+	// Making a token creates no content, and a worker's claim waits for it, so it is not spaced like other writes.
+	wait, err := t.schedule(!isRead && !strings.HasSuffix(req.URL.Path, "/access_tokens"))
 	if err != nil {
 		return nil, err
 	}
@@ -65,11 +65,11 @@ func (m *manners) RoundTrip(req *http.Request) (*http.Response, error) {
 	case <-req.Context().Done():
 		return nil, req.Context().Err()
 	}
-	known, isKnown := m.pages.Get(req.URL.String())
+	known, isKnown := t.pages.Get(req.URL.String())
 	if isRead && isKnown {
 		req.Header.Set("If-None-Match", known.header.Get("ETag")) // The request is bearer's own copy.
 	}
-	response, err := m.next.RoundTrip(req)
+	response, err := t.next.RoundTrip(req)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (m *manners) RoundTrip(req *http.Request) (*http.Response, error) {
 	if _ = response.Body.Close(); err != nil {
 		return nil, err
 	}
-	if err := m.heed(response, body); err != nil {
+	if err := t.recordLimits(response, body); err != nil {
 		return nil, err
 	}
 	switch {
@@ -85,32 +85,32 @@ func (m *manners) RoundTrip(req *http.Request) (*http.Response, error) {
 		response.StatusCode, body = http.StatusOK, known.body
 		response.Header["Link"] = known.header["Link"]
 	case isRead && response.StatusCode == http.StatusOK && response.Header.Get("ETag") != "" && len(body) <= largestPage && !mayGrow(response, body):
-		m.pages.Add(req.URL.String(), page{response.Header.Clone(), body})
+		t.pages.Add(req.URL.String(), page{response.Header.Clone(), body})
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	return response, nil
 }
 
-// turn returns how long a request must wait.
-func (m *manners) turn(spaced bool) (time.Duration, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+// schedule returns how long a request must wait, or a *Limited while a rate limit holds.
+func (t *rateLimitTransport) schedule(spaced bool) (time.Duration, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	now := time.Now()
-	if now.Before(m.until) {
-		return 0, &Limited{m.until}
+	if now.Before(t.until) {
+		return 0, &Limited{t.until}
 	}
 	if !spaced {
 		return 0, nil
 	}
-	wait := max(0, m.nextWrite.Sub(now))
-	m.nextWrite = now.Add(wait + m.pace)
+	wait := max(0, t.nextWrite.Sub(now))
+	t.nextWrite = now.Add(wait + t.pace)
 	return wait, nil
 }
 
-// heed notes what a response says of the limits, and returns a *Limited if one refused the request.
-func (m *manners) heed(response *http.Response, body []byte) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+// recordLimits notes what a response says of the limits, and returns a *Limited if one refused the request.
+func (t *rateLimitTransport) recordLimits(response *http.Response, body []byte) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	now, header := time.Now(), response.Header
 	refused := response.StatusCode == http.StatusTooManyRequests || response.StatusCode == http.StatusForbidden
 	retryTime := retryafter.Parse(header, now)
@@ -122,16 +122,16 @@ func (m *manners) heed(response *http.Response, body []byte) error {
 	case header.Get("X-Ratelimit-Remaining") == "0" && noReset == nil:
 		pause = time.Unix(reset, 0).Sub(now)
 	case response.StatusCode == http.StatusTooManyRequests || refused && bytes.Contains(bytes.ToLower(body), []byte("rate limit")):
-		pause = retry.Backoff{First: time.Minute, Longest: longestPause}.Pause(m.strikes)
-		m.strikes++
+		pause = retry.Backoff{First: time.Minute, Longest: longestPause}.Pause(t.refusals)
+		t.refusals++
 	default:
-		m.strikes = 0
+		t.refusals = 0
 		return nil
 	}
-	if m.until = now.Add(min(max(pause, time.Second), longestPause)); !refused {
+	if t.until = now.Add(min(max(pause, time.Second), longestPause)); !refused {
 		return nil
 	}
-	return &Limited{m.until}
+	return &Limited{t.until}
 }
 
 // mayGrow reports whether a response is a list's last page and full: it can gain a next page without changing its ETag.

@@ -14,27 +14,27 @@ const (
 	closeCall = "</tool_call>"
 )
 
-// spell rewrites a request for a model that has no native tools.
-func spell(request Request) Request {
+// withTextTools rewrites a request for a model that has no native tools.
+func withTextTools(request Request) Request {
 	var system strings.Builder
 	system.WriteString(request.System + "# Tools\nTo call a tool, write this and stop. Its result comes in the next message.\n" +
 		openCall + `{"name": "NAME", "arguments": {"KEY": "VALUE"}}` + closeCall + "\nThe tools are:\n")
 	for _, tool := range request.Tools {
 		fmt.Fprintf(&system, "- %s: %s Arguments: %s\n", tool.Name, tool.Description, tool.Schema)
 	}
-	spelt := Request{System: system.String()}
+	rewritten := Request{System: system.String()}
 	for _, message := range request.Messages {
 		var text strings.Builder
 		for _, result := range message.Results {
-			fmt.Fprintf(&text, "Result of %s:\n%s\n", result.Name, agent.Data(result.marked()))
+			fmt.Fprintf(&text, "Result of %s:\n%s\n", result.Name, agent.Data(result.textWithStatus()))
 		}
 		text.WriteString(message.Text)
 		for _, call := range message.Calls {
 			fmt.Fprintf(&text, "\n%s{\"name\": %q, \"arguments\": %s}%s", openCall, call.Name, call.argumentObject(), closeCall)
 		}
-		spelt.Messages = append(spelt.Messages, Message{Role: message.Role, Text: strings.TrimSpace(text.String())})
+		rewritten.Messages = append(rewritten.Messages, Message{Role: message.Role, Text: strings.TrimSpace(text.String())})
 	}
-	return spelt
+	return rewritten
 }
 
 // findCalls takes calls out of a reply's text. Small models write them there even when they have native tools. Unless the

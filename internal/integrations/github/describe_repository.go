@@ -29,10 +29,10 @@ func firstLine(text string) string {
 	return oneLine(line, maxName)
 }
 
-func describePush(d *Delivery, p node) gist {
+func describePush(d *Delivery, p node) description {
 	ref := strings.NewReplacer("refs/heads/", "branch ", "refs/tags/", "tag ").Replace(p.name("ref"))
 	if p.is("deleted") {
-		return gist{headline: d.did("deleted", ref)}
+		return description{headline: d.did("deleted", ref)}
 	}
 	commits, total := listed(p, "commits", func(commit node) string {
 		return phrase.Join(" ", commit.commit("id"), firstLine(commit.text("message")), prefixed("by", commit.name("author.username", "author.name")))
@@ -47,15 +47,15 @@ func describePush(d *Delivery, p node) gist {
 	if p.is("created") {
 		ref = "the new " + ref
 	}
-	return gist{headline: d.did(verb, ref), title: firstLine(p.text("head_commit.message")), text: commits, url: p.link("compare")}
+	return description{headline: d.did(verb, ref), title: firstLine(p.text("head_commit.message")), text: commits, url: p.link("compare")}
 }
 
 // describeRef describes the events create and delete.
-func describeRef(d *Delivery, p node) gist {
-	return gist{headline: d.did(d.Event+"d", p.name("ref_type"), p.name("ref"))}
+func describeRef(d *Delivery, p node) description {
+	return description{headline: d.did(d.Event+"d", p.name("ref_type"), p.name("ref"))}
 }
 
-func describeRelease(d *Delivery, p node) gist {
+func describeRelease(d *Delivery, p node) description {
 	release, kind, verb := p.at("release"), "release", d.verb()
 	if release.is("draft") {
 		kind = "draft release"
@@ -65,7 +65,7 @@ func describeRelease(d *Delivery, p node) gist {
 	if d.Action == "prereleased" || d.Action == "released" {
 		verb = "made"
 	}
-	return gist{
+	return description{
 		headline: d.did(verb, kind, release.name("tag_name")),
 		title:    release.line("name"),
 		text:     release.text("body"),
@@ -73,16 +73,16 @@ func describeRelease(d *Delivery, p node) gist {
 	}
 }
 
-func describePing(d *Delivery, p node) gist {
-	g := gist{headline: "GitHub tested the webhook", text: p.text("zen")}
-	g.note("Events", p.names("hook.events", "name")...)
-	g.note("Set up by", d.Sender)
-	return g
+func describePing(d *Delivery, p node) description {
+	desc := description{headline: "GitHub tested the webhook", text: p.text("zen")}
+	desc.note("Events", p.names("hook.events", "name")...)
+	desc.note("Set up by", d.Sender)
+	return desc
 }
 
-func describeInstallation(d *Delivery, p node) gist {
+func describeInstallation(d *Delivery, p node) description {
 	app := phrase.Join(" ", "the app", quoted(p.name("installation.app_slug")), prefixed("for", p.name("installation.account.login")))
-	deed := cmp.Or(map[string]string{
+	verb := cmp.Or(map[string]string{
 		"created":                  "installed",
 		"deleted":                  "uninstalled",
 		"suspend":                  "suspended",
@@ -96,22 +96,22 @@ func describeInstallation(d *Delivery, p node) gist {
 		path += "_" + d.Action
 	}
 	repos, _ := listed(p, path, func(repo node) string { return repo.name("full_name") })
-	return gist{headline: d.did(deed, app), text: repos, url: p.link("installation.html_url")}
+	return description{headline: d.did(verb, app), text: repos, url: p.link("installation.html_url")}
 }
 
 // describeStar also describes the event watch, which despite its name is sent for a star.
-func describeStar(d *Delivery, _ node) gist {
+func describeStar(d *Delivery, _ node) description {
 	if d.Action == "deleted" {
-		return gist{headline: d.did("unstarred the repository")}
+		return description{headline: d.did("unstarred the repository")}
 	}
-	return gist{headline: d.did("starred the repository")}
+	return description{headline: d.did("starred the repository")}
 }
 
-func describeFork(d *Delivery, p node) gist {
-	return gist{headline: d.did("forked the repository", prefixed("as", p.name("forkee.full_name"))), url: p.link("forkee.html_url")}
+func describeFork(d *Delivery, p node) description {
+	return description{headline: d.did("forked the repository", prefixed("as", p.name("forkee.full_name"))), url: p.link("forkee.html_url")}
 }
 
-func describeWiki(d *Delivery, p node) gist {
+func describeWiki(d *Delivery, p node) description {
 	pages, total := listed(p, "pages", func(page node) string { return phrase.Join(" ", page.name("action"), quoted(page.name("title"))) })
-	return gist{headline: d.did("changed", counted(total, "wiki page", "wiki pages")), text: pages, url: p.link("pages.0.html_url")}
+	return description{headline: d.did("changed", counted(total, "wiki page", "wiki pages")), text: pages, url: p.link("pages.0.html_url")}
 }

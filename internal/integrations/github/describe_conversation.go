@@ -11,47 +11,47 @@ import (
 // hunkLines is how many lines of the diff are quoted above a review comment.
 const hunkLines = 8
 
-// topic names the issue, pull request, discussion or commit of a payload, and starts a gist with its title and link.
-func topic(d *Delivery, p node) (string, gist) {
+// topic names the issue, pull request, discussion or commit of a payload, and starts a description with its title and link.
+func topic(d *Delivery, p node) (string, description) {
 	if d.Issue != nil {
 		kind := "issue"
 		if d.Issue.PullRequest {
 			kind = "pull request"
 		}
-		return fmt.Sprintf("%s #%d", kind, d.Issue.Number), gist{title: d.Issue.Title, url: d.Issue.URL}
+		return fmt.Sprintf("%s #%d", kind, d.Issue.Number), description{title: d.Issue.Title, url: d.Issue.URL}
 	}
 	if number := p.number("discussion.number"); number > 0 {
 		return fmt.Sprintf("discussion #%d", number),
-			gist{title: p.line("discussion.title"), url: p.link("discussion.html_url"), number: number}
+			description{title: p.line("discussion.title"), url: p.link("discussion.html_url"), number: number}
 	}
-	return cmp.Or(prefixed("commit", p.commit("comment.commit_id")), "an issue"), gist{}
+	return cmp.Or(prefixed("commit", p.commit("comment.commit_id")), "an issue"), description{}
 }
 
-func describeIssue(d *Delivery, p node) gist {
-	what, g := topic(d, p)
-	g.headline = d.did(deed(d, p, what))
+func describeIssue(d *Delivery, p node) description {
+	what, desc := topic(d, p)
+	desc.headline = d.did(actionPhrase(d, p, what))
 	pull := p.at("pull_request")
 	if head, base := pull.name("head.ref"), pull.name("base.ref"); head != "" && base != "" {
-		g.note("Branch", phrase.Join(" ", head, prefixed("at", pull.commit("head.sha")), "into", base))
+		desc.note("Branch", phrase.Join(" ", head, prefixed("at", pull.commit("head.sha")), "into", base))
 	}
 	if pull.is("draft") {
-		g.note("Draft", "yes")
+		desc.note("Draft", "yes")
 	}
 	if author := p.name("issue.user.login", "pull_request.user.login"); author != d.Sender {
-		g.note("Author", author)
+		desc.note("Author", author)
 	}
 	if d.Issue != nil {
-		g.note("Labels", d.Issue.Labels...)
-		g.text = d.Issue.Body
+		desc.note("Labels", d.Issue.Labels...)
+		desc.text = d.Issue.Body
 	}
-	g.note("Title before", p.line("changes.title.from"))
-	g.note("Moved from", p.link("changes.old_issue.html_url"))
-	g.note("Moved to", p.link("changes.new_issue.html_url"))
-	return g
+	desc.note("Title before", p.line("changes.title.from"))
+	desc.note("Moved from", p.link("changes.old_issue.html_url"))
+	desc.note("Moved to", p.link("changes.new_issue.html_url"))
+	return desc
 }
 
-// deed says what the sender did to an issue, a pull request or a discussion.
-func deed(d *Delivery, p node, what string) string {
+// actionPhrase says what the sender did to an issue, a pull request or a discussion.
+func actionPhrase(d *Delivery, p node, what string) string {
 	assignee := cmp.Or(p.name("assignee.login"), "somebody")
 	reviewer := cmp.Or(p.name("requested_reviewer.login", "requested_team.name"), "somebody")
 	milestone := phrase.Join(" ", "the milestone", quoted(p.name("milestone.title")))
@@ -96,29 +96,29 @@ func deed(d *Delivery, p node, what string) string {
 	return d.verb() + " " + what
 }
 
-func describeDiscussion(d *Delivery, p node) gist {
-	what, g := topic(d, p)
-	g.headline = d.did(deed(d, p, what))
-	g.note("Category", p.name("discussion.category.name"))
-	g.text = p.text("answer.body", "discussion.body")
-	g.url = cmp.Or(p.link("answer.html_url"), g.url)
-	return g
+func describeDiscussion(d *Delivery, p node) description {
+	what, desc := topic(d, p)
+	desc.headline = d.did(actionPhrase(d, p, what))
+	desc.note("Category", p.name("discussion.category.name"))
+	desc.text = p.text("answer.body", "discussion.body")
+	desc.url = cmp.Or(p.link("answer.html_url"), desc.url)
+	return desc
 }
 
-func describeComment(d *Delivery, p node) gist {
-	what, g := topic(d, p)
+func describeComment(d *Delivery, p node) description {
+	what, desc := topic(d, p)
 	comment := p.at("comment")
-	g.headline = d.did("commented on", what)
+	desc.headline = d.did("commented on", what)
 	if d.Action != "created" {
-		g.headline = d.did(d.verb(), "a comment on", what)
+		desc.headline = d.did(d.verb(), "a comment on", what)
 	}
 	if author := comment.name("user.login"); author != d.Sender {
-		g.note("Comment by", author)
+		desc.note("Comment by", author)
 	}
-	g.note("File", place(comment))
-	g.text = phrase.Join("\n\n", hunk(comment), comment.text("body"))
-	g.url = cmp.Or(comment.link("html_url"), g.url)
-	return g
+	desc.note("File", place(comment))
+	desc.text = phrase.Join("\n\n", hunk(comment), comment.text("body"))
+	desc.url = cmp.Or(comment.link("html_url"), desc.url)
+	return desc
 }
 
 // place gives the file and line that a comment is about.
@@ -140,32 +140,32 @@ func hunk(comment node) string {
 	return "> " + strings.Join(lines[max(0, len(lines)-hunkLines):], "\n> ")
 }
 
-func describeReview(d *Delivery, p node) gist {
-	what, g := topic(d, p)
+func describeReview(d *Delivery, p node) description {
+	what, desc := topic(d, p)
 	review := p.at("review")
 	switch state := strings.ToLower(review.name("state")); {
 	case d.Action != "submitted":
-		g.headline = d.did(d.verb(), "a review of", what)
-		g.note("Review by", review.name("user.login"))
+		desc.headline = d.did(d.verb(), "a review of", what)
+		desc.note("Review by", review.name("user.login"))
 	case state == "approved":
-		g.headline = d.did("approved", what)
+		desc.headline = d.did("approved", what)
 	case state == "changes_requested":
-		g.headline = d.did("requested changes to", what)
+		desc.headline = d.did("requested changes to", what)
 	default:
-		g.headline = d.did("reviewed", what)
+		desc.headline = d.did("reviewed", what)
 	}
-	g.note("Commit", review.commit("commit_id"))
-	g.text = review.text("body")
-	g.url = cmp.Or(review.link("html_url"), g.url)
-	return g
+	desc.note("Commit", review.commit("commit_id"))
+	desc.text = review.text("body")
+	desc.url = cmp.Or(review.link("html_url"), desc.url)
+	return desc
 }
 
-func describeReviewThread(d *Delivery, p node) gist {
-	what, g := topic(d, p)
+func describeReviewThread(d *Delivery, p node) description {
+	what, desc := topic(d, p)
 	comment := p.at("thread.comments.0")
-	g.headline = d.did(d.verb(), "a review thread on", what)
-	g.note("File", place(comment))
-	g.text = comment.text("body")
-	g.url = cmp.Or(comment.link("html_url"), g.url)
-	return g
+	desc.headline = d.did(d.verb(), "a review thread on", what)
+	desc.note("File", place(comment))
+	desc.text = comment.text("body")
+	desc.url = cmp.Or(comment.link("html_url"), desc.url)
+	return desc
 }

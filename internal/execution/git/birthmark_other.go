@@ -1,5 +1,0 @@
-//go:build !linux
-
-package git
-
-func birthmark(string) string { return "" }

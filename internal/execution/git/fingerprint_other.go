@@ -1,0 +1,5 @@
+//go:build !linux
+
+package git
+
+func folderFingerprint(string) string { return "" }
