@@ -80,7 +80,9 @@ func (m Memory) PutConversation(ctx context.Context, content []byte) error {
 }
 
 func (m Memory) fingerprint() []byte {
-	trigger, model, worker := m.Assignment.GetTrigger(), m.Assignment.GetModel(), m.Assignment.GetWorker()
+	trigger := m.Assignment.GetTrigger()
+	model := m.Assignment.GetModel()
+	worker := m.Assignment.GetWorker()
 	return fmt.Appendf(nil, "%x\n", sha256.Sum256(fmt.Appendf(nil, "%q %T", []string{
 		trigger.GetRole().GetName(), trigger.GetRole().GetDescription(), trigger.GetIdentity(),
 		model.GetProvider().String(), model.GetName(), model.GetId(), model.GetUrl(),

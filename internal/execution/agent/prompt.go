@@ -81,7 +81,8 @@ type promptBuilder struct{ strings.Builder }
 
 // section adds nothing if the body is blank.
 func (p *promptBuilder) section(heading, body string) {
-	if body = strings.TrimSpace(body); body == "" {
+	body = strings.TrimSpace(body)
+	if body == "" {
 		return
 	}
 	if heading != "" {

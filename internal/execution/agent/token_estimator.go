@@ -82,7 +82,8 @@ type size struct{ bytes, images int64 }
 // compare divides a request into what the last one had too, and what is new.
 func (e *TokenEstimator) compare(request []byte) (last Baseline, kept, added size) {
 	model, parts := split(request)
-	if last = e.Baseline(); last.Model != model { // Another model may have another tokeniser.
+	last = e.Baseline()
+	if last.Model != model { // Another model may have another tokeniser.
 		last = Baseline{}
 	}
 	counted := maps.Clone(last.Parts)

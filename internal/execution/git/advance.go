@@ -15,7 +15,8 @@ func (m *Mirror) Advance(ctx context.Context, origin Origin, branch, commit stri
 	to := m.destination(origin)
 	tips, err := to.tips(ctx, branch)
 	if old := tips[branch].commit; err == nil && old != commit {
-		if err = ErrMoved; old != "" && m.Descends(ctx, commit, old) {
+		err = ErrMoved
+		if old != "" && m.Descends(ctx, commit, old) {
 			err = to.put(ctx, branch, old, old, commit)
 		}
 	}

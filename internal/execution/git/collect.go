@@ -142,7 +142,8 @@ type limitedWriter struct {
 }
 
 func (w *limitedWriter) Write(p []byte) (int, error) {
-	if w.room -= int64(len(p)); w.room >= 0 && w.err == nil {
+	w.room -= int64(len(p))
+	if w.room >= 0 && w.err == nil {
 		_, w.err = w.out.Write(p)
 	}
 	return len(p), nil

@@ -34,7 +34,8 @@ func Display(text string) string {
 func (e *commandError) Error() string {
 	var lines []string
 	for line := range strings.Lines(e.stderr) {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "hint:") {
+		line = strings.TrimSpace(line)
+		if line != "" && !strings.HasPrefix(line, "hint:") {
 			lines = append(lines, strings.TrimPrefix(strings.TrimPrefix(line, "fatal: "), "error: "))
 		}
 	}
@@ -54,7 +55,11 @@ func run(ctx context.Context, command launcher.Command) (string, error) {
 func runPlumbing(ctx context.Context, command launcher.Command, owned bool) (string, error) {
 	return runWith(ctx, func(ctx context.Context, c launcher.Command) (launcher.Exit, error) {
 		cmd := exec.CommandContext(ctx, "git", c.Args[1:]...)
-		cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, c.Env, c.Stdin, c.Stdout, c.Stderr
+		cmd.Dir = c.Dir
+		cmd.Env = c.Env
+		cmd.Stdin = c.Stdin
+		cmd.Stdout = c.Stdout
+		cmd.Stderr = c.Stderr
 		// Git removes its lock files when interrupted, and not when killed.
 		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 		cmd.WaitDelay = 5 * time.Second

@@ -137,7 +137,8 @@ func (m *Mirror) pack(ctx context.Context, base, commit string) (*os.File, error
 		commit += "\n^" + base
 	}
 	command.Stdin, command.Stdout = strings.NewReader(commit+"\n"), pack
-	if _, err = runPlumbing(ctx, command, false); err == nil {
+	_, err = runPlumbing(ctx, command, false)
+	if err == nil {
 		_, err = pack.Seek(0, io.SeekStart)
 	}
 	if err != nil {

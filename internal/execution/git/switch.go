@@ -53,7 +53,8 @@ func (m *Mirror) Switch(ctx context.Context, c Copy, held *Contents, base, commi
 			return nil, err
 		}
 		for _, change := range changes {
-			if changed = append(changed, change.Path); path.Base(change.Path) == ".gitattributes" {
+			changed = append(changed, change.Path)
+			if path.Base(change.Path) == ".gitattributes" {
 				return nil, errors.New("the files were checked out under other attributes")
 			}
 		}
@@ -61,7 +62,8 @@ func (m *Mirror) Switch(ctx context.Context, c Copy, held *Contents, base, commi
 	held.commit = commit
 	err = m.rewriteGitDir(ctx, c, held, base)
 	if err == nil && (filesGone || len(changed) > 0) {
-		if _, err = run(ctx, c.command("git", "read-tree", "--reset", "-u", "HEAD")); err == nil {
+		_, err = run(ctx, c.command("git", "read-tree", "--reset", "-u", "HEAD"))
+		if err == nil {
 			err = held.readIndex(c)
 		}
 	}
@@ -73,7 +75,9 @@ func (m *Mirror) Switch(ctx context.Context, c Copy, held *Contents, base, commi
 
 // rewriteGitDir writes .git afresh. It keeps the packs that hold a part of the commit's own history, and no object of other work's.
 func (m *Mirror) rewriteGitDir(ctx context.Context, c Copy, held *Contents, base string) error {
-	dotGit, packs, spare := filepath.Join(c.Dir, ".git"), filepath.Join(c.Dir, packFolder), c.Dir+"-packs"
+	dotGit := filepath.Join(c.Dir, ".git")
+	packs := filepath.Join(c.Dir, packFolder)
+	spare := c.Dir + "-packs"
 	defer os.RemoveAll(spare)
 	if os.Rename(packs, spare) != nil || !m.packsReusable(ctx, held, spare) {
 		// The base is packed apart, since the next commit is likely to be made from it too.
@@ -89,7 +93,8 @@ func (m *Mirror) rewriteGitDir(ctx context.Context, c Copy, held *Contents, base
 	for _, name := range held.packs {
 		err = errors.Join(err, os.Rename(filepath.Join(spare, name), filepath.Join(packs, name)))
 	}
-	if err = errors.Join(err, os.WriteFile(filepath.Join(dotGit, "index"), held.index, 0o600)); err != nil || c.Sandbox == nil {
+	err = errors.Join(err, os.WriteFile(filepath.Join(dotGit, "index"), held.index, 0o600))
+	if err != nil || c.Sandbox == nil {
 		return err
 	}
 	return launcher.Own(dotGit)

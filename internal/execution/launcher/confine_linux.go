@@ -38,7 +38,8 @@ func startCommand(req request) (pid int, err error) {
 	}
 	onSpareThread(func() {
 		var attr *syscall.SysProcAttr
-		if attr, err = confineThread(req, g); err == nil && !req.Probe {
+		attr, err = confineThread(req, g)
+		if err == nil && !req.Probe {
 			pid, err = fork(req, attr)
 		}
 	})

@@ -96,7 +96,8 @@ func (g *grants) resolve(path string) (string, error) {
 		if err != nil {
 			return "", errors.Unwrap(err)
 		}
-		if followed++; followed > maxLinks {
+		followed++
+		if followed > maxLinks {
 			return "", syscall.ELOOP
 		}
 		g.links[next] = target

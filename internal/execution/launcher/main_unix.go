@@ -165,7 +165,8 @@ func fork(req request, attr *syscall.SysProcAttr) (int, error) {
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, SysProcAttr: attr,
 	}
 	var err error
-	if cmd.Path, err = lookPath(req.Args[0], req.Env); err == nil {
+	cmd.Path, err = lookPath(req.Args[0], req.Env)
+	if err == nil {
 		err = cmd.Start()
 	}
 	hint := ""

@@ -38,7 +38,9 @@ func portRules(s *Sandbox) (*os.File, error) {
 			return nil, err
 		}
 		_ = lastPorts.ruleset.Close() // At first there is none.
-		lastPorts.denied, lastPorts.ruleset, lastPorts.uses = slices.Clone(s.DenyPorts), ruleset, 0
+		lastPorts.denied = slices.Clone(s.DenyPorts)
+		lastPorts.ruleset = ruleset
+		lastPorts.uses = 0
 	}
 	lastPorts.uses++
 	fd, err := unix.FcntlInt(lastPorts.ruleset.Fd(), unix.F_DUPFD_CLOEXEC, 0)
@@ -55,7 +57,8 @@ func allowOtherPorts(denied []int) (*os.File, error) {
 	}
 	allow := ll.NetPortAttr{AllowedAccess: ll.AccessNetConnectTCP}
 	for port := range 65536 {
-		if allow.Port = uint64(port); !slices.Contains(denied, port) {
+		allow.Port = uint64(port)
+		if !slices.Contains(denied, port) {
 			if err := ll.LandlockAddNetPortRule(ruleset, &allow, 0); err != nil {
 				_ = unix.Close(ruleset)
 				return nil, fmt.Errorf("allow port %d: %w", port, err)

@@ -37,10 +37,12 @@ func Start(ctx context.Context, c Command) (*Process, error) {
 	req := request{Args: c.Args, Env: c.Env, Dir: c.Dir}
 	if c.Sandbox != nil {
 		var err error
-		if req.Sandbox, err = c.Sandbox.withDefaults(); err != nil {
+		req.Sandbox, err = c.Sandbox.withDefaults()
+		if err != nil {
 			return nil, err
 		}
-		if req.View, err = support(); err != nil {
+		req.View, err = support()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -69,7 +71,8 @@ func launch(ctx context.Context, c Command, req request) (*Process, error) {
 	if err != nil {
 		return nil, fmt.Errorf("deny ports: %w", err)
 	}
-	if req.Ports = ports != nil; req.Ports {
+	req.Ports = ports != nil
+	if req.Ports {
 		defer ports.Close()
 	}
 	h, err := spawn(c, req.View, ports)
@@ -81,7 +84,8 @@ func launch(ctx context.Context, c Command, req request) (*Process, error) {
 	release := context.AfterFunc(ctx, p.stop)
 
 	var first started
-	if err = gob.NewEncoder(h.control).Encode(req); err == nil {
+	err = gob.NewEncoder(h.control).Encode(req)
+	if err == nil {
 		err = h.answers.Decode(&first)
 	}
 	go func() {
@@ -106,7 +110,8 @@ func launch(ctx context.Context, c Command, req request) (*Process, error) {
 		}
 		err = fmt.Errorf("the launcher ended without an answer: %w", err)
 	}
-	if p.Stop(); p.err != nil {
+	p.Stop()
+	if p.err != nil {
 		return nil, p.err
 	}
 	return nil, err

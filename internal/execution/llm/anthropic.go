@@ -168,7 +168,8 @@ func assemble(reply *Reply, blocks []anthropicBlock) {
 	for _, block := range blocks {
 		switch block.Type {
 		case "text":
-			if reply.Text += block.Text; strings.TrimSpace(block.Text) != "" {
+			reply.Text += block.Text
+			if strings.TrimSpace(block.Text) != "" {
 				content = append(content, object{"type": block.Type, "text": block.Text})
 			}
 		case "tool_use":

@@ -108,7 +108,8 @@ func (o *ollama) read(response *http.Response, reply *Reply, live io.Writer) err
 		reply.began = true
 		reply.Text += line.Message.Content
 		_, _ = io.WriteString(live, line.Message.Content)
-		if thought.WriteString(line.Message.Thinking); thought.Len() > 0 {
+		thought.WriteString(line.Message.Thinking)
+		if thought.Len() > 0 {
 			reply.reasoning = object{"thinking": thought.String()}
 		}
 		for _, call := range line.Message.ToolCalls {

@@ -47,7 +47,8 @@ func (c *call) relay(ctx context.Context, w http.ResponseWriter, response *http.
 		line := lines.Bytes()
 		if data, ok := bytes.CutPrefix(line, []byte("data:")); ok && !settled {
 			c.config.API.read(&seen, data)
-			if settled = seen.ended || seen.failure != nil; settled && !c.conclude(ctx, seen, response.Header) {
+			settled = seen.ended || seen.failure != nil
+			if settled && !c.conclude(ctx, seen, response.Header) {
 				line = c.redacted(line)
 			}
 		}

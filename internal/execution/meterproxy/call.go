@@ -52,7 +52,8 @@ func (p *Proxy) call(w http.ResponseWriter, r *http.Request) {
 
 	c := &call{Proxy: p}
 	var err error
-	if c.body, c.output, err = p.admit(http.MaxBytesReader(w, r.Body, maxBodyBytes)); err != nil {
+	c.body, c.output, err = p.admit(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+	if err != nil {
 		p.record(&Rejection{Detail: "the metering proxy refused a call: " + err.Error()})
 		refuse(w, http.StatusBadRequest, err.Error())
 		return
@@ -78,7 +79,8 @@ func (c *call) reserve(ctx context.Context) (err error) {
 	if over {
 		return &Rejection{Detail: fmt.Sprintf("the worker did not finish within its max_steps of %d model calls", c.config.MaxCalls)}
 	}
-	if c.credential, err = c.config.Credential(); err == nil {
+	c.credential, err = c.config.Credential()
+	if err == nil {
 		c.reservation, err = c.config.Meter.Reserve(ctx, c.config.Estimator.Bound(c.body), c.output)
 	}
 	if err != nil {

@@ -65,7 +65,8 @@ func classify(status int, header http.Header, body []byte, now time.Time) error 
 	default: // A refused key, an unknown model or a redirect.
 		outage.lasting = true
 	}
-	if outage.Reset = retryTime(header, now); report.Error.ResetsAt > 0 {
+	outage.Reset = retryTime(header, now)
+	if report.Error.ResetsAt > 0 {
 		outage.Reset = time.Unix(report.Error.ResetsAt, 0)
 	}
 	outage.lasting = outage.lasting || outage.Reset.After(now.Add(longestWait))

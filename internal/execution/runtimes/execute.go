@@ -64,7 +64,9 @@ func Execute(ctx context.Context, runtime Runtime, session *Session) Result {
 	case overBudget:
 		result.Outcome, result.Detail = v1.Result_over_budget, err.Error()
 	case isUnavailable:
-		result.Outcome, result.Detail, result.Reset = v1.Result_unavailable, err.Error(), unavailable.Reset
+		result.Outcome = v1.Result_unavailable
+		result.Detail = err.Error()
+		result.Reset = unavailable.Reset
 	case limited.Err() != nil:
 		result.Outcome, result.Detail = v1.Result_timed_out, fmt.Sprintf("the worker did not finish within its timeout of %s", timeout)
 	case ownFault:

@@ -134,7 +134,8 @@ func (t *Transcript) flush() {
 	size := 0
 	for i, e := range waiting {
 		batch = append(batch, &v1.TranscriptEntry{Kind: e.kind, Body: e.body.String()})
-		if size += e.body.Len(); i == len(waiting)-1 || len(batch) == batchEntries || size >= batchBytes {
+		size += e.body.Len()
+		if i == len(waiting)-1 || len(batch) == batchEntries || size >= batchBytes {
 			t.send(batch)
 			batch, size = nil, 0
 		}

@@ -32,7 +32,8 @@ type application struct {
 
 // choosePort prefers the PORT that a task's check is given, since a shell may already have put that into a URL.
 func (a *application) choosePort() error {
-	if a.port = os.Getenv("PORT"); a.command == "" {
+	a.port = os.Getenv("PORT")
+	if a.command == "" {
 		return nil
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:"+cmp.Or(a.port, "0"))
@@ -163,7 +164,8 @@ func (t *tail) Write(p []byte) (int, error) {
 	const keep = 1 << 20
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.kept = append(t.kept, p...); len(t.kept) > 2*keep {
+	t.kept = append(t.kept, p...)
+	if len(t.kept) > 2*keep {
 		t.kept = append(t.kept[:0], t.kept[len(t.kept)-keep:]...)
 	}
 	return len(p), nil
@@ -179,7 +181,8 @@ func (t *tail) String() string {
 func (t *tail) lines(label string, n int) []string {
 	var lines []string
 	for line := range strings.Lines(t.String()) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, label+strings.ToValidUTF8(line[:min(len(line), 500)], ""))
 		}
 	}

@@ -94,7 +94,8 @@ func (c Check) Run(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if c.Report(outcome); outcome.Err != nil {
+		c.Report(outcome)
+		if outcome.Err != nil {
 			return ErrFailed
 		}
 	}
@@ -132,9 +133,11 @@ func (c Check) perform(ctx context.Context, d driver, o Outcome, app *applicatio
 	case o.Err != nil && limited.Err() != nil:
 		o.Err = fmt.Errorf("after %s, %w", timeout, o.Err)
 	}
-	if o.Err = cmp.Or(app.crashed(), o.Err); o.Err != nil {
+	o.Err = cmp.Or(app.crashed(), o.Err)
+	if o.Err != nil {
 		var err error
-		if o.Screenshot, err = c.capture(ctx, d, fmt.Sprintf("%s-%d-failed.png", c.Name, o.Number)); err != nil {
+		o.Screenshot, err = c.capture(ctx, d, fmt.Sprintf("%s-%d-failed.png", c.Name, o.Number))
+		if err != nil {
 			o.Clues = []string{err.Error()}
 		}
 		o.Clues = slices.Concat(o.Clues, d.clues(), app.clues())
@@ -153,7 +156,8 @@ func (c Check) capture(ctx context.Context, d driver, name string) (string, erro
 		return "", nil
 	}
 	path := filepath.Join(c.Folder, name)
-	if err = os.MkdirAll(filepath.Dir(path), 0o755); err == nil {
+	err = os.MkdirAll(filepath.Dir(path), 0o755)
+	if err == nil {
 		err = os.WriteFile(path, picture, 0o644)
 	}
 	if err != nil {
@@ -195,7 +199,8 @@ func collapseSpace(text string) string { return strings.Join(strings.Fields(text
 
 // expect requires that text has the wanted text, however either is spaced.
 func expect(where, text, wanted string) error {
-	if text = collapseSpace(text); strings.Contains(text, collapseSpace(wanted)) {
+	text = collapseSpace(text)
+	if strings.Contains(text, collapseSpace(wanted)) {
 		return nil
 	}
 	if runes := []rune(text); len(runes) > 300 {

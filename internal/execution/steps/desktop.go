@@ -35,7 +35,8 @@ func openDesktop(ctx context.Context, app *application) (driver, error) {
 	}
 	app.env = display.env
 	d := &desktop{display: display, app: app, root: xproto.Setup(display.conn).DefaultScreen(display.conn).Root}
-	if d.keyboard, err = newKeyboard(display.conn); err != nil {
+	d.keyboard, err = newKeyboard(display.conn)
+	if err != nil {
 		d.close()
 		return nil, err
 	}

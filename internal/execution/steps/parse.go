@@ -34,7 +34,8 @@ func Parse(kind Kind, data []byte) ([]Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	if text = unfence(text); strings.TrimSpace(text) == "" {
+	text = unfence(text)
+	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("it is empty; write a JSON array of steps, such as " + example)
 	}
 	var items []json.RawMessage
@@ -50,10 +51,12 @@ func Parse(kind Kind, data []byte) ([]Step, error) {
 	at := 0
 	for i, item := range items {
 		at += strings.Index(text[at:], string(item))
-		if steps[i], err = parseStep(kind, item); err != nil {
+		steps[i], err = parseStep(kind, item)
+		if err != nil {
 			mistakes = append(mistakes, fmt.Errorf("step %d (line %d): %w", i+1, lineAt(text, at), err))
 		}
-		if at += len(item); len(mistakes) == 20 {
+		at += len(item)
+		if len(mistakes) == 20 {
 			break
 		}
 	}
@@ -235,7 +238,8 @@ func picturePath(path string) (string, error) {
 	if path == "" {
 		return "", nil
 	}
-	if path = strings.ReplaceAll(path, `\`, "/"); !filepath.IsLocal(path) {
+	path = strings.ReplaceAll(path, `\`, "/")
+	if !filepath.IsLocal(path) {
 		return "", fmt.Errorf("%q is outside the folder for screenshots; write a name such as home.png", path)
 	}
 	if !strings.EqualFold(filepath.Ext(path), ".png") {

@@ -92,7 +92,8 @@ func (d *display) start(ctx context.Context) (err error) {
 	if err := os.Setenv("XAUTHORITY", authority); err != nil { // The library takes a cookie from nowhere else.
 		return err
 	}
-	if d.conn, err = xgb.NewConnDisplay(name); err != nil {
+	d.conn, err = xgb.NewConnDisplay(name)
+	if err != nil {
 		return fmt.Errorf("cannot connect to the display: %w", err)
 	}
 	return xtest.Init(d.conn)

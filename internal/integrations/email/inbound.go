@@ -24,7 +24,9 @@ func read(_ http.Header, payload []byte) (transport.Reading, error) {
 	if err != nil {
 		return transport.Reading{}, err
 	}
-	sender, ancestors, whole := m.sender(), m.ids("References", "In-Reply-To"), m.draft()
+	sender := m.sender()
+	ancestors := m.ids("References", "In-Reply-To")
+	whole := m.draft()
 	// Postmark gives a mail to several aliases as one delivery each, and all have the mail's own Message-ID.
 	id := cmp.Or(whole.ExternalId, m.MessageID)
 	if id != "" {
@@ -79,7 +81,8 @@ func (m *mail) draft() *v1.Draft {
 	if len(own) > 0 {
 		draft.ExternalId = own[0]
 	}
-	if draft.Thread = cmp.Or(draft.ExternalId, m.MessageID); len(ancestors) > 0 {
+	draft.Thread = cmp.Or(draft.ExternalId, m.MessageID)
+	if len(ancestors) > 0 {
 		draft.Thread = ancestors[0]
 	}
 	if len(ancestors) > maxReferences {

@@ -102,7 +102,8 @@ func compose(config *v1.Email, out *transport.Outgoing, to []string) outboundMai
 	}
 	submitted := "auto-generated"
 	if parent := out.Answers; parent != nil {
-		if submitted = "auto-replied"; m.Subject == "" {
+		submitted = "auto-replied"
+		if m.Subject == "" {
 			l.Subject = transport.Line(parent.Subject, 900)
 			if !strings.HasPrefix(lower(l.Subject), "re:") {
 				l.Subject = "Re: " + l.Subject

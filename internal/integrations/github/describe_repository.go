@@ -56,7 +56,9 @@ func describeRef(d *Delivery, p node) description {
 }
 
 func describeRelease(d *Delivery, p node) description {
-	release, kind, verb := p.at("release"), "release", d.verb()
+	release := p.at("release")
+	kind := "release"
+	verb := d.verb()
 	if release.is("draft") {
 		kind = "draft release"
 	} else if release.is("prerelease") {

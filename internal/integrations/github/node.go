@@ -69,7 +69,8 @@ func (n node) is(path string) bool { return n.Get(path).Type == gjson.True }
 func (n node) items(path string, limit int) (items []node, total int) {
 	if list := n.Get(path); list.IsArray() {
 		list.ForEach(func(_, item gjson.Result) bool {
-			if total++; total <= limit {
+			total++
+			if total <= limit {
 				items = append(items, node{item})
 			}
 			return true

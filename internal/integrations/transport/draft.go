@@ -37,13 +37,17 @@ func Line(text string, limit int) string {
 
 // Fit brings a draft that was made of outside text within a draft's limits, and says in its body what that left out.
 func Fit(d *v1.Draft) *v1.Draft {
-	d.Subject, d.Thread, d.ExternalId, d.ContentType = Line(d.Subject, 2048), Line(d.Thread, 512), Line(d.ExternalId, 512), Line(d.ContentType, 256)
+	d.Subject = Line(d.Subject, 2048)
+	d.Thread = Line(d.Thread, 512)
+	d.ExternalId = Line(d.ExternalId, 512)
+	d.ContentType = Line(d.ContentType, 256)
 	d.To = d.To[:min(len(d.To), maxAddressees)]
 	for i, to := range d.To {
 		d.To[i] = Line(to, 320)
 	}
 	const room = maxBodyBytes - 256
-	if d.Body = strings.ToValidUTF8(d.Body, "\uFFFD"); len(d.Body) > room {
+	d.Body = strings.ToValidUTF8(d.Body, "\uFFFD")
+	if len(d.Body) > room {
 		d.Attachments = slices.Insert(d.Attachments, 0, &v1.Upload{Name: "body.txt", ContentType: "text/plain", Content: []byte(d.Body)})
 		d.Body = strings.ToValidUTF8(d.Body[:64<<10], "") + "\n\n[The whole text is attached as body.txt.]"
 	}

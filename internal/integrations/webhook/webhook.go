@@ -84,20 +84,26 @@ func parse(id, contentType string, payload []byte) inboundMessage {
 		draft.Attachments = []*v1.Upload{{Name: "payload", ContentType: contentType, Content: payload}}
 	case object != nil:
 		kind := transport.Line(text("type"), 256)
-		draft.Subject, draft.ContentType, draft.Extra = kind, "application/json", transport.Fields("type", kind)
+		draft.Subject = kind
+		draft.ContentType = "application/json"
+		draft.Extra = transport.Fields("type", kind)
 		if data := object["data"]; kind == messageType && data != nil {
 			object, _ = knownFields(data)
 			a.original = text("id")
 		}
 		if body := cmp.Or(text("body"), text("text")); body != "" {
-			draft.Body, draft.Subject, draft.Thread, draft.ContentType = body, text("subject"), text("thread"), ""
+			draft.Body = body
+			draft.Subject = text("subject")
+			draft.Thread = text("thread")
+			draft.ContentType = ""
 			a.from = cmp.Or(transport.Line(text("from"), 320), a.from)
 			for _, key := range []string{"body", "text", "subject", "thread", "from", "in_reply_to"} {
 				if text(key) != "" {
 					fields--
 				}
 			}
-			if a.answers = text("in_reply_to"); fields > 0 || a.original != "" {
+			a.answers = text("in_reply_to")
+			if fields > 0 || a.original != "" {
 				draft.Attachments = []*v1.Upload{{Name: "payload.json", ContentType: "application/json", Content: payload}}
 			}
 		}

@@ -52,7 +52,9 @@ func (f *failover) RoundTrip(request *http.Request) (*http.Response, error) {
 	for first, tried := f.current.Load(), int64(0); ; tried++ {
 		at := (first + tried) % count
 		out := request.Clone(request.Context())
-		out.URL.Scheme, out.URL.Host, out.Host = f.hubs[at].Scheme, f.hubs[at].Host, ""
+		out.URL.Scheme = f.hubs[at].Scheme
+		out.URL.Host = f.hubs[at].Host
+		out.Host = ""
 		body := &heldBody{ReadCloser: request.Body}
 		if request.Body != nil && request.Body != http.NoBody {
 			out.Body = body

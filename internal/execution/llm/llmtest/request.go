@@ -113,7 +113,8 @@ func parse(provider v1.Model_Provider, header http.Header, body []byte) (Request
 	var unanswered []string
 	for _, message := range wire.Messages {
 		var err error
-		if unanswered, err = request.add(message, unanswered); err != nil {
+		unanswered, err = request.add(message, unanswered)
+		if err != nil {
 			return request, err
 		}
 	}

@@ -60,7 +60,8 @@ func login() (meterproxy.Credential, error) {
 			} `json:"claudeAiOauth"`
 		}
 		err := codingagent.ReadLogin("CLAUDE_CONFIG_DIR", ".claude", ".credentials.json", &file)
-		if token = file.Login.AccessToken; err != nil || token == "" {
+		token = file.Login.AccessToken
+		if err != nil || token == "" {
 			return meterproxy.Credential{}, codingagent.Unavailablef("the host has no readable login to Claude Code: %s", remedy)
 		}
 		if expiry := file.Login.ExpiresAt; expiry != 0 && time.UnixMilli(expiry).Before(time.Now()) {

@@ -66,7 +66,8 @@ func (p *Progress) add(kind v1.TranscriptEntry_Kind, text string) {
 // Write takes the program's standard output. It never fails.
 func (p *Progress) Write(data []byte) (int, error) {
 	for part := range bytes.Lines(data) {
-		if p.overlong = p.overlong || len(p.line)+len(part) > maxLineBytes; !p.overlong {
+		p.overlong = p.overlong || len(p.line)+len(part) > maxLineBytes
+		if !p.overlong {
 			p.line = append(p.line, part...)
 		}
 		if part[len(part)-1] == '\n' {
@@ -98,7 +99,8 @@ func Text(content json.RawMessage) string {
 	}
 	parts := make([]string, len(blocks))
 	for i, block := range blocks {
-		if parts[i] = block.Text; block.Type != "text" {
+		parts[i] = block.Text
+		if block.Type != "text" {
 			parts[i] = "[" + block.Type + "]"
 		}
 	}

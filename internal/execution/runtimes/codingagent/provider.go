@@ -41,7 +41,9 @@ func (p Program) provider(assignment *v1.Assignment) (meterproxy.Config, error) 
 		if err != nil {
 			return config, err
 		}
-		config.Endpoint, config.Credential, config.Client = p.LoginURL+p.API.Path(), p.Login, netguard.Client([]string{login.Host})
+		config.Endpoint = p.LoginURL + p.API.Path()
+		config.Credential = p.Login
+		config.Client = netguard.Client([]string{login.Host})
 		_, err = p.Login()
 		return config, err
 	}

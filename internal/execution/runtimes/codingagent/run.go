@@ -95,10 +95,13 @@ func (r runner) start(ctx context.Context, launch Launch, prompt, sessions strin
 	outside := netguard.Client(s.Assignment.GetAllowance().GetEndpoints())
 	defer outside.CloseIdleConnections()
 	defer config.Client.CloseIdleConnections()
-	if config.Routes, err = routes(launch.Agent.GetServers(), s.Assignment.GetKeys(), outside); err != nil {
+	config.Routes, err = routes(launch.Agent.GetServers(), s.Assignment.GetKeys(), outside)
+	if err != nil {
 		return runResult{}, err
 	}
-	config.Meter, config.Estimator, config.MaxCalls = r.meter, r.estimator, int(cmp.Or(launch.Agent.GetMaxSteps(), defaultMaxSteps))
+	config.Meter = r.meter
+	config.Estimator = r.estimator
+	config.MaxCalls = int(cmp.Or(launch.Agent.GetMaxSteps(), defaultMaxSteps))
 	stoppable, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	proxy, running, err := meterproxy.Start(stoppable, config)
@@ -107,7 +110,9 @@ func (r runner) start(ctx context.Context, launch Launch, prompt, sessions strin
 	}
 	defer proxy.Close()
 
-	launch.Model, launch.ProxyURL, launch.ProxyToken = config.Model, proxy.URL, proxy.Token
+	launch.Model = config.Model
+	launch.ProxyURL = proxy.URL
+	launch.ProxyToken = proxy.Token
 	command, err := r.command(launch, sessions)
 	if err != nil {
 		return runResult{}, fmt.Errorf("configure %s: %w", r.Name, err)
@@ -117,7 +122,9 @@ func (r runner) start(ctx context.Context, launch Launch, prompt, sessions strin
 	}
 	stderrText := runtimes.NewOutput()
 	stderr := s.Transcript.Stream(v1.TranscriptEntry_stderr, progress.output, stderrText)
-	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(prompt), progress, stderr
+	command.Stdin = strings.NewReader(prompt)
+	command.Stdout = progress
+	command.Stderr = stderr
 	exit, err := launcher.Run(running, command)
 	progress.endLine()
 	stderr.End()
@@ -145,7 +152,8 @@ func (r runner) start(ctx context.Context, launch Launch, prompt, sessions strin
 func (r runner) command(launch Launch, sessions string) (command launcher.Command, err error) {
 	s := r.session
 	command = s.Site.Command(cmp.Or(launch.Agent.GetProgram(), r.Name))
-	if launch.Folder, err = os.MkdirTemp(filepath.Dir(s.Site.Artifacts), r.Name); err != nil {
+	launch.Folder, err = os.MkdirTemp(filepath.Dir(s.Site.Artifacts), r.Name)
+	if err != nil {
 		return command, err
 	}
 	command.Env = append(r.environment(command.Env, s.Assignment), TokenVariable+"="+launch.ProxyToken)

@@ -92,14 +92,16 @@ func (s *Server) list(ctx context.Context, transport mcp.Transport) (err error) 
 			}
 		},
 	})
-	if s.session, err = client.Connect(ctx, transport, nil); err != nil {
+	s.session, err = client.Connect(ctx, transport, nil)
+	if err != nil {
 		return err
 	}
 	for tool, err := range s.session.Tools(ctx, nil) {
 		if err != nil {
 			return err
 		}
-		if s.Tools = append(s.Tools, tool); len(s.Tools) > mostTools {
+		s.Tools = append(s.Tools, tool)
+		if len(s.Tools) > mostTools {
 			return fmt.Errorf("it has more tools than the limit of %d", mostTools)
 		}
 	}

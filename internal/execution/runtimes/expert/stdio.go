@@ -28,7 +28,9 @@ func start(ctx context.Context, s *runtimes.Session, label, run string) (*Server
 	said := redact.NewBuffer(0, 400)
 	stderr := s.Transcript.Stream(v1.TranscriptEntry_stderr, said)
 	command := s.Site.Command("sh", "-c", run)
-	command.Stdin, command.Stdout, command.Stderr = stdin, stdout, stderr
+	command.Stdin = stdin
+	command.Stdout = stdout
+	command.Stderr = stderr
 	process, err := launcher.Start(ctx, command)
 	if err != nil {
 		return nil, errors.Join(err, stdin.Close(), requests.Close(), replies.Close(), stdout.Close())

@@ -46,7 +46,9 @@ func (t *toolbox) shell(ctx context.Context, streams launcher.Command, script st
 		}
 	}
 	command := t.session.Site.Command(append([]string{"sh", "-c", script, "sh"}, arguments...)...)
-	command.Stdin, command.Stdout, command.Stderr = streams.Stdin, streams.Stdout, streams.Stderr
+	command.Stdin = streams.Stdin
+	command.Stdout = streams.Stdout
+	command.Stderr = streams.Stderr
 	return launcher.Run(ctx, command)
 }
 

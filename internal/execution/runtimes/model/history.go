@@ -105,7 +105,9 @@ func (h history) redacted(redactor *redact.Redactor) history {
 	clean := slices.Clone(h)
 	for i := range clean {
 		message := &clean[i]
-		message.Text, message.Calls, message.Results = redactor.String(message.Text), slices.Clone(message.Calls), slices.Clone(message.Results)
+		message.Text = redactor.String(message.Text)
+		message.Calls = slices.Clone(message.Calls)
+		message.Results = slices.Clone(message.Results)
 		for j := range message.Calls {
 			call := &message.Calls[j]
 			call.Name, call.Arguments = redactor.String(call.Name), redactor.String(call.Arguments)
@@ -135,7 +137,8 @@ func (h history) digest(room int) string {
 	first, longest := len(lines), room/4
 	for ; first > 0; first-- {
 		lines[first-1] = clip(lines[first-1], longest)
-		if room -= len(lines[first-1]); room < 0 {
+		room -= len(lines[first-1])
+		if room < 0 {
 			break
 		}
 	}

@@ -111,7 +111,8 @@ func (l *loop) next(ctx context.Context) (llm.Reply, error) {
 
 func (l *loop) complete(ctx context.Context, request llm.Request) (llm.Reply, error) {
 	limit := cmp.Or(int(l.session.Assignment.GetWorker().GetModel().GetMaxSteps()), defaultSteps)
-	if l.steps++; l.steps > limit {
+	l.steps++
+	if l.steps > limit {
 		return llm.Reply{}, runtimes.Failf("the model did not finish within its max_steps of %d", limit)
 	}
 	return l.client.Complete(ctx, request)
@@ -146,7 +147,8 @@ func (l *loop) act(ctx context.Context, reply llm.Reply) (done bool, err error) 
 			return true, nil
 		}
 	}
-	if l.broken++; l.broken == brokenReplies {
+	l.broken++
+	if l.broken == brokenReplies {
 		return false, runtimes.Failf("the model's reply was %s, %d times in a row", fault, brokenReplies)
 	}
 	l.session.Transcript.Notef("The model's reply was %s", fault)
@@ -164,7 +166,8 @@ func (l *loop) call(ctx context.Context, calls []llm.Call) (err error) {
 		result := llm.Result{Text: "The activation ended before this call did.", Failed: true}
 		if err == nil {
 			var ran llm.Result
-			if ran, err = l.tools.call(ctx, call, room); err == nil {
+			ran, err = l.tools.call(ctx, call, room)
+			if err == nil {
 				result = ran
 			}
 		}
@@ -173,7 +176,8 @@ func (l *loop) call(ctx context.Context, calls []llm.Call) (err error) {
 		fmt.Fprintf(step, "%q %q %q\n", call.Name, call.Arguments, result.Text)
 	}
 	signature := [sha256.Size]byte(step.Sum(nil))
-	if l.stale++; !l.seen[signature] {
+	l.stale++
+	if !l.seen[signature] {
 		l.seen[signature], l.stale = true, 0
 	}
 	if l.stale == staleSteps {

@@ -54,7 +54,9 @@ func withClient(
 	assignment, secret := s.Assignment, config.Model.GetSecret()
 	meter := agent.NewMeter(s.Hub, assignment)
 	config.Key, config.Effort = strings.TrimSpace(assignment.GetKeys()[secret]), assignment.GetWorker().GetModel().GetEffort()
-	config.HTTP, config.Meter, config.Notef = netguard.Client(assignment.GetAllowance().GetEndpoints()), meter, s.Transcript.Notef
+	config.HTTP = netguard.Client(assignment.GetAllowance().GetEndpoints())
+	config.Meter = meter
+	config.Notef = s.Transcript.Notef
 	defer config.HTTP.CloseIdleConnections()
 	if secret != "" && config.Key == "" {
 		return runtimes.Report{}, &runtimes.Unavailable{

@@ -159,7 +159,9 @@ func Run(t *testing.T, subject Subject) {
 			} else {
 				trial.Worker = subject.Worker(t, c.script)
 			}
-			trial.Runtime, trial.Timeout, trial.StopAt = subject.Runtime, c.trial.Timeout, c.trial.StopAt
+			trial.Runtime = subject.Runtime
+			trial.Timeout = c.trial.Timeout
+			trial.StopAt = c.trial.StopAt
 			result, transcript := trial.Run(t)
 			if result.Outcome != c.want || (result.Detail == "") != (c.want == v1.Result_passed) {
 				t.Fatalf("got %s (%s), want %s\n%s", result.Outcome, result.Detail, c.want, transcript)

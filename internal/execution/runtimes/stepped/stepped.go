@@ -50,7 +50,8 @@ func Probe(ctx context.Context, s *runtimes.Session, kind steps.Kind) (runtimes.
 	if err != nil {
 		return report, err
 	}
-	if report.Output = output.String(); exit != (launcher.Exit{}) {
+	report.Output = output.String()
+	if exit != (launcher.Exit{}) {
 		return report, &runtimes.Unavailable{Detail: failure(runtimes.Ran{Exit: exit, Output: report.Output})}
 	}
 	report.Answer = "a " + string(kind) + " starts; the steps were not run"

@@ -12,7 +12,8 @@ const graphQLPath = "/api/graphql"
 func (g *GitHub) Edit(by string, number int, title, body string) {
 	g.locked(func() {
 		i, edit := g.issues[number-1], object{"createdAt": now(), "actor": object{"login": by}}
-		if i.updated = now(); title != "" {
+		i.updated = now()
+		if title != "" {
 			i.Title, i.rename = title, edit
 		}
 		if body != "" {

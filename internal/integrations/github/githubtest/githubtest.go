@@ -219,7 +219,8 @@ func (g *GitHub) route(method, path, need string, handle func(call) (int, any)) 
 			status, answer = g.answer(c, need, ofRepo, handle)
 			body, _ = json.Marshal(answer) // It holds only JSON's own types.
 			if tag := fmt.Sprintf(`W/"%x"`, sha256.Sum256(body)); method == http.MethodGet && status == http.StatusOK {
-				if w.Header().Set("ETag", tag); r.Header.Get("If-None-Match") == tag {
+				w.Header().Set("ETag", tag)
+				if r.Header.Get("If-None-Match") == tag {
 					status = http.StatusNotModified
 				}
 			}

@@ -57,7 +57,10 @@ func (g *GitHub) commentJSON(c *Comment) object {
 }
 
 func (g *GitHub) add(i *Issue) *Issue {
-	i.Number, i.State, i.created, i.updated = len(g.issues)+1, "open", now(), now()
+	i.Number = len(g.issues) + 1
+	i.State = "open"
+	i.created = now()
+	i.updated = now()
 	g.issues = append(g.issues, i)
 	g.announce(i, "opened", i.Author, nil)
 	return i
@@ -65,7 +68,8 @@ func (g *GitHub) add(i *Issue) *Issue {
 
 // announce records that something was done to an issue or a pull request, and sends it.
 func (g *GitHub) announce(i *Issue, action, by string, label object) {
-	if i.updated = now(); action != "opened" && action != "synchronize" {
+	i.updated = now()
+	if action != "opened" && action != "synchronize" {
 		g.events = append(g.events, object{"id": g.newID(), "event": action, "actor": user(by), "label": label, "created_at": now(), "issue": i})
 	}
 	if i.Head == "" {

@@ -14,7 +14,9 @@ func (g *GitHub) pullJSON(i *Issue) object {
 	o := g.issueJSON(i)
 	delete(o, "pull_request")
 	o["head"], o["base"] = object{"ref": i.Head, "sha": g.tips[i.Head]}, object{"ref": i.Base, "sha": g.tips[i.Base]}
-	if o["draft"], o["merged"] = i.Draft, i.MergedBy != ""; i.MergedBy != "" {
+	o["draft"] = i.Draft
+	o["merged"] = i.MergedBy != ""
+	if i.MergedBy != "" {
 		o["merged_by"] = user(i.MergedBy)
 	}
 	return o
@@ -41,7 +43,9 @@ func (g *GitHub) Run(branch, commit, name, conclusion, log string) {
 			"output": object{"title": nil, "summary": nil}, "check_suite": object{"head_branch": branch},
 		}
 		if conclusion != "" {
-			run["status"], run["conclusion"], action = "completed", conclusion, "completed"
+			run["status"] = "completed"
+			run["conclusion"] = conclusion
+			action = "completed"
 		}
 		g.runs[commit] = append(slices.DeleteFunc(g.runs[commit], func(old object) bool { return old["name"] == name }), run)
 		g.logs[strconv.FormatInt(id, 10)] = log
@@ -111,7 +115,9 @@ func (g *GitHub) routePulls() {
 	})
 	g.route("GET", "~/pulls/{number}", "pull_requests", g.onIssue(func(_ call, i *Issue) (int, any) {
 		o := g.pullJSON(i)
-		if o["mergeable"], o["mergeable_state"] = true, "clean"; g.conflicts(i) {
+		o["mergeable"] = true
+		o["mergeable_state"] = "clean"
+		if g.conflicts(i) {
 			o["mergeable"], o["mergeable_state"] = false, "dirty"
 		}
 		return http.StatusOK, o

@@ -25,7 +25,9 @@ func (g *GitHub) serveGit(w http.ResponseWriter, r *http.Request) {
 	}
 	// CGI takes no chunked body.
 	body, _ := io.ReadAll(r.Body) // Git refuses one that is cut short.
-	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	r.ContentLength = int64(len(body))
+	r.TransferEncoding = nil
 	_, rest, _ := strings.Cut(r.URL.Path, ".git/")
 	r.URL.Path = "/.git/" + rest
 	git, err := exec.LookPath("git")

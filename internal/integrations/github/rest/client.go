@@ -67,10 +67,12 @@ func New(cfg Config) (_ *Client, err error) {
 	token := func(context.Context) (string, error) { return credential, nil }
 	switch {
 	case cfg.App != 0:
-		if c.app, err = newApp(cfg.App, credential); err != nil {
+		c.app, err = newApp(cfg.App, credential)
+		if err != nil {
 			return nil, err
 		}
-		if c.app.api, err = c.signedIn(root, c.app.sign); err != nil {
+		c.app.api, err = c.signedIn(root, c.app.sign)
+		if err != nil {
 			return nil, err
 		}
 		token = c.ownToken
@@ -186,7 +188,8 @@ func pages[T any](enough func(T) bool, get func(gh.ListOptions) ([]T, *gh.Respon
 			}
 			all = append(all, item)
 		}
-		if page.Page = response.NextPage; page.Page == 0 {
+		page.Page = response.NextPage
+		if page.Page == 0 {
 			return all, nil
 		}
 	}

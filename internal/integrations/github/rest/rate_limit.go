@@ -74,7 +74,8 @@ func (t *rateLimitTransport) RoundTrip(req *http.Request) (*http.Response, error
 		return nil, err
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxResponse))
-	if _ = response.Body.Close(); err != nil {
+	_ = response.Body.Close()
+	if err != nil {
 		return nil, err
 	}
 	if err := t.recordLimits(response, body); err != nil {
@@ -128,7 +129,8 @@ func (t *rateLimitTransport) recordLimits(response *http.Response, body []byte) 
 		t.refusals = 0
 		return nil
 	}
-	if t.until = now.Add(min(max(pause, time.Second), longestPause)); !refused {
+	t.until = now.Add(min(max(pause, time.Second), longestPause))
+	if !refused {
 		return nil
 	}
 	return &Limited{t.until}

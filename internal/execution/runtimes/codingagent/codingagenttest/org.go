@@ -55,7 +55,10 @@ func (subject Subject) start(t *testing.T) *org {
 	}
 	o.service = o.hub.Service("worker")
 	worker := subject.Worker(o.agent)
-	worker.Name, worker.Position, worker.Identity, worker.Grants = "ada", "dev", "Ada is \"careful\".\n\x7f", []string{"read_chart"}
+	worker.Name = "ada"
+	worker.Position = "dev"
+	worker.Identity = "Ada is \"careful\".\n\x7f"
+	worker.Grants = []string{"read_chart"}
 	o.chart = &v1.Chart{
 		Org: acme, Roles: []*v1.Role{{Name: "engineer", Description: "Fixes things."}},
 		Positions: []*v1.Position{{Name: "dev", Role: "engineer"}}, Workers: []*v1.Worker{worker},

@@ -117,7 +117,9 @@ func (t turn) messages(id string) []object {
 	if t.say != "" {
 		add(object{"type": "text", "text": ""}, object{"type": "text_delta", "text": t.say})
 	}
-	reason, name, input := "end_turn", "mcp__"+t.server+"__"+t.tool, "{}"
+	reason := "end_turn"
+	name := "mcp__" + t.server + "__" + t.tool
+	input := "{}"
 	if t.run != "" {
 		name, input = "Bash", encode(object{"command": t.run})
 	}

@@ -178,7 +178,8 @@ func failures(t *testing.T, o *org) {
 
 	o.agent.MaxSteps = 2
 	got = o.activate(v1.Result_worker_failed, turn{run: "true"})
-	if has(t, "the detail", got.Detail, "max_steps of 2"); len(got.calls) != 2 {
+	has(t, "the detail", got.Detail, "max_steps of 2")
+	if len(got.calls) != 2 {
 		t.Errorf("it made %d calls", len(got.calls))
 	}
 	o.agent.Program = "no-such-program"
