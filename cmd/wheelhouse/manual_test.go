@@ -14,6 +14,9 @@ import (
 	"github.com/spf13/cobra"
 	"mvdan.cc/sh/v3/syntax"
 
+	"wheelhouse/cmd/wheelhouse/internal/cli"
+	"wheelhouse/cmd/wheelhouse/internal/commands"
+
 	"wheelhouse/internal/support/manualtest"
 )
 
@@ -44,7 +47,7 @@ func TestTheManualsCommandsParse(t *testing.T) {
 	} {
 		contains(t, fmt.Sprint(checkScript(t, script)), want)
 	}
-	root := commandTree(t)
+	root := cli.Tree(commands.Groups...)
 	for _, page := range manualtest.Pages(t) {
 		for _, script := range page.Blocks("sh") {
 			if err := checkScript(t, script); err != nil {
@@ -72,7 +75,7 @@ func checkScript(t *testing.T, script string) error {
 			for _, word := range call.Args[1:] {
 				args = append(args, strings.Trim(script[word.Pos().Offset():word.End().Offset()], `'"`))
 			}
-			if err := checkCall(commandTree(t), args); err != nil {
+			if err := checkCall(cli.Tree(commands.Groups...), args); err != nil {
 				mistakes = append(mistakes, fmt.Errorf("%q: %w", args, err))
 			}
 		}

@@ -13,12 +13,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
+	"wheelhouse/cmd/wheelhouse/internal/commands"
 	"wheelhouse/internal/support/manualtest"
 )
 
 func TestReferenceOfTheCommandsIsCurrent(t *testing.T) {
 	var want strings.Builder
-	root := commandTree(t)
+	root := cli.Tree(commands.Groups...)
 	for _, group := range root.Groups() {
 		fmt.Fprintf(&want, "\n## %s\n", group.ID)
 		for _, cmd := range root.Commands() {
@@ -28,14 +29,6 @@ func TestReferenceOfTheCommandsIsCurrent(t *testing.T) {
 		}
 	}
 	manualtest.Reference(t, "cli.md", want.String())
-}
-
-// commandTree reaches the root through a hidden command of its own.
-func commandTree(t *testing.T) *cobra.Command {
-	probe := &cobra.Command{Use: "probe", Hidden: true}
-	extra := append(slices.Clone(commands), func(*cli.App) *cobra.Command { return probe })
-	cli.Run(t.Context(), []string{"version"}, cli.IO{Out: io.Discard, Err: io.Discard}, extra...)
-	return probe.Root()
 }
 
 func describeCommand(page io.Writer, cmd *cobra.Command) {

@@ -1,18 +1,17 @@
-// Package cli is the `wheelhouse` command line: thin verbs over the hub's Connect API.
+// Package cli is the frame that all commands share: the App of a run, settings, common flags, input, output and errors.
 //
-// A verb is a function from the App to a cobra command, listed in tree.go or passed to Run. Results go to App.Out.
-// Progress, warnings and hints go to App.Err, so that a pipe gets only the result.
+// It declares no command. A command is a function from the [App] to a cobra command, made with [HubVerb], [Verb] or
+// [Noun] and listed in a [Group]. Results go to App.Out. Progress, warnings and hints go to App.Err, so that a pipe gets
+// only the result.
 package cli
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
 	"strings"
 	"time"
-
-	"github.com/spf13/cobra"
-	"google.golang.org/protobuf/proto"
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	"wheelhouse/internal/wire/client"
@@ -32,6 +31,7 @@ type App struct {
 	IO       IO
 	Out, Err *term.Printer
 
+	groups   []Group
 	flags    Settings
 	output   string
 	patience time.Duration
@@ -43,10 +43,10 @@ type App struct {
 }
 
 // Run runs the command that args name, and returns the exit code: 0 for success, 1 for failure and 2 for wrong usage.
-// Each extra adds a command. Its GroupID, if it has none, is GroupPlatform.
-func Run(ctx context.Context, args []string, stdio IO, extra ...func(*App) *cobra.Command) int {
-	a := newApp(stdio)
-	root := a.root(extra)
+// It needs at least one group. The first also gets the command `completion`.
+func Run(ctx context.Context, args []string, stdio IO, groups ...Group) int {
+	a := newApp(stdio, groups)
+	root := a.root()
 	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
@@ -55,18 +55,20 @@ func Run(ctx context.Context, args []string, stdio IO, extra ...func(*App) *cobr
 	return a.exit(ctx, cmd, err)
 }
 
-func newApp(stdio IO) *App {
+// RunAnother is [Run] for another command line of the same program. It shares no settings with this run.
+func (a *App) RunAnother(ctx context.Context, args []string, stdio IO) int {
+	return Run(ctx, args, stdio, a.groups...)
+}
+
+func newApp(stdio IO, groups []Group) *App {
 	if stdio.Getenv == nil {
 		stdio.Getenv = os.Getenv
 	}
 	if stdio.In == nil {
 		stdio.In = strings.NewReader("")
 	}
-	return &App{IO: stdio, Out: term.New(stdio.Out, stdio.Getenv), Err: term.New(stdio.Err, stdio.Getenv)}
+	return &App{IO: stdio, Out: term.New(stdio.Out, stdio.Getenv), Err: term.New(stdio.Err, stdio.Getenv), groups: groups}
 }
-
-// JSON reports whether `-o json` was given.
-func (a *App) JSON() bool { return a.output == "json" }
 
 // Client returns a client for the hub and token of Settings.
 func (a *App) Client() (*client.Client, error) {
@@ -75,38 +77,30 @@ func (a *App) Client() (*client.Client, error) {
 		if err != nil {
 			return nil, err
 		}
-		carrier, err := settings.HTTP()
+		httpClient, err := settings.HTTP()
 		if err != nil {
 			return nil, err
 		}
 		a.settings = settings
-		a.hub = client.New(client.Config{Server: settings.Server, Token: settings.Token, HTTPClient: carrier, Patience: a.patience})
+		a.hub = client.New(client.Config{Server: settings.Server, Token: settings.Token, HTTPClient: httpClient, Patience: a.patience})
 	}
 	return a.hub, nil
 }
 
-// Show prints a result: the message under `-o json`, and otherwise whatever forPeople prints.
-func (a *App) Show(message proto.Message, forPeople func()) {
-	if a.JSON() {
-		a.Out.JSON(message)
-		return
-	}
-	forPeople()
+// Reconnect is Client with the settings read afresh, since a local hub may come back on another port.
+func (a *App) Reconnect() error {
+	previous := a.hub
+	a.hub = nil
+	_, err := a.Client()
+	a.hub = cmp.Or(a.hub, previous)
+	return err
 }
 
-// org is the org of a verb's requests. Empty leaves the choice to the hub.
-func (a *App) org() string { return a.settings.Org }
+// Hub returns the client that Client or Connect has made, or nil before either has succeeded.
+func (a *App) Hub() *client.Client { return a.hub }
 
-// confirm prints the reply to a write, which for people is one line.
-func (a *App) confirm(reply proto.Message, format string, args ...any) {
-	a.Show(reply, func() { a.Out.Printf(format, args...) })
-}
+// Server returns the address that Hub calls.
+func (a *App) Server() string { return a.settings.Server }
 
-// hint tells a person what they could do next.
-func (a *App) hint(text string) {
-	if !a.JSON() {
-		a.Err.Printf("%v", term.Faint(text))
-	}
-}
-
-func (a *App) warn(text string) { a.Err.Printf("%v %s", term.Warn("warning:"), text) }
+// Org returns the org that Connect has chosen. Empty leaves the choice to the hub.
+func (a *App) Org() string { return a.settings.Org }

@@ -37,3 +37,9 @@ func (a *App) Terminal() Asker {
 		}
 	}
 }
+
+// Line reads a line from a terminal.
+func (a *App) Line(ctx context.Context) (string, error) {
+	line, err := Interruptibly(ctx, func() (string, error) { return bufio.NewReader(a.IO.In).ReadString('\n') })
+	return strings.TrimSpace(line), err
+}

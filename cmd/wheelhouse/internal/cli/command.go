@@ -11,43 +11,60 @@ import (
 	"wheelhouse/internal/support/fault"
 )
 
-// help describes a verb.
-type help struct {
-	// use is the name and the arguments, from which their number is checked: "add WORKER TOOL...", "list [WORKER]".
-	use   string
-	short string
-	// long follows short in the verb's own help.
-	long string
-	// example has one command a line.
-	example string
-	aliases []string
+// Help describes a verb.
+type Help struct {
+	// Use is the name and the arguments, from which their number is checked: "add WORKER TOOL...", "list [WORKER]".
+	Use string
+	// Short is the line in the parent's help, without a full stop.
+	Short string
+	// Lead opens the verb's own help. If it is empty, Short does.
+	Lead string
+	// Long follows the lead as a paragraph of its own.
+	Long string
+	// Example has one command a line.
+	Example string
+	Aliases []string
+	// Formats are the values of -o that the verb takes besides table and json. See [App.Format].
+	Formats []string
+	// Args, if set, checks the arguments in place of Use.
+	Args cobra.PositionalArgs
 }
 
-type runFunc func(ctx context.Context, args []string) error
+// RunFunc is the body of a verb. An error from [Usagef] gives exit code 2, and any other gives 1.
+type RunFunc func(ctx context.Context, args []string) error
 
-// verb returns a command that calls the hub. Its run may use a.hub and a.org.
-func (a *App) verb(h help, run runFunc) *cobra.Command {
-	return offline(h, func(ctx context.Context, args []string) error {
-		if _, _, err := a.Connect(ctx); err != nil {
-			return err
-		}
-		return run(ctx, args)
-	})
-}
-
-// offline returns a command that needs no hub.
-func offline(h help, run runFunc) *cobra.Command {
+// Verb returns a command that does not connect to a hub before it runs.
+func Verb(h Help, run RunFunc) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: h.use, Short: h.short, Example: h.example, Aliases: h.aliases, Args: checkArgs,
-		RunE: func(cmd *cobra.Command, args []string) error { return run(cmd.Context(), args) },
+		Use:         h.Use,
+		Short:       h.Short,
+		Long:        h.Lead,
+		Example:     h.Example,
+		Aliases:     h.Aliases,
+		Annotations: map[string]string{extraFormats: strings.Join(h.Formats, " ")},
+		Args:        checkArgs,
+		RunE:        func(cmd *cobra.Command, args []string) error { return run(cmd.Context(), args) },
 	}
-	if h.long != "" {
-		cmd.Long = h.short + ".\n\n" + h.long
+	if h.Long != "" {
+		cmd.Long = cmp.Or(h.Lead, h.Short+".") + "\n\n" + h.Long
+	}
+	if h.Args != nil {
+		cmd.Args = h.Args
 	}
 	if cmd.Name() == "list" {
 		cmd.Aliases = append(cmd.Aliases, "ls")
 	}
 	return cmd
+}
+
+// HubVerb returns a command that calls [App.Connect] before it runs, so that run may use [App.Hub] and [App.Org].
+func HubVerb(a *App, h Help, run RunFunc) *cobra.Command {
+	return Verb(h, func(ctx context.Context, args []string) error {
+		if _, _, err := a.Connect(ctx); err != nil {
+			return err
+		}
+		return run(ctx, args)
+	})
 }
 
 func checkArgs(cmd *cobra.Command, args []string) error {
@@ -64,15 +81,15 @@ func checkArgs(cmd *cobra.Command, args []string) error {
 	return Usagef("there are too many arguments: it takes %d and was given %d", len(wanted), len(args))
 }
 
-// noun returns a command that only holds verbs.
-func noun(name, short string, verbs ...*cobra.Command) *cobra.Command {
+// Noun returns a command that only holds verbs.
+func Noun(name, short string, verbs ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Short: short, Args: unknownVerb, RunE: needVerb}
 	cmd.AddCommand(verbs...)
 	return cmd
 }
 
 func needVerb(cmd *cobra.Command, _ []string) error {
-	return Usagef("`%s` needs a command: %s", cmd.CommandPath(), commas(verbNames(cmd)))
+	return Usagef("`%s` needs a command: %s", cmd.CommandPath(), strings.Join(verbNames(cmd), ", "))
 }
 
 func unknownVerb(cmd *cobra.Command, args []string) error {
@@ -98,16 +115,8 @@ func verbNames(cmd *cobra.Command) []string {
 	return names
 }
 
-func usageLine(cmd *cobra.Command) string {
-	if cmd.HasAvailableSubCommands() {
-		return cmd.CommandPath() + " COMMAND"
-	}
-	_, arguments, _ := strings.Cut(cmd.Use, " ")
-	return strings.TrimSpace(cmd.CommandPath()+" "+arguments) + " [flags]"
-}
-
-// optional returns an argument that may have been left out.
-func optional(args []string, i int) string {
+// OptionalArg returns an argument that may have been left out.
+func OptionalArg(args []string, i int) string {
 	if i < len(args) {
 		return args[i]
 	}

@@ -1,129 +1,113 @@
 package cli
 
 import (
-	"cmp"
-	"context"
-	"runtime"
-	"runtime/debug"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
 
-	"github.com/spf13/cobra"
-	"google.golang.org/protobuf/types/known/structpb"
-
-	"wheelhouse/internal/support/certs"
+	"wheelhouse/internal/support/usertext"
 )
 
-func (a *App) contexts() *cobra.Command {
-	return noun("context", "Show or change the saved hub, token and org", a.contextShow(), a.contextSet())
+// Context is the saved settings. Its token, org and authority apply only to its server.
+type Context struct {
+	Server string `json:"server"`
+	// TokenFile is read at each run, if there is no Token.
+	TokenFile string `json:"tokenFile,omitempty"`
+	Token     string `json:"token,omitempty"`
+	Org       string `json:"org,omitempty"`
+	CAFile    string `json:"caFile,omitempty"`
 }
 
-func (a *App) contextShow() *cobra.Command {
-	return offline(help{use: "show", short: "Show the saved context, without its token"}, func(context.Context, []string) error {
-		saved, err := loadContext(a.IO.Getenv)
-		if err != nil {
-			return err
-		}
-		if saved.Server == "" {
-			a.hint("No context is saved. `wheelhouse up` saves one, and so does `wheelhouse context set`.")
-			return nil
-		}
-		return a.showContext(saved)
-	})
+// ReadToken returns the saved token, or else the content of its file. With neither it returns "".
+func (c Context) ReadToken() (string, error) {
+	if c.Token != "" || c.TokenFile == "" {
+		return c.Token, nil
+	}
+	data, err := os.ReadFile(c.TokenFile)
+	if err != nil {
+		return "", fmt.Errorf("cannot read the saved context's token: %w; run `wheelhouse up` again, or give --token", err)
+	}
+	return strings.TrimSpace(string(usertext.Unmark(data))), nil
 }
 
-func (a *App) contextSet() *cobra.Command {
-	var tokenFile string
-	var cmd *cobra.Command
-	cmd = offline(help{
-		use: "set", short: "Save --server, --token, --org and --ca-file for later commands",
-		long:    "What is not given stays as it is, except that a new server starts with no token, org or authority.",
-		example: "wheelhouse context set --org acme\nwheelhouse context set --server https://hub.example.com --token-file ~/acme.token",
-	}, func(context.Context, []string) error {
-		saved, _ := loadContext(a.IO.Getenv) // This command is how a broken context is replaced.
-		newOrg := cmd.Flags().Changed("org")
-		switch {
-		case a.flags == Settings{} && tokenFile == "" && !newOrg && !cmd.Flags().Changed("ca-file"):
-			return Usagef("there is nothing to save; give --server, --token, --token-file, --org or --ca-file")
-		case a.flags.Server == "" && saved.Server == "":
-			return Usagef("no server is saved yet; give --server too")
-		case a.flags.Token != "" && tokenFile != "":
-			return Usagef("give --token or --token-file, not both")
+// ContextPath returns the file that holds the saved context. It need not exist.
+func ContextPath(getenv func(string) string) (string, error) {
+	dir := getenv("XDG_CONFIG_HOME")
+	if !filepath.IsAbs(dir) {
+		var err error
+		if dir, err = os.UserConfigDir(); err != nil {
+			return "", fmt.Errorf("there is no folder for the saved context: %w", err)
 		}
-		server, err := serverURL(cmp.Or(a.flags.Server, saved.Server))
-		if err != nil {
-			return err
-		}
-		if server != saved.Server {
-			saved = Context{Server: server}
-		}
-		if a.flags.Token != "" || tokenFile != "" {
-			saved.Token, saved.TokenFile = a.flags.Token, tokenFile
-			if _, err := saved.token(); err != nil {
-				return err
-			}
-		}
-		if cmd.Flags().Changed("ca-file") {
-			saved.CAFile = a.flags.CAFile
-			if _, err := certs.Trusting(saved.CAFile); err != nil {
-				return err
-			}
-		}
-		if newOrg {
-			saved.Org = a.flags.Org
-		}
-		if err := saveContext(a.IO.Getenv, saved); err != nil {
-			return err
-		}
-		return a.showContext(saved)
-	})
-	cmd.Flags().StringVar(&tokenFile, "token-file", "", "read the token from this `FILE` at each run")
-	return cmd
+	}
+	return filepath.Join(dir, "wheelhouse", "context.json"), nil
 }
 
-func (a *App) showContext(c Context) error {
-	path, err := contextPath(a.IO.Getenv)
+// LoadContext returns the saved context, which is empty if none has been saved.
+func LoadContext(getenv func(string) string) (Context, error) {
+	path, err := ContextPath(getenv)
+	if err != nil {
+		return Context{}, nil // Without a home, nothing can have been saved.
+	}
+	var c Context
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return c, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(usertext.Unmark(data), &c)
+	}
+	if err == nil {
+		c.Server, err = ServerURL(c.Server)
+	}
+	if err != nil {
+		return Context{}, fmt.Errorf("cannot read the saved context in %s: %s; replace it with `wheelhouse context set`", path, err.Error())
+	}
+	return c, nil
+}
+
+// SaveContext replaces the saved context. Only the user can read it.
+func SaveContext(getenv func(string) string, c Context) error {
+	path, err := ContextPath(getenv)
 	if err != nil {
 		return err
 	}
-	token := "none"
-	if c.Token != "" {
-		token = "saved"
-	} else if c.TokenFile != "" {
-		token = "in " + c.TokenFile
+	if c.Server, err = ServerURL(c.Server); err != nil {
+		return err
 	}
-	a.Show(object("server", c.Server, "org", c.Org, "tokenFile", c.TokenFile, "caFile", c.CAFile, "file", path), func() {
-		a.Out.Fields("Server", c.Server, "Org", c.Org, "Token", token, "Authority", c.CAFile, "File", path)
-	})
+	for _, file := range []*string{&c.TokenFile, &c.CAFile} {
+		if *file != "" {
+			if *file, err = filepath.Abs(*file); err != nil {
+				return err
+			}
+		}
+	}
+	data, err := json.MarshalIndent(c, "", "  ")
+	if err == nil {
+		err = replaceFile(path, append(data, '\n'))
+	}
+	if err != nil {
+		return fmt.Errorf("cannot save the context: %w", err)
+	}
 	return nil
 }
 
-func (a *App) version() *cobra.Command {
-	return offline(help{use: "version", short: "Show this program's version"}, func(context.Context, []string) error {
-		platform := runtime.GOOS + "/" + runtime.GOARCH
-		a.confirm(object("version", version(), "go", runtime.Version(), "platform", platform),
-			"wheelhouse %s (%s, %s)", version(), runtime.Version(), platform)
-		return nil
-	})
-}
-
-// version is what Go stamped from the repository: a tag, or a time and a commit.
-func version() string {
-	if release != "" {
-		return release
+// replaceFile writes a file with mode 0600, wholly or not at all.
+func replaceFile(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
 	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
+	draft, err := os.CreateTemp(filepath.Dir(path), ".context-*")
+	if err != nil {
+		return err
 	}
-	return "devel"
-}
-
-// release is set by the linker, in `make dist` and `make install`.
-var release string
-
-// object makes a message of keys and values, given in turn, for a result that no method returns.
-func object(pairs ...string) *structpb.Struct {
-	fields := map[string]*structpb.Value{}
-	for i := 0; i < len(pairs); i += 2 {
-		fields[pairs[i]] = structpb.NewStringValue(pairs[i+1])
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(data)
+	if err := errors.Join(err, draft.Close()); err != nil {
+		return err
 	}
-	return &structpb.Struct{Fields: fields}
+	return os.Rename(draft.Name(), path)
 }

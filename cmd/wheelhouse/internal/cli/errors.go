@@ -80,7 +80,7 @@ func (a *App) explain(err error) string {
 	case failure.Code() == connect.CodeUnimplemented:
 		return text + "\nCheck that " + a.settings.Server + " is a hub, and as new as this command."
 	}
-	for _, problem := range problemsOf(err) {
+	for _, problem := range Problems(err) {
 		if !strings.Contains(text, problem.GetMessage()) {
 			text += "\n" + problemText(problem)
 		}
@@ -88,8 +88,8 @@ func (a *App) explain(err error) string {
 	return text
 }
 
-// problemsOf returns the mistakes that the hub found in a chart.
-func problemsOf(err error) []*v1.Problem {
+// Problems returns the mistakes that the hub found in a chart.
+func Problems(err error) []*v1.Problem {
 	failure, ok := errors.AsType[*connect.Error](err)
 	if !ok {
 		return nil
@@ -110,3 +110,6 @@ func problemText(problem *v1.Problem) string {
 	}
 	return strings.Join(problem.GetPath(), ".") + ": " + problem.GetMessage()
 }
+
+// Fail prints an error as the end of a run would.
+func (a *App) Fail(err error) { a.fail(a.explain(err)) }

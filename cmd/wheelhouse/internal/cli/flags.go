@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -18,7 +19,10 @@ import (
 	"wheelhouse/internal/wire/client"
 )
 
-// parsed is a flag whose text goes to a function. An error from that is one of usage.
+// ParsedFlag returns a flag's value whose text goes to parse. An error from that is one of usage. The form stands for the
+// value in the help, as in "DURATION".
+func ParsedFlag(form string, parse func(string) error) pflag.Value { return parsed{form, parse} }
+
 type parsed struct {
 	form  string
 	parse func(string) error
@@ -28,8 +32,8 @@ func (p parsed) Set(text string) error { return p.parse(text) }
 func (p parsed) Type() string          { return p.form }
 func (p parsed) String() string        { return "" }
 
-// enumFlag takes a value of a protobuf enum by name.
-func enumFlag[E interface {
+// EnumFlag takes a value of a protobuf enum by name, apart from those in except.
+func EnumFlag[E interface {
 	~int32
 	protoreflect.Enum
 }](cmd *cobra.Command, target *E, name, usage string, except ...string) {
@@ -45,7 +49,8 @@ func enumFlag[E interface {
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 }
 
-func durationFlag(cmd *cobra.Command, target **durationpb.Duration, name, usage string) {
+// DurationFlag takes a length of time. The target stays nil unless the flag is given.
+func DurationFlag(cmd *cobra.Command, target **durationpb.Duration, name, usage string) {
 	cmd.Flags().Var(parsed{"DURATION", func(text string) error {
 		duration, err := orgfile.ParseDuration(text)
 		*target = durationpb.New(duration)
@@ -53,8 +58,8 @@ func durationFlag(cmd *cobra.Command, target **durationpb.Duration, name, usage 
 	}}, name, usage)
 }
 
-// parseTime reads a moment: a date and time, local unless it has a zone, or a length of time before now.
-func parseTime(text string) (*timestamppb.Timestamp, error) {
+// ParseTime reads a moment: a date and time, local unless it has a zone, or a length of time before now.
+func ParseTime(text string) (*timestamppb.Timestamp, error) {
 	if ago, err := orgfile.ParseDuration(strings.TrimSuffix(text, "ago")); err == nil {
 		return timestamppb.New(time.Now().Add(-ago)), nil
 	}
@@ -66,13 +71,14 @@ func parseTime(text string) (*timestamppb.Timestamp, error) {
 	return nil, fmt.Errorf("%q is not a time; write 2026-03-01, 2026-03-01T09:30:00Z, or 2h for two hours ago", text)
 }
 
-func dryRunFlag(cmd *cobra.Command, target *bool) *cobra.Command {
+// DryRunFlag adds --dry-run, and returns cmd.
+func DryRunFlag(cmd *cobra.Command, target *bool) *cobra.Command {
 	cmd.Flags().BoolVar(target, "dry-run", false, "show what would change, and change nothing")
 	return cmd
 }
 
-// keyFlag lets a script repeat a command safely. The function that it returns gives the context for the write.
-func keyFlag(cmd *cobra.Command) func(context.Context) context.Context {
+// KeyFlag lets a script repeat a command safely. The function that it returns gives the context for the write.
+func KeyFlag(cmd *cobra.Command) func(context.Context) context.Context {
 	key := cmd.Flags().String("idempotency-key", "", "a repeat with the same `KEY` gets the first reply and changes nothing")
 	return func(ctx context.Context) context.Context {
 		if *key == "" {

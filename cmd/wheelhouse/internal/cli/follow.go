@@ -13,12 +13,12 @@ import (
 
 const reconnectPause = 250 * time.Millisecond
 
-// errCutShort says that a stream ended, though what it follows has not.
-var errCutShort = errors.New("the hub closed the stream")
+// ErrStreamClosed says that a stream ended, though what it follows has not.
+var ErrStreamClosed = errors.New("the hub closed the stream")
 
-// follow runs session again whenever it loses the hub, for as long as it takes. A session resumes from its own cursor
+// Follow runs session again whenever it loses the hub, for as long as it takes. A session resumes from its own cursor
 // and calls heard at each reply. Until the hub is known to have been there, it waits only for --patience.
-func (a *App) follow(ctx context.Context, hubKnown bool, session func(heard func()) error) error {
+func (a *App) Follow(ctx context.Context, hubKnown bool, session func(heard func()) error) error {
 	lost, deadline := false, time.Now().Add(a.patience)
 	heard := func() {
 		if hubKnown = true; lost {
@@ -31,7 +31,7 @@ func (a *App) follow(ctx context.Context, hubKnown bool, session func(heard func
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case err == nil || !hubLost(err) || !hubKnown && time.Now().After(deadline):
+		case err == nil || !HubLost(err) || !hubKnown && time.Now().After(deadline):
 			return err
 		case hubKnown && !lost:
 			lost = true
@@ -45,15 +45,15 @@ func (a *App) follow(ctx context.Context, hubKnown bool, session func(heard func
 	}
 }
 
-// hubLost tells a broken connection or a hub that is stopping from a refusal.
-func hubLost(err error) bool {
+// HubLost tells a broken connection or a hub that is stopping from a refusal.
+func HubLost(err error) bool {
 	failure, ok := errors.AsType[*connect.Error](err)
-	return errors.Is(err, errCutShort) || client.Transient(err) ||
+	return errors.Is(err, ErrStreamClosed) || client.Transient(err) ||
 		ok && (!failure.IsRemote() || failure.Code() == connect.CodeCanceled)
 }
 
-// untilInterrupted makes an interrupt the ordinary end of a command that has no other.
-func untilInterrupted(ctx context.Context, err error) error {
+// UntilInterrupted makes an interrupt the ordinary end of a command that has no other.
+func UntilInterrupted(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return nil // The error is the interrupt.
 	}

@@ -18,10 +18,10 @@ import (
 // maxInput is above all of the hub's limits, which are the ones that users meet. It only stops an endless pipe.
 const maxInput = 64 << 20
 
-// text returns a TEXT argument, or standard input for "-". Bytes that are not UTF-8 become U+FFFD.
-func (a *App) text(ctx context.Context, arg string) (string, error) {
+// Text returns a TEXT argument, or standard input for "-". Bytes that are not UTF-8 become U+FFFD.
+func (a *App) Text(ctx context.Context, arg string) (string, error) {
 	if arg == "-" {
-		data, err := interruptibly(ctx, func() ([]byte, error) { return readAll(a.IO.In, "standard input") })
+		data, err := Interruptibly(ctx, func() ([]byte, error) { return ReadAll(a.IO.In, "standard input") })
 		if err != nil {
 			return "", err
 		}
@@ -30,9 +30,9 @@ func (a *App) text(ctx context.Context, arg string) (string, error) {
 	return strings.ToValidUTF8(arg, "\ufffd"), nil
 }
 
-// value reads a value from standard input, without its last line end. A terminal is prompted and shows nothing.
-func (a *App) value(ctx context.Context, name string) (string, error) {
-	read := func() ([]byte, error) { return readAll(a.IO.In, "standard input") }
+// Secret reads a value from standard input, without its last line end. A terminal is prompted and shows nothing.
+func (a *App) Secret(ctx context.Context, name string) (string, error) {
+	read := func() ([]byte, error) { return ReadAll(a.IO.In, "standard input") }
 	if fd, isTerminal := term.Descriptor(a.IO.In); isTerminal {
 		state, err := xterm.GetState(fd)
 		if err != nil {
@@ -42,7 +42,7 @@ func (a *App) value(ctx context.Context, name string) (string, error) {
 		a.Err.Printf("Type the value of %s and press Enter. It is not shown.", name)
 		read = func() ([]byte, error) { return xterm.ReadPassword(fd) }
 	}
-	data, err := interruptibly(ctx, read)
+	data, err := Interruptibly(ctx, read)
 	if err != nil {
 		return "", err
 	}
@@ -59,8 +59,8 @@ func (a *App) value(ctx context.Context, name string) (string, error) {
 	return value, nil
 }
 
-// interruptibly gives up on a read when ctx ends. The read itself cannot be stopped, and ends with the process.
-func interruptibly[T any](ctx context.Context, read func() (T, error)) (T, error) {
+// Interruptibly gives up on a read when ctx ends. The read itself cannot be stopped, and ends with the process.
+func Interruptibly[T any](ctx context.Context, read func() (T, error)) (T, error) {
 	type result struct {
 		value T
 		err   error
@@ -79,19 +79,24 @@ func interruptibly[T any](ctx context.Context, read func() (T, error)) (T, error
 	}
 }
 
-func readFile(path string) ([]byte, error) {
+// ReadFile is ReadAll of a file.
+func ReadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return readAll(file, path)
+	return ReadAll(file, path)
 }
 
-func readAll(r io.Reader, name string) ([]byte, error) {
+// ReadAll reads to the end, and refuses more than maxInput bytes. The name is for that error.
+func ReadAll(r io.Reader, name string) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxInput+1))
 	if len(data) > maxInput {
 		return nil, fmt.Errorf("%s is over the limit of %d MiB", name, maxInput>>20)
 	}
 	return data, err
 }
+
+// DashHelp is the help for a TEXT argument that [App.Text] reads.
+const DashHelp = "TEXT may be - for standard input. Put -- before a TEXT that starts with a dash."

@@ -9,40 +9,41 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/term"
 )
 
-// pageSize is the largest page that the hub gives.
-const pageSize = 1000
+// PageSize is the largest page that the hub gives.
+const PageSize = 1000
 
-// listing says how a list of messages looks to people.
-type listing[M proto.Message] struct {
-	// header has the columns' titles, with commas between them.
-	header string
-	row    func(M) term.Row
-	// none is the hint in place of an empty table.
-	none string
+// Listing says how a list of messages looks to people.
+type Listing[M proto.Message] struct {
+	// Header has the columns' titles, with commas between them.
+	Header string
+	Row    func(M) term.Row
+	// Empty is the hint in place of a table with no rows. It may be left out.
+	Empty string
 }
 
-func (l listing[M]) print(a *App, items []M) {
+// Print prints the items as a table or, under `-o json`, one a line.
+func (l Listing[M]) Print(a *App, items []M) {
 	var rows []term.Row
 	for _, item := range items {
-		a.Show(item, func() { rows = append(rows, l.row(item)) })
+		a.Show(item, func() { rows = append(rows, l.Row(item)) })
 	}
 	if len(rows) > 0 {
-		a.Out.Table(strings.Split(l.header, ","), rows)
-	} else if l.none != "" {
-		a.hint(l.none)
+		a.Out.Table(strings.Split(l.Header, ","), rows)
+	} else if l.Empty != "" {
+		a.Hint(l.Empty)
 	}
 }
 
-// printPages prints every page, or the first limit items if limit is above zero.
-func (l listing[M]) printPages(a *App, limit int, page func(token string, size int32) (items []M, next string, err error)) error {
+// PrintPages prints every page, or the first limit items if limit is above zero.
+func (l Listing[M]) PrintPages(a *App, limit int, page func(token string, size int32) (items []M, next string, err error)) error {
 	var all []M
 	for token, count := "", 0; a.Out.Err() == nil; {
-		items, next, err := page(token, nextPageSize(limit, count))
+		items, next, err := page(token, NextPageSize(limit, count))
 		if err != nil {
 			return err
 		}
 		if a.JSON() {
-			l.print(a, items)
+			l.Print(a, items)
 		} else {
 			all = append(all, items...)
 		}
@@ -50,17 +51,19 @@ func (l listing[M]) printPages(a *App, limit int, page func(token string, size i
 			break
 		}
 	}
-	l.print(a, all)
+	l.Print(a, all)
 	return nil
 }
 
-func nextPageSize(limit, count int) int32 {
+// NextPageSize returns how many items to ask for when count have been read. A limit of zero means all.
+func NextPageSize(limit, count int) int32 {
 	if limit > 0 {
-		return int32(min(limit-count, pageSize))
+		return int32(min(limit-count, PageSize))
 	}
-	return pageSize
+	return PageSize
 }
 
-func limitFlag(cmd *cobra.Command, target *int) {
+// LimitFlag adds --limit, which is zero unless given.
+func LimitFlag(cmd *cobra.Command, target *int) {
 	cmd.Flags().IntVarP(target, "limit", "n", 0, "show only the newest `N`")
 }

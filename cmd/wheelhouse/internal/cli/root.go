@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -9,39 +10,29 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"wheelhouse/cmd/wheelhouse/internal/term"
 	"wheelhouse/internal/formats/orgfile"
 	"wheelhouse/internal/support/fault"
 )
 
-// The groups of the main help, for a command's GroupID.
-const (
-	GroupPlatform = "Platform"
-	GroupWork     = "Work"
-	GroupLooking  = "Looking"
-	GroupMoney    = "Money"
-	GroupOrg      = "The org"
-	GroupMessages = "Messages"
-	GroupAccess   = "Access"
-)
+// extraFormats is the annotation that holds [Help.Formats].
+const extraFormats = "formats"
 
-// Annotations of commands.
-const (
-	// extraFormat names a value of -o that only this command takes.
-	extraFormat = "format"
-	parentNoun  = "parent"
-)
+// The help lists commands in the order that their group gives, not by name.
+func init() { cobra.EnableCommandSorting = false }
 
-// Under makes an extra command of Run a verb of a noun that exists.
-func Under(noun string, build func(*App) *cobra.Command) func(*App) *cobra.Command {
-	return func(a *App) *cobra.Command {
-		cmd := build(a)
-		cmd.Annotations = map[string]string{parentNoun: noun}
-		return cmd
-	}
+// Group is one section of the main help.
+type Group struct {
+	Title string
+	// Commands builds the section's commands, in the order of the help. It is called once for each run.
+	Commands func(*App) []*cobra.Command
 }
 
-func (a *App) root(extra []func(*App) *cobra.Command) *cobra.Command {
+// Tree returns the root command without running it, for generating documentation.
+func Tree(groups ...Group) *cobra.Command {
+	return newApp(IO{Out: io.Discard, Err: io.Discard}, groups).root()
+}
+
+func (a *App) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "wheelhouse",
 		Short: "Run an organisation of AI agents and people",
@@ -49,7 +40,7 @@ func (a *App) root(extra []func(*App) *cobra.Command) *cobra.Command {
 			"worker likely to succeed, and is done only when a check passes.",
 		Example: "wheelhouse up\nwheelhouse apply -f org.yaml\n" +
 			`wheelhouse task submit --pod backend --check "go test ./..." --wait "Fix the parser"` + "\nwheelhouse report",
-		Version:           version(),
+		Version:           Version(),
 		Args:              unknownVerb,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 		PersistentPreRunE: a.start,
@@ -71,30 +62,14 @@ func (a *App) root(extra []func(*App) *cobra.Command) *cobra.Command {
 	flags.DurationVar(&a.patience, "patience", 2*time.Second, "how long to keep trying a hub that is unavailable, as a `DURATION` (or WHEELHOUSE_PATIENCE)")
 	flags.BoolP("help", "h", false, "show help")
 
-	root.AddGroup(&cobra.Group{ID: GroupPlatform})
-	verbs := map[string][]*cobra.Command{}
-	for _, build := range extra {
-		cmd := build(a)
-		if noun := cmd.Annotations[parentNoun]; noun != "" {
-			verbs[noun] = append(verbs[noun], cmd)
-			continue
-		}
-		if cmd.GroupID == "" {
-			cmd.GroupID = GroupPlatform
-		}
-		root.AddCommand(cmd)
-	}
-	for _, group := range a.tree() {
-		if !root.ContainsGroup(group.title) {
-			root.AddGroup(&cobra.Group{ID: group.title})
-		}
-		for _, cmd := range group.commands {
-			cmd.GroupID = group.title
-			cmd.AddCommand(verbs[cmd.Name()]...)
+	for _, group := range a.groups {
+		root.AddGroup(&cobra.Group{ID: group.Title})
+		for _, cmd := range group.Commands(a) {
+			cmd.GroupID = group.Title
 			root.AddCommand(cmd)
 		}
 	}
-	root.SetCompletionCommandGroupID(GroupPlatform)
+	root.SetCompletionCommandGroupID(a.groups[0].Title)
 	root.InitDefaultCompletionCmd()
 	root.SetHelpCommand(&cobra.Command{Use: "help [COMMAND]...", Short: "Show a command's help", RunE: helpFor})
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
@@ -105,7 +80,7 @@ func (a *App) root(extra []func(*App) *cobra.Command) *cobra.Command {
 
 // start runs before every command. An error before it has finished is one of usage.
 func (a *App) start(cmd *cobra.Command, _ []string) error {
-	formats := strings.Fields("table json " + cmd.Annotations[extraFormat])
+	formats := strings.Fields("table json " + cmd.Annotations[extraFormats])
 	if text := a.IO.Getenv("WHEELHOUSE_PATIENCE"); text != "" && !cmd.Flags().Changed("patience") {
 		var err error
 		if a.patience, err = orgfile.ParseDuration(text); err != nil {
@@ -123,7 +98,7 @@ func (a *App) start(cmd *cobra.Command, _ []string) error {
 		}
 	})
 	if len(missing) > 0 {
-		return Usagef("it needs %s", commas(missing))
+		return Usagef("it needs %s", strings.Join(missing, ", "))
 	}
 	if err := cmd.ValidateFlagGroups(); err != nil {
 		return err
@@ -152,55 +127,4 @@ func flagError(cmd *cobra.Command, err error) error {
 		return Usagef("there is no flag --%s; did you mean --%s?", name, guess)
 	}
 	return Usagef("there is no flag --%s", name)
-}
-
-func helpFor(cmd *cobra.Command, args []string) error {
-	target, rest, err := cmd.Root().Find(args)
-	if err == nil && target.HasSubCommands() {
-		err = unknownVerb(target, rest)
-	}
-	if err != nil {
-		return err
-	}
-	return target.Help()
-}
-
-func (a *App) printHelp(cmd *cobra.Command, _ []string) {
-	section := func(title, body string) {
-		if body != "" {
-			a.Out.Printf("\n%v", term.Bold(title))
-			a.Out.Block("", body)
-		}
-	}
-	a.Out.Block("", description(cmd))
-	section("Usage", "  "+usageLine(cmd))
-	for _, group := range append(cmd.Groups(), &cobra.Group{}) {
-		var lines strings.Builder
-		for _, sub := range cmd.Commands() {
-			if sub.GroupID == group.ID && sub.IsAvailableCommand() {
-				lines.WriteString("  " + sub.Name() + strings.Repeat(" ", sub.NamePadding()+2-len(sub.Name())) + sub.Short + "\n")
-			}
-		}
-		if group.ID == "" {
-			section("Commands", lines.String())
-		} else {
-			section(group.ID, lines.String())
-		}
-	}
-	var examples strings.Builder
-	for line := range strings.Lines(cmd.Example) {
-		examples.WriteString("  " + strings.TrimLeft(line, " "))
-	}
-	section("Examples", examples.String())
-	section("Flags", cmd.LocalFlags().FlagUsages())
-	if cmd.HasParent() {
-		a.Out.Printf("\n%v", term.Faint("Every command also takes --server, --token, --org and -o json."))
-	}
-}
-
-func description(cmd *cobra.Command) string {
-	if cmd.Long != "" {
-		return cmd.Long
-	}
-	return cmd.Short + "."
 }

@@ -1,2 +1,2 @@
-// Package daemon runs the local platform in the background: Ensure starts it, and `down` and `logs` manage it.
+// Package daemon runs the local platform in the background: it starts it, stops it and reads its log.
 package daemon

@@ -16,8 +16,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/platform"
 	"wheelhouse/cmd/wheelhouse/internal/term"
@@ -27,24 +25,8 @@ import (
 //go:embed files
 var files embed.FS
 
-// Command is `wheelhouse demo`.
-func Command(app *cli.App) *cobra.Command {
-	return &cobra.Command{
-		Use:   "demo",
-		Short: "Watch an issue become a checked branch; needs no key or model",
-		Long: "Start the platform in a temporary folder and give it work on a small repository. It leaves your own\n" +
-			"data folder and saved context alone. On a terminal it then keeps running, for you to look around.",
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if app.JSON() {
-				return cli.Usagef("the demo is for people, and has no -o json")
-			}
-			return run(cmd.Context(), app, cmd.Root().Version)
-		},
-	}
-}
-
-func run(ctx context.Context, app *cli.App, version string) (err error) {
+// Run starts a platform in a temporary folder, takes it through the demo's steps and removes it again.
+func Run(ctx context.Context, app *cli.App) (err error) {
 	if _, err := exec.LookPath("git"); err != nil {
 		return errors.New("git is not installed, or not on PATH; Wheelhouse needs it to work on a repository")
 	}
@@ -73,7 +55,7 @@ func run(ctx context.Context, app *cli.App, version string) (err error) {
 			Data:    filepath.Join(dir, "data"),
 			Listen:  "127.0.0.1:0",
 			Worker:  platform.WorkerConfig{Dir: filepath.Join(dir, "work")},
-			Version: version,
+			Version: cli.Version(),
 			Getenv:  func(string) string { return "" },
 			Logger:  slog.New(slog.NewTextHandler(app.IO.Err, &slog.HandlerOptions{Level: slog.LevelWarn})),
 			Ready:   func(r platform.Running) { ready <- r },

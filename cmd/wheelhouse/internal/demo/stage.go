@@ -54,7 +54,7 @@ func (s *stage) wheelhouse(ctx context.Context, wantCode int, stdin string, args
 	}
 	s.prompt(command)
 	out := indented(s.app.IO.Out)
-	code := cli.Run(ctx, args, cli.IO{In: strings.NewReader(stdin), Out: out, Err: out, Getenv: s.getenv})
+	code := s.app.RunAnother(ctx, args, cli.IO{In: strings.NewReader(stdin), Out: out, Err: out, Getenv: s.getenv})
 	if code != wantCode && ctx.Err() == nil {
 		return fmt.Errorf("the demo went wrong: `%s` exited with %d, not %d", command, code, wantCode)
 	}

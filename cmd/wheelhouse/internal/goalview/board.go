@@ -8,9 +8,9 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/screen"
 	"wheelhouse/cmd/wheelhouse/internal/term"
+	"wheelhouse/cmd/wheelhouse/internal/view"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/support/phrase"
 )
@@ -115,7 +115,7 @@ func (v View) itemRow(g *v1.Goal, item *v1.PlanItem, tasks []*v1.Task) row {
 			open = task
 		}
 	}
-	r := row{name: item.GetId(), detail: dots(phrase.If(attempts > 1, v.Say.Sprintf("attempt %d", attempts)), cli.KnownCost(cost, unpriced))}
+	r := row{name: item.GetId(), detail: dots(phrase.If(attempts > 1, v.Say.Sprintf("attempt %d", attempts)), view.KnownCost(cost, unpriced))}
 	switch {
 	case item.GetStatus() == v1.PlanItem_merged:
 		r.mark, r.tone, r.doing, r.rank, r.detail = "✓", term.Good, v.Say.Word("merged"), 2, dots(v.worker(build.GetWorker()), r.detail, v.proof(build))

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/term"
+	"wheelhouse/cmd/wheelhouse/internal/view"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/support/phrase"
 )
@@ -148,7 +148,7 @@ func (j *Journal) taskEntries(task *v1.Task, witnessed bool) (entries []entry) {
 			continue
 		}
 		add(key+" failed", term.Bad("✗"), phrase.If(!builds, j.doing(task)+": ")+cmp.Or(result.GetDetail(), result.GetOutcome().String()),
-			dots(worker, cli.KnownCost(try.GetCostNanos(), try.GetUnpriced()), phrase.If(j.Verbose, try.GetActivation())))
+			dots(worker, view.KnownCost(try.GetCostNanos(), try.GetUnpriced()), phrase.If(j.Verbose, try.GetActivation())))
 	}
 	if !witnessed { // Attempts have no times of their own.
 		for i := range entries {
@@ -162,7 +162,7 @@ func (j *Journal) taskEntries(task *v1.Task, witnessed bool) (entries []entry) {
 	case status == v1.Task_cancelled:
 		add(" ended", term.Warn("↺"), task.GetReason(), "")
 	default:
-		add(" ended", cli.Tone(status)("✓"), j.Say.Word("merged"), dots(j.worker(task.GetWorker()), j.proof(task)))
+		add(" ended", view.Tone(status)("✓"), j.Say.Word("merged"), dots(j.worker(task.GetWorker()), j.proof(task)))
 	}
 	return entries
 }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/screen"
 	"wheelhouse/cmd/wheelhouse/internal/term"
+	"wheelhouse/cmd/wheelhouse/internal/view"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/plan"
 	"wheelhouse/internal/support/phrase"
@@ -17,7 +17,7 @@ var marks = map[v1.Goal_Status]string{v1.Goal_complete: "✓", v1.Goal_running: 
 // Outcome prints how a goal stands: its evidence, its branch, its cost, and the commands to go on with.
 func (v View) Outcome(out *term.Printer, s State, orgFlag string) {
 	g := s.GetGoal()
-	tone, mark := cli.Tone(g.GetStatus()), marks[g.GetStatus()]
+	tone, mark := view.Tone(g.GetStatus()), marks[g.GetStatus()]
 	if mark == "" {
 		mark = "!"
 	}
@@ -69,9 +69,9 @@ func (v View) next(out *term.Printer, g *v1.Goal, orgFlag string) {
 		offer(v.Say.Word("To follow it"), watch)
 	case status < v1.Goal_complete || g.GetBranch() == "":
 	case status == v1.Goal_complete:
-		offer(v.Say.Word("To merge it"), cli.MergeCommand(g.GetRepo(), g.GetBranch()))
+		offer(v.Say.Word("To merge it"), view.MergeCommand(g.GetRepo(), g.GetBranch()))
 	default:
-		offer(v.Say.Word("Nothing proves this branch, so review it before you merge"), cli.MergeCommand(g.GetRepo(), g.GetBranch()))
+		offer(v.Say.Word("Nothing proves this branch, so review it before you merge"), view.MergeCommand(g.GetRepo(), g.GetBranch()))
 	}
 }
 

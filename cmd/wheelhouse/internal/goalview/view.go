@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/screen"
 	"wheelhouse/cmd/wheelhouse/internal/term"
+	"wheelhouse/cmd/wheelhouse/internal/view"
 	"wheelhouse/cmd/wheelhouse/internal/words"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/support/money"
@@ -74,7 +74,7 @@ func (v View) Plan(out *term.Printer, g *v1.Goal) {
 	field("  ", v.Say.Word("Out of scope"), g.GetOutOfScope())
 	field("  ", v.Say.Word("Route"), dots(g.GetRoute().String(), v.Say.Sprintf("up to %d at once", g.GetTeams())))
 	field("  ", v.Say.Word("Seats"), v.Seats(g.GetSeats()))
-	field("  ", v.Say.Word("Budget"), cli.BudgetText(g.GetBudget()))
+	field("  ", v.Say.Word("Budget"), view.Budget(g.GetBudget()))
 }
 
 // Seats names who sits where.
@@ -99,11 +99,11 @@ func (v View) Rounds(out *term.Printer, g *v1.Goal, rounds []*v1.Round) {
 
 // Spent gives a goal's cost against its budget, and its tokens.
 func (v View) Spent(g *v1.Goal) string {
-	cost := cmp.Or(cli.KnownCost(g.GetCostNanos(), g.GetUnpriced()), money.Format(0))
+	cost := cmp.Or(view.KnownCost(g.GetCostNanos(), g.GetUnpriced()), money.Format(0))
 	if budget := g.GetBudget(); budget != nil && budget.LimitNanos != nil {
 		cost = v.Say.Sprintf("%s of %s", cost, money.Format(budget.GetLimitNanos()))
 	}
-	return dots(cost, phrase.If(g.GetTokens() > 0, v.Say.Sprintf("%s tokens", cli.Tokens(g.GetTokens()))))
+	return dots(cost, phrase.If(g.GetTokens() > 0, v.Say.Sprintf("%s tokens", view.Tokens(g.GetTokens()))))
 }
 
 // Merged counts the items of a goal's plan that are merged.
@@ -139,4 +139,12 @@ func dots(parts ...string) string { return phrase.Join(" · ", parts...) }
 func isOpen(task *v1.Task) bool {
 	status := task.GetStatus()
 	return status == v1.Task_queued || status == v1.Task_running || status == v1.Task_blocked
+}
+
+// Status writes a goal's status in its colour.
+func Status(g *v1.Goal) term.Styled { return view.Tone(g.GetStatus())(g.GetStatus().String()) }
+
+// Progress writes how many items of a goal's plan are merged, as 2/5, or nothing if it has no plan.
+func Progress(g *v1.Goal) string {
+	return phrase.If(len(g.GetPlan()) > 0, fmt.Sprintf("%d/%d", Merged(g), len(g.GetPlan())))
 }

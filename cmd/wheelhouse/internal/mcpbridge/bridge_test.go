@@ -15,6 +15,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/spf13/cobra"
+
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/services/hub/hubtest"
@@ -49,8 +51,13 @@ func setup(t *testing.T) (context.Context, *hubtest.Hub, *v1.CreateTokenResponse
 	return ctx, h, token
 }
 
+// group has only `mcp`. The program's own declaration of it imports this package.
+var group = cli.Group{Title: "Access", Commands: func(a *cli.App) []*cobra.Command {
+	return []*cobra.Command{cli.Verb(cli.Help{Use: "mcp"}, func(ctx context.Context, _ []string) error { return Run(ctx, a) })}
+}}
+
 func run(ctx context.Context, in io.Reader, out, errs io.Writer, args ...string) int {
-	return cli.Run(ctx, append([]string{"mcp"}, args...), cli.IO{In: in, Out: out, Err: errs, Getenv: func(string) string { return "" }}, Command)
+	return cli.Run(ctx, append([]string{"mcp"}, args...), cli.IO{In: in, Out: out, Err: errs, Getenv: func(string) string { return "" }}, group)
 }
 
 // line stands between the bridge and the hub, and fails as a restart does.

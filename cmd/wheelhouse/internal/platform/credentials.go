@@ -28,10 +28,10 @@ const (
 
 func serviceToken(service string) credential { return credential(service + ".token") }
 
-func (c credential) variable() string { return variable(string(c)) }
+func (c credential) variable() string { return Variable(string(c)) }
 
-// variable gives the environment's name for a flag or a file.
-func variable(name string) string {
+// Variable gives the environment's name for a flag or a file.
+func Variable(name string) string {
 	return "WHEELHOUSE_" + strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(name))
 }
 
@@ -71,8 +71,8 @@ func hubCredentials(data folder, security Security, getenv func(string) string) 
 	if security.Credentials == "" {
 		all = append(all, natsToken)
 	}
-	for _, service := range services {
-		all = append(all, serviceToken(service.name))
+	for _, service := range Services {
+		all = append(all, serviceToken(service.Name))
 	}
 	_, err := os.Stat(f.path(addressFile))
 	served := err == nil

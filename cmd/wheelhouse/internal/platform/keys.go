@@ -26,7 +26,7 @@ type Keys struct {
 
 // Keys returns the environment's or else, given this value of --credentials, those of the folder that a hub would read.
 func (l Local) Keys(credentials string, getenv func(string) string) Keys {
-	return Keys{Security{Credentials: cmp.Or(credentials, getenv(variable("credentials")))}.source(folder(l.Data)), getenv}
+	return Keys{Security{Credentials: cmp.Or(credentials, getenv(Variable("credentials")))}.source(folder(l.Data)), getenv}
 }
 
 // InFile reports whether the keys are the folder's, and so can be changed.

@@ -18,18 +18,22 @@ import (
 	"wheelhouse/internal/support/certs"
 )
 
+// The addresses of the hub and of the embedded NATS server, when no flag gives them.
 const (
-	defaultListen     = "127.0.0.1:7420"
-	defaultNATSListen = "127.0.0.1:4222"
-	anyPort           = "127.0.0.1:0"
-	natsPort          = "4222"
+	DefaultListen     = "127.0.0.1:7420"
+	DefaultNATSListen = "127.0.0.1:4222"
+)
+
+const (
+	anyPort  = "127.0.0.1:0"
+	natsPort = "4222"
 )
 
 // listen opens the address that a flag gives.
 func listen(flag, address string) (net.Listener, error) {
 	_, port, err := net.SplitHostPort(address)
 	if _, notPort := strconv.ParseUint(port, 10, 16); err != nil || notPort != nil {
-		return nil, cli.Usagef("%s is %q, which is not HOST:PORT; write, say, %s, or port 0 for any free one", flag, address, defaultListen)
+		return nil, cli.Usagef("%s is %q, which is not HOST:PORT; write, say, %s, or port 0 for any free one", flag, address, DefaultListen)
 	}
 	listener, err := net.Listen("tcp", address)
 	switch {
@@ -60,8 +64,8 @@ func natsAddress(cfg Config, last Address) (string, error) {
 		}
 	}
 	// Only the hub at the usual address tries the usual port, so hubs that start together do not race for it.
-	if cfg.Listen == defaultListen && free(defaultNATSListen) == nil {
-		return defaultNATSListen, nil
+	if cfg.Listen == DefaultListen && free(DefaultNATSListen) == nil {
+		return DefaultNATSListen, nil
 	}
 	return anyPort, nil
 }

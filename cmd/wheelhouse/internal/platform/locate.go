@@ -7,15 +7,12 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// DefaultListen is the hub's address when none is given.
-const DefaultListen = defaultListen
-
 // Local is a data folder, seen from outside the platform that uses it. The folder need not exist.
 type Local struct{ Data string }
 
 // Locate finds the folder that `up` would take, given this value of --data.
 func Locate(data string, getenv func(string) string) (Local, error) {
-	f, err := findFolder(cmp.Or(data, getenv(variable("data"))), getenv)
+	f, err := findFolder(cmp.Or(data, getenv(Variable("data"))), getenv)
 	return Local{string(f)}, err
 }
 

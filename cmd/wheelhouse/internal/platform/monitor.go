@@ -7,23 +7,12 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/support/telemetry"
 	"wheelhouse/internal/wire/client"
 )
 
 const probeTime = 2 * time.Second
-
-// startTracing names the process wheelhouse for `up`, and wheelhouse-hub and so on for `serve`.
-func startTracing(cmd *cobra.Command, getenv func(string) string, logger *slog.Logger) (stop func(), err error) {
-	name := "wheelhouse"
-	if cmd.Parent() != cmd.Root() {
-		name += "-" + cmd.Name()
-	}
-	return telemetry.StartTracing(cmd.Context(), name, cmd.Root().Version, getenv, logger)
-}
 
 // monitored serves a lone service's health and metrics at an address, which may be empty, for as long as run takes to drain.
 func monitored(ctx context.Context, service, address string, w wiring, run runFunc) error {

@@ -195,8 +195,8 @@ func (p *process) run(ctx context.Context) error {
 func (p *process) hubConfig() hub.Config {
 	keys, _ := vault.ParseKeys(p.credentials[secretsKey]) // Checked when it was read.
 	tokens := map[string]string{}
-	for _, service := range services {
-		tokens[service.name] = p.credentials[serviceToken(service.name)]
+	for _, service := range Services {
+		tokens[service.Name] = p.credentials[serviceToken(service.Name)]
 	}
 	var serving *tls.Config
 	if p.certificate != nil {
@@ -254,9 +254,9 @@ func (p *process) prepare(ctx context.Context, h *hub.Hub, address Address) (run
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, service := range services {
+	for _, service := range Services {
 		run, err := service.prepare(ctx, wiring{
-			hub:     h.Client(p.credentials[serviceToken(service.name)]),
+			hub:     h.Client(p.credentials[serviceToken(service.Name)]),
 			bus:     conn,
 			way:     way,
 			private: []string{p.TLSKey},
@@ -264,11 +264,11 @@ func (p *process) prepare(ctx context.Context, h *hub.Hub, address Address) (run
 			data:    p.data,
 			worker:  p.Worker,
 			idFile:  p.data.path("host-id"),
-			logger:  p.Logger.With("service", service.name),
+			logger:  p.Logger.With("service", service.Name),
 		})
 		if err != nil {
 			conn.Close()
-			return nil, nil, fmt.Errorf("start the %s service: %w", service.name, err)
+			return nil, nil, fmt.Errorf("start the %s service: %w", service.Name, err)
 		}
 		runs = append(runs, run)
 	}

@@ -11,8 +11,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/internal/support/certs"
 	"wheelhouse/internal/wire/bus"
@@ -28,10 +26,6 @@ const (
 
 // Security says where a process's credentials are, and whom it trusts. Its strings are the values of flags.
 type Security struct{ Credentials, CAFile string }
-
-func credentialsFlag(flags *pflag.FlagSet, s *Security) {
-	flags.StringVar(&s.Credentials, "credentials", "", "read credentials and certificates from the files of this `FOLDER`")
-}
 
 // check turns a mistaken folder into an error, where its files would each be taken for absent.
 func (s Security) check() error {

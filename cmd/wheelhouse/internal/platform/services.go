@@ -6,8 +6,6 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/spf13/pflag"
-
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/execution/launcher"
 	"wheelhouse/internal/wire/bus"
@@ -18,25 +16,25 @@ import (
 	"wheelhouse/services/worker"
 )
 
-// services are those that react to the hub. `up` and `serve` run the same code, and differ only in the wiring.
-var services = []service{
-	{name: "router", purpose: "Decide who does each task, and what follows a failure", prepare: reacting(router.Run)},
-	{name: "worker", purpose: "Run workers and checks in a sandbox, and deliver branches", prepare: prepareWorker, flags: workerFlags},
-	{name: "ceo", purpose: "Keep each org's register of risks", prepare: reacting(ceo.Run)},
+// Services are those that react to the hub. `up` and `serve` run the same code, and differ only in the wiring.
+var Services = []Service{
+	{Name: "router", Purpose: "Decide who does each task, and what follows a failure", prepare: reacting(router.Run)},
+	{Name: "worker", Purpose: "Run workers and checks in a sandbox, and deliver branches", prepare: prepareWorker},
+	{Name: "ceo", Purpose: "Keep each org's register of risks", prepare: reacting(ceo.Run)},
 }
 
-type service struct {
-	name, purpose string
+// Service is one of the services that react to the hub.
+type Service struct {
+	Name, Purpose string
 	// prepare checks the configuration and starts nothing.
 	prepare func(context.Context, wiring) (runFunc, error)
-	// flags may be nil.
-	flags func(*pflag.FlagSet, *WorkerConfig, time.Duration)
 }
 
-func serviceNames() []string {
+// ServiceNames returns the names of the hub and of the Services.
+func ServiceNames() []string {
 	names := []string{"hub"}
-	for _, service := range services {
-		names = append(names, service.name)
+	for _, service := range Services {
+		names = append(names, service.Name)
 	}
 	return names
 }
@@ -71,14 +69,6 @@ type WorkerConfig struct {
 	Trusted   bool
 	// Perform has no flag. See worker.Config.
 	Perform func(context.Context, *v1.Assignment) *v1.Result
-}
-
-func workerFlags(flags *pflag.FlagSet, cfg *WorkerConfig, drain time.Duration) {
-	flags.StringVar(&cfg.Dir, "worker-dir", "", "the `FOLDER` for mirrors and working copies, outside the data folder")
-	flags.IntVar(&cfg.Slots, "slots", 0, "run at most `N` activations at once (default one a processor, and at least 4)")
-	flags.DurationVar(&cfg.Drain, "drain", drain, "when told to stop, let running activations go on for this `DURATION`")
-	flags.StringSliceVar(&cfg.Hidden, "hide", nil, "more `FOLDERS` that no worker may read, with commas between")
-	flags.IntSliceVar(&cfg.DenyPorts, "deny-ports", nil, "more TCP `PORTS` that no worker may connect to, with commas between")
 }
 
 // reacting prepares a service that needs only the hub and the bus.
@@ -136,3 +126,9 @@ func prepareWorker(ctx context.Context, w wiring) (_ runFunc, err error) {
 		return s.Run(ctx)
 	}, nil
 }
+
+// TokenVariable names the environment variable that may hold the service's token.
+func (s Service) TokenVariable() string { return serviceToken(s.Name).variable() }
+
+// NATSTokenVariable names the environment variable that may hold the token for the NATS server.
+func NATSTokenVariable() string { return natsToken.variable() }

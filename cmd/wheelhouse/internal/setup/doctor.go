@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"connectrpc.com/connect/v2"
-	"github.com/spf13/cobra"
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/term"
@@ -29,27 +28,14 @@ const (
 	failed  = "fail"
 )
 
-// Doctor returns `wheelhouse doctor`.
-func Doctor(a *cli.App) *cobra.Command {
-	e := &examination{app: a}
-	cmd := &cobra.Command{
-		Use: "doctor [NAME]...", Short: "Test the platform, each worker and each pod",
-		Long: "Test the hub and its services, the sandbox, secrets and consents, each worker and each pod.\n\n" +
-			"A worker's model gets at most one small call, within the budgets. A pod's set-up and gate run\n" +
-			"in the sandbox. With names, only those workers and pods are tested. It exits with 1 if any test fails.",
-		Example: "wheelhouse doctor\nwheelhouse doctor builder-sonnet",
-		RunE: func(cmd *cobra.Command, names []string) error {
-			if e.timeout <= 0 {
-				return cli.Usagef("--timeout must be above zero")
-			}
-			if err := cmp.Or(e.run(cmd.Context(), names), cmd.Context().Err()); err != nil || e.failures == 0 {
-				return err
-			}
-			return cli.ErrReported
-		},
+// Diagnose tests the platform and the named workers and pods, or all for no names, and prints each finding. Each worker and
+// pod gets the timeout. If any test fails, the error is [cli.ErrReported].
+func Diagnose(ctx context.Context, a *cli.App, names []string, timeout time.Duration) error {
+	e := &examination{app: a, timeout: timeout}
+	if err := cmp.Or(e.run(ctx, names), ctx.Err()); err != nil || e.failures == 0 {
+		return err
 	}
-	cmd.Flags().DurationVar(&e.timeout, "timeout", 30*time.Minute, "how long to wait for each worker and pod, as a `DURATION`")
-	return cmd
+	return cli.ErrReported
 }
 
 // examination is one run of doctor. It prints each finding as it comes.

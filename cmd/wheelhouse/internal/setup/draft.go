@@ -1,4 +1,4 @@
-// Package setup is `wheelhouse init` and `wheelhouse doctor`: it fits an org to a repository and a machine, and tests it.
+// Package setup fits an org to a repository and a machine for `wheelhouse init`, and tests it for `wheelhouse doctor`.
 //
 // [Survey] makes a [Draft], [Draft.Save] writes it, and [Enrol] takes it to the hub.
 package setup

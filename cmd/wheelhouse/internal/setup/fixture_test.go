@@ -3,6 +3,7 @@
 package setup_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -16,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
+	"wheelhouse/cmd/wheelhouse/internal/commands/platformcmd"
 	"wheelhouse/cmd/wheelhouse/internal/setup"
 	"wheelhouse/internal/execution/git/gittest"
 	"wheelhouse/internal/execution/launcher"
@@ -87,7 +89,7 @@ func (m *machine) survey() *setup.Draft {
 func (m *machine) run(code int, args []string, texts ...string) string {
 	m.t.Helper()
 	var out strings.Builder
-	got := cli.Run(m.t.Context(), args, cli.IO{In: strings.NewReader("y\ny\ny\n"), Out: &out, Err: &out, Getenv: m.getenv}, setup.Init, setup.Doctor)
+	got := cli.Run(m.t.Context(), args, cli.IO{In: strings.NewReader("y\ny\ny\n"), Out: &out, Err: &out, Getenv: m.getenv}, platformcmd.Group)
 	if got != code || strings.Contains(out.String(), dummyKey) {
 		m.t.Fatalf("%v: exit code %d, want %d, and no key in\n%s", args, got, code, &out)
 	}
@@ -108,12 +110,13 @@ func (m *machine) enrol(terms setup.Terms) (e setup.Enrolment) {
 	d := m.survey()
 	d.Org = "shop"
 	var out strings.Builder
-	code := cli.Run(m.t.Context(), []string{"enrol"}, cli.IO{Out: &out, Err: &out, Getenv: m.getenv}, func(a *cli.App) *cobra.Command {
-		return &cobra.Command{Use: "enrol", RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			e, err = setup.Enrol(cmd.Context(), a, d, terms)
+	group := cli.Group{Title: "Test", Commands: func(a *cli.App) []*cobra.Command {
+		return []*cobra.Command{cli.Verb(cli.Help{Use: "enrol"}, func(ctx context.Context, _ []string) (err error) {
+			e, err = setup.Enrol(ctx, a, d, terms)
 			return err
-		}}
-	})
+		})}
+	}}
+	code := cli.Run(m.t.Context(), []string{"enrol"}, cli.IO{Out: &out, Err: &out, Getenv: m.getenv}, group)
 	if code != 0 {
 		m.t.Fatal(&out)
 	}

@@ -1,6 +1,7 @@
 package words
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,9 +12,8 @@ import (
 
 func TestAllThatIsSaidHasATranslation(t *testing.T) {
 	said := regexp.MustCompile(`(?:\.Word|[sS]ay(?:\(\))?\.Sprintf)\(("(?:[^"\\]|\\.)*")`)
-	files, _ := filepath.Glob("../*/*.go")
 	found := 0
-	for _, file := range files {
+	for _, file := range sourceFiles(t) {
 		source, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)
@@ -53,4 +53,19 @@ func TestParse(t *testing.T) {
 	if got, known := Parse("C.UTF-8"); got != English || known {
 		t.Errorf("an unknown language gave %s, %t", got, known)
 	}
+}
+
+// sourceFiles returns every Go file of the program's packages.
+func sourceFiles(t *testing.T) (files []string) {
+	t.Helper()
+	err := filepath.WalkDir("..", func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(path) == ".go" {
+			files = append(files, path)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
 }

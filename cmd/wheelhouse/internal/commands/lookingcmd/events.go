@@ -1,0 +1,112 @@
+package lookingcmd
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"wheelhouse/cmd/wheelhouse/internal/cli"
+	"wheelhouse/cmd/wheelhouse/internal/term"
+	"wheelhouse/cmd/wheelhouse/internal/view"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/support/money"
+)
+
+const pollWait = 25 * time.Second
+
+func eventsCommand(a *cli.App) *cobra.Command {
+	req := &v1.ListEventsRequest{PageSize: cli.PageSize}
+	var follow bool
+	cmd := cli.HubVerb(a, cli.Help{
+		Use:     "events",
+		Short:   "Print the org's log, oldest first",
+		Example: "wheelhouse events --topic task --follow\nwheelhouse events --after 120 -o json",
+	}, func(ctx context.Context, _ []string) error {
+		req.Org = a.Org()
+		if !follow {
+			return printEvents(ctx, a, req, false, func() {})
+		}
+		return cli.UntilInterrupted(ctx, a.Follow(ctx, false, func(heard func()) error { return printEvents(ctx, a, req, true, heard) }))
+	})
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on as events come, also over a restart of the hub")
+	cmd.Flags().StringVar(&req.Topic, "topic", "", "only this `TOPIC`, such as task or task.ended")
+	cmd.Flags().Int64Var(&req.After, "after", 0, "only events after this `SEQ`")
+	return cmd
+}
+
+// printEvents moves the request's cursor as it goes.
+func printEvents(ctx context.Context, a *cli.App, req *v1.ListEventsRequest, follow bool, heard func()) error {
+	for req.Wait = nil; a.Out.Err() == nil; {
+		res, err := a.Hub().Log.ListEvents(ctx, req)
+		if err != nil {
+			return err
+		}
+		heard()
+		for _, event := range res.GetEvents() {
+			a.Show(event, func() { printEvent(a, event) })
+		}
+		if req.After = res.GetCursor(); follow {
+			req.Wait = durationpb.New(pollWait)
+		} else if !res.GetMore() {
+			break
+		}
+	}
+	return nil
+}
+
+func printEvent(a *cli.App, event *v1.Event) {
+	topic, about := "unknown", ""
+	m := event.ProtoReflect()
+	if payload := m.WhichOneof(m.Descriptor().Oneofs().ByName("payload")); payload != nil {
+		topic, about = strings.Replace(string(payload.Name()), "_", ".", 1), gist(m.Get(payload).Message())
+	}
+	a.Out.Printf("%5d  %v  %v  %v  %s", event.GetSequence(), term.Faint(view.Time(event.GetTime())),
+		term.Accent(fmt.Sprintf("%-19s", topic)), term.Faint(fmt.Sprintf("%-16s", event.GetActor())), about)
+}
+
+// telling are the fields that say most of an event in one line, whatever its type.
+var telling = []protoreflect.Name{
+	"id", "name", "stream", "from", "worker", "pod", "task", "activation", "root", "status", "outcome", "level",
+	"reserved_nanos", "charged_nanos", "title", "subject", "body", "reason",
+}
+
+// gist picks the telling fields of a payload and of the messages directly in it.
+func gist(payload protoreflect.Message) string {
+	parts := []protoreflect.Message{payload}
+	for i := range payload.Descriptor().Fields().Len() {
+		if field := payload.Descriptor().Fields().Get(i); field.Message() != nil && field.Cardinality() != protoreflect.Repeated {
+			parts = append(parts, payload.Get(field).Message())
+		}
+	}
+	var words []string
+	for _, name := range telling {
+		for _, part := range parts {
+			if field := part.Descriptor().Fields().ByName(name); field != nil && field.Message() == nil && !field.IsList() && part.Has(field) {
+				words = append(words, fieldText(field, part.Get(field)))
+				break
+			}
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func fieldText(field protoreflect.FieldDescriptor, value protoreflect.Value) string {
+	name, isMoney := strings.CutSuffix(string(field.Name()), "_nanos")
+	text := view.Excerpt(value.String())
+	switch {
+	case name == "id" || name == "name":
+		return text
+	case isMoney:
+		text = money.Format(value.Int())
+	case field.Enum() != nil && field.Enum().Values().ByNumber(value.Enum()) != nil:
+		text = string(field.Enum().Values().ByNumber(value.Enum()).Name())
+	case strings.Contains(text, " "):
+		text = `"` + text + `"`
+	}
+	return name + "=" + text
+}

@@ -1,0 +1,208 @@
+package lookingcmd
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"wheelhouse/cmd/wheelhouse/internal/cli"
+	"wheelhouse/cmd/wheelhouse/internal/term"
+	"wheelhouse/cmd/wheelhouse/internal/view"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/domain/report"
+	"wheelhouse/internal/support/phrase"
+)
+
+// terminalItems keeps a busy report to about two screens.
+const terminalItems = 8
+
+func reportCommand(a *cli.App) *cobra.Command {
+	req := &v1.GetReportRequest{}
+	var figure v1.FigureSource_Figure
+	var allOrgs bool
+	cmd := cli.HubVerb(a, cli.Help{
+		Use:     "report",
+		Short:   "Summarise a period: decisions needed, results, spend and risks",
+		Long:    "With --since, it is compared with the period before. -o also takes markdown, and\nhtml for one self-contained file with charts.",
+		Example: "wheelhouse report --since 12h\nwheelhouse report --since 7d -o html > week.html\nwheelhouse report --since 7d --pod backend --events failed",
+		Formats: []string{"markdown", "html"},
+	}, func(ctx context.Context, _ []string) error {
+		req.Org = a.Org()
+		switch {
+		case (allOrgs || figure != 0) && a.Format() != "table" && !a.JSON():
+			return cli.Usagef("--all-orgs and --events print only a table or JSON")
+		case allOrgs:
+			return printOverview(ctx, a, &v1.GetOverviewRequest{Since: req.Since, Until: req.Until})
+		case figure != 0:
+			return printFigureEvents(ctx, a, &v1.ListReportEventsRequest{Org: req.Org, Since: req.Since, Until: req.Until, Pod: req.Pod, Figure: figure})
+		}
+		res, err := a.Hub().Reports.GetReport(ctx, req)
+		if err != nil {
+			return err
+		}
+		return showReport(a, res)
+	})
+	periodFlags(cmd, &req.Since, &req.Until)
+	cmd.Flags().StringVar(&req.Pod, "pod", "", "only this `POD`")
+	cli.EnumFlag(cmd, &figure, "events", "list the events behind one figure")
+	cmd.Flags().BoolVar(&allOrgs, "all-orgs", false, "give the operator the totals of every org")
+	cmd.MarkFlagsMutuallyExclusive("all-orgs", "pod")
+	cmd.MarkFlagsMutuallyExclusive("all-orgs", "events")
+	return cmd
+}
+
+func periodFlags(cmd *cobra.Command, since, until **timestamppb.Timestamp) {
+	set := func(target **timestamppb.Timestamp) pflag.Value {
+		return cli.ParsedFlag("TIME", func(text string) (err error) {
+			if *target, err = cli.ParseTime(text); err == nil {
+				(*target).Nanos = 0 // The report repeats its times in the commands that it offers.
+			}
+			return err
+		})
+	}
+	cmd.Flags().Var(set(since), "since", "count only from this time, or from this long ago")
+	cmd.Flags().Var(set(until), "until", "count only until this time, or until this long ago")
+}
+
+func showReport(a *cli.App, res *v1.GetReportResponse) error {
+	switch a.Format() {
+	case "html":
+		page, err := report.HTML(res, time.Now())
+		if err != nil {
+			return err
+		}
+		a.Out.Raw(page)
+	case "markdown":
+		a.Out.Raw([]byte(report.Compose(res, org.SectionItems, time.Now()).Markdown(nil)))
+	default:
+		a.Show(res, func() { printReport(a, report.Compose(res, terminalItems, time.Now())) })
+	}
+	return nil
+}
+
+func printReport(a *cli.App, page *report.Page) {
+	a.Out.Printf("%v  %v\n%s", term.Bold(page.Title), term.Faint(page.Period), page.Headline)
+	if page.Past {
+		a.Out.Printf("%v", term.Faint(report.PastNote))
+	}
+	if len(page.Decisions.Items) > 0 {
+		printSection(a, page.Decisions)
+	}
+	if a.Heading(page.Shipped.Title); len(page.Shipped.Items) > 0 {
+		var rows []term.Row
+		for _, item := range page.Shipped.Items {
+			rows = append(rows, term.Row{view.Status(word(item.Status)), item.Pod, item.Branch, item.Cost, item.Title})
+		}
+		a.Out.Table([]string{"STATUS", "POD", "BRANCH", "COST", "TITLE"}, rows)
+	}
+	endSection(a, page.Shipped)
+	printSection(a, page.Blocked)
+
+	a.Heading("Spend and outcomes")
+	var fields []any
+	for _, f := range page.Figures() {
+		fields = append(fields, f.Label, f.Line())
+	}
+	for _, m := range page.Budgets {
+		fields = append(fields, "Budget of "+m.Name, phrase.Join(", ", fmt.Sprintf("%s (%s)", m.Text, m.Percent()), m.Renews))
+	}
+	a.Out.Fields(fields...)
+	if len(page.Pods) > 0 {
+		a.Out.Blank()
+		printRows(a, "POD", page.Pods, nil, nil)
+	}
+	for line := range strings.Lines(ansi.Wordwrap(page.Assumption, 100, "")) {
+		a.Out.Printf("%v", term.Faint(line))
+	}
+	printSection(a, page.Risks)
+	printSection(a, page.Lessons)
+	if len(page.Sources) > 0 {
+		a.Hint("Add --events done (or failed, spend...) for the events behind a figure. `wheelhouse why ID` explains one thing.")
+	}
+}
+
+// word is a status that is already text.
+type word string
+
+func (w word) String() string { return string(w) }
+
+func printSection(a *cli.App, s report.Section) {
+	a.Heading(s.Title)
+	for _, item := range s.Items {
+		a.Out.Printf("%v %s  %v", term.Warn("•"), phrase.Join(": ", item.Status, item.Title), term.Faint(phrase.Join(" · ", item.Pod, item.Cost, phrase.If(item.Command == "", item.Ref))))
+		a.Out.Block("  ", item.Detail)
+		if item.Command != "" {
+			a.Out.Printf("  %v", term.Accent(item.Command))
+		}
+	}
+	endSection(a, s)
+}
+
+func endSection(a *cli.App, s report.Section) {
+	if len(s.Items) == 0 {
+		a.Out.Printf("%s", s.None)
+	} else if s.More != "" {
+		a.Out.Printf("%v", term.Faint(s.More))
+	}
+}
+
+// printRows prints the figures of pods or orgs, each followed by any further cells.
+func printRows(a *cli.App, first string, pods []report.Pod, further []string, cells []term.Row) {
+	header := []string{first}
+	for _, column := range report.Columns[1:] {
+		header = append(header, strings.ToUpper(column))
+	}
+	rows := make([]term.Row, len(pods))
+	for i, pod := range pods {
+		for _, cell := range pod.Cells() {
+			rows[i] = append(rows[i], cell)
+		}
+		if cells != nil {
+			rows[i] = append(rows[i], cells[i]...)
+		}
+	}
+	a.Out.Table(append(header, further...), rows)
+}
+
+func printOverview(ctx context.Context, a *cli.App, req *v1.GetOverviewRequest) error {
+	res, err := a.Hub().Reports.GetOverview(ctx, req)
+	if err != nil {
+		return err
+	}
+	a.Show(res, func() {
+		var rows []report.Pod
+		var cells []term.Row
+		var decisions, risks int64
+		for _, o := range res.GetOrgs() {
+			if o.GetTrouble() != "" {
+				a.Warn(o.GetOrg() + " is left out: " + o.GetTrouble())
+				continue
+			}
+			rows, cells = append(rows, report.Row(o.GetOrg(), o.GetTotal())), append(cells, term.Row{o.GetDecisions(), o.GetRisks()})
+			decisions, risks = decisions+o.GetDecisions(), risks+o.GetRisks()
+		}
+		printRows(a, "ORG", append(rows, report.Row("total", res.GetTotal())), []string{"DECISIONS", "RISKS"}, append(cells, term.Row{decisions, risks}))
+	})
+	return nil
+}
+
+func printFigureEvents(ctx context.Context, a *cli.App, req *v1.ListReportEventsRequest) error {
+	for a.Out.Err() == nil {
+		res, err := a.Hub().Reports.ListReportEvents(ctx, req)
+		if err != nil || len(res.GetEvents()) == 0 {
+			return err
+		}
+		for _, event := range res.GetEvents() {
+			a.Show(event, func() { printEvent(a, event) })
+			req.After = event.GetSequence()
+		}
+	}
+	return nil
+}

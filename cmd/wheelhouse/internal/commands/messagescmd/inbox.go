@@ -1,0 +1,76 @@
+package messagescmd
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"wheelhouse/cmd/wheelhouse/internal/cli"
+	"wheelhouse/cmd/wheelhouse/internal/term"
+	"wheelhouse/cmd/wheelhouse/internal/view"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/support/phrase"
+)
+
+func inboxCommand(a *cli.App) *cobra.Command {
+	var markRead bool
+	cmd := cli.HubVerb(a, cli.Help{
+		Use:   "inbox [PERSON]",
+		Short: "Show the questions, tasks and messages that wait for a person",
+		Long:  "Without PERSON it is the caller's or, for a token that is nobody's, everybody's.",
+	}, func(ctx context.Context, args []string) error {
+		res, err := a.Hub().Streams.GetInbox(ctx, &v1.GetInboxRequest{Org: a.Org(), Worker: cli.OptionalArg(args, 0)})
+		if err != nil {
+			return err
+		}
+		a.Show(res, func() { printInbox(a, res, markRead) })
+		for _, unread := range res.GetUnread() {
+			// Zero would mark everything, also what has not been shown.
+			if markRead && unread.GetThrough() > 0 && a.Out.Err() == nil {
+				req := &v1.MarkReadRequest{Org: a.Org(), Worker: unread.GetWorker(), Through: unread.GetThrough()}
+				if _, err := a.Hub().Streams.MarkRead(ctx, req); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	cmd.Flags().BoolVar(&markRead, "mark-read", false, "take the messages shown out of the inbox")
+	return cmd
+}
+
+func printInbox(a *cli.App, inbox *v1.GetInboxResponse, markRead bool) {
+	for _, q := range inbox.GetQuestions() {
+		a.Out.Printf("%v asks %s  %v", term.Accent(q.GetFrom()), cmp.Or(q.GetTo(), "anybody"), term.Faint(view.Ago(q.GetCreateTime())))
+		a.Out.Block("  ", q.GetText())
+		for _, option := range q.GetOptions() {
+			a.Out.Printf("  • %s", option)
+		}
+		a.Out.Printf("  %v\n", term.Faint("wheelhouse answer "+q.GetId()+" TEXT"))
+	}
+	if len(inbox.GetTasks()) > 0 {
+		a.Out.Printf("%v", term.Bold("Tasks"))
+		cli.Listing[*v1.Task]{
+			Header: "ID,STATUS,WORKER,TITLE,REASON",
+			Row: func(t *v1.Task) term.Row {
+				return term.Row{t.GetId(), view.Status(t.GetStatus()), t.GetWorker(), t.GetTitle(), t.GetReason()}
+			},
+		}.Print(a, inbox.GetTasks())
+		a.Out.Blank()
+	}
+	shown := 0
+	for _, unread := range inbox.GetUnread() {
+		if shown += len(unread.GetMessages()); len(unread.GetMessages()) > 0 {
+			a.Out.Printf("%v  %v", term.Bold("Unread by "+unread.GetWorker()), term.Faint(phrase.If(unread.GetMore(), "the oldest; more follow these")))
+		}
+		for _, message := range unread.GetMessages() {
+			printMessage(a, message)
+		}
+	}
+	if shown+len(inbox.GetQuestions())+len(inbox.GetTasks()) == 0 {
+		a.Hint("Nothing is waiting.")
+	} else if shown > 0 && !markRead {
+		a.Hint("--mark-read takes these messages out of the inbox.")
+	}
+}

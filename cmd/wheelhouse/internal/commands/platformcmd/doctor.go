@@ -1,0 +1,30 @@
+package platformcmd
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"wheelhouse/cmd/wheelhouse/internal/cli"
+	"wheelhouse/cmd/wheelhouse/internal/setup"
+)
+
+func doctorCommand(a *cli.App) *cobra.Command {
+	var timeout time.Duration
+	cmd := cli.Verb(cli.Help{
+		Use:   "doctor [NAME]...",
+		Short: "Test the platform, each worker and each pod",
+		Lead:  "Test the hub and its services, the sandbox, secrets and consents, each worker and each pod.",
+		Long: "A worker's model gets at most one small call, within the budgets. A pod's set-up and gate run\n" +
+			"in the sandbox. With names, only those workers and pods are tested. It exits with 1 if any test fails.",
+		Example: "wheelhouse doctor\nwheelhouse doctor builder-sonnet",
+	}, func(ctx context.Context, names []string) error {
+		if timeout <= 0 {
+			return cli.Usagef("--timeout must be above zero")
+		}
+		return setup.Diagnose(ctx, a, names, timeout)
+	})
+	cmd.Flags().DurationVar(&timeout, "timeout", 30*time.Minute, "how long to wait for each worker and pod, as a `DURATION`")
+	return cmd
+}

@@ -1,0 +1,108 @@
+package workcmd
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"wheelhouse/cmd/wheelhouse/internal/cli"
+	"wheelhouse/cmd/wheelhouse/internal/term"
+	"wheelhouse/cmd/wheelhouse/internal/view"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/support/phrase"
+)
+
+func routeCommand(a *cli.App) *cobra.Command {
+	return cli.Noun("route", "See why work goes to whom", routeExplain(a), routePreview(a), routeExport(a), routeReplay(a))
+}
+
+func routeExplain(a *cli.App) *cobra.Command {
+	return cli.HubVerb(a, cli.Help{
+		Use:   "explain TASK",
+		Short: "Show the router's decisions on a task",
+		Long:  "A task keeps its last ten. `wheelhouse events --topic task.routed` has them all.",
+	}, func(ctx context.Context, args []string) error {
+		res, err := a.Hub().Tasks.GetTask(ctx, &v1.GetTaskRequest{Org: a.Org(), Id: args[0]})
+		if err != nil {
+			return err
+		}
+		task := res.GetTask()
+		if len(task.GetRoutes()) == 0 {
+			a.Hint(phrase.Join(": ", "The router has not decided on "+task.GetId(), task.GetReason()))
+		}
+		for i, route := range task.GetRoutes() {
+			a.Show(route, func() {
+				if i == 0 {
+					a.Out.Printf("%v  %s", term.Bold(task.GetId()), task.GetTitle())
+				}
+				a.Heading(fmt.Sprintf("Decision %d: %s", i+1, cmp.Or(route.GetWorker(), "a person")))
+				printRoute(a, route)
+			})
+		}
+		return nil
+	})
+}
+
+func routePreview(a *cli.App) *cobra.Command {
+	req := &v1.PreviewRouteRequest{}
+	cmd := cli.HubVerb(a, cli.Help{
+		Use:     "preview TEXT",
+		Short:   "Say who would get a task now, and change nothing",
+		Long:    cli.DashHelp,
+		Example: `wheelhouse route preview --pod backend "Fix the crash in the parser"`,
+	}, func(ctx context.Context, args []string) (err error) {
+		req.Org = a.Org()
+		if req.Text, err = a.Text(ctx, args[0]); err != nil {
+			return err
+		}
+		res, err := a.Hub().Sentinels.PreviewRoute(ctx, req)
+		if err != nil {
+			return err
+		}
+		a.Show(res, func() {
+			a.Out.Printf("It would go to %v.", term.Bold(cmp.Or(res.GetRoute().GetWorker(), "nobody")))
+			printRoute(a, res.GetRoute())
+			printLessons(a, res.GetLessons())
+		})
+		return nil
+	})
+	podFlag(cmd, &req.Pod)
+	cmd.Flags().StringVar(&req.Domain, "domain", "", "the `DOMAIN` of the work (default: worked out from the text)")
+	cmd.Flags().StringSliceVar(&req.Labels, "label", nil, "a `LABEL` of the task; may be repeated")
+	cmd.Flags().BoolVar(&req.NoCheck, "no-check", false, "suppose that it has no check")
+	return cmd
+}
+
+func printRoute(a *cli.App, route *v1.Route) {
+	c := route.GetCase()
+	a.Out.Fields("Reason", route.GetReason(), "Domain", c.GetFeatures().GetDomain(), "Labels", view.Commas(c.GetFeatures().GetLabels()))
+	failed := map[string]string{}
+	for _, failure := range c.GetFailures() {
+		failed[failure.GetWorker()] = phrase.Join(": ", "failed", failure.GetDetail())
+	}
+	var rows []term.Row
+	for _, e := range route.GetEstimates() {
+		name := e.GetWorker()
+		note := phrase.Join("; ", phrase.If(name == route.GetWorker(), "chosen"), failed[name])
+		rows = append(rows, term.Row{name, percent(e.GetConfidence()), estimate(e.CostNanos), note})
+	}
+	for _, excluded := range c.GetExclusions() {
+		rows = append(rows, term.Row{excluded.GetWorker(), "", "", term.Faint("left out: " + excluded.GetReason())})
+	}
+	if len(rows) > 0 {
+		a.Out.Blank()
+		a.Out.Table([]string{"WORKER", "CONFIDENCE", "COST", "NOTE"}, rows)
+	}
+}
+
+func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+
+func estimate(nanos *int64) string {
+	if nanos == nil {
+		return "unpriced"
+	}
+	return money.Format(*nanos)
+}

@@ -1,0 +1,209 @@
+package workcmd
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"wheelhouse/cmd/wheelhouse/internal/checkout"
+	"wheelhouse/cmd/wheelhouse/internal/cli"
+	"wheelhouse/cmd/wheelhouse/internal/term"
+	"wheelhouse/cmd/wheelhouse/internal/view"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/support/phrase"
+)
+
+func taskCommand(a *cli.App) *cobra.Command {
+	return cli.Noun("task", "Submit work and follow it",
+		taskSubmit(a), taskList(a), taskShow(a), taskWatch(a), taskCancel(a), taskRetry(a), taskHandOver(a),
+		taskAccept(a), taskReject(a), taskBudget(a))
+}
+
+func taskSubmit(a *cli.App) *cobra.Command {
+	req := &v1.SubmitTaskRequest{}
+	var wait *waiting
+	var keyed func(context.Context) context.Context
+	cmd := cli.HubVerb(a, cli.Help{
+		Use:   "submit TEXT",
+		Short: "Give a task to a pod",
+		Long:  "The task is done only when its check, which fails before, passes on the result.\n" + cli.DashHelp + "\n\n" + waitHelp,
+		Example: `wheelhouse task submit --pod backend --check "go test ./parser" --wait "Accept trailing commas"` +
+			"\nwheelhouse task submit --answer-only --wait --accept-unverified \"Where is the retry limit set?\"",
+	}, func(ctx context.Context, args []string) (err error) {
+		req.Org = a.Org()
+		if req.Text, err = a.Text(ctx, args[0]); err != nil {
+			return err
+		}
+		res, err := a.Hub().Tasks.SubmitTask(keyed(ctx), req)
+		if err != nil {
+			return err
+		}
+		task := res.GetTask()
+		if checkout.HasChanges(ctx, res.GetRepo()) {
+			a.Warn(res.GetRepo() + " has uncommitted changes, which the worker will not see: it starts from the last commit")
+		}
+		const submitted = "Submitted %v to pod %s."
+		if wait.on {
+			a.Err.Printf(submitted, term.Bold(task.GetId()), task.GetPod())
+			return wait.until(ctx, task.GetId(), true)
+		}
+		a.Confirm(task, submitted, term.Bold(task.GetId()), task.GetPod())
+		a.Hint("Follow it with `wheelhouse task watch " + task.GetId() + "`.")
+		return nil
+	})
+	flags := cmd.Flags()
+	podFlag(cmd, &req.Pod)
+	budgetFlags(cmd, &req.Budget, "budget-usd", "budget-tokens")
+	flags.StringSliceVar(&req.Labels, "label", nil, "a `LABEL`, by which workers accept tasks and the router learns; may be repeated")
+	flags.StringVar(&req.Check, "check", "", "a shell `CMD` that fails until the task is done")
+	flags.StringVar(&req.Domain, "domain", "", "the `DOMAIN` of the work, such as frontend")
+	flags.StringVar(&req.Worker, "worker", "", "give it to this `WORKER`, and not to the router's choice")
+	flags.BoolVar(&req.AnswerOnly, "answer-only", false, "ask for an answer, not for a change")
+	flags.BoolVar(&req.MendGate, "mend-gate", false, "mending the pod's failing gate is the task")
+	wait, keyed = waitFlags(a, cmd, true), cli.KeyFlag(cmd)
+	return cmd
+}
+
+func taskList(a *cli.App) *cobra.Command {
+	req := &v1.ListTasksRequest{}
+	var limit int
+	cmd := cli.HubVerb(a, cli.Help{Use: "list", Short: "List tasks, newest first"}, func(ctx context.Context, _ []string) error {
+		return cli.Listing[*v1.Task]{
+			Header: "ID,STATUS,POD,WORKER,ATTEMPTS,COST,UPDATED,TITLE,REASON",
+			Row: func(t *v1.Task) term.Row {
+				return term.Row{
+					t.GetId(), view.Status(t.GetStatus()), t.GetPod(), t.GetWorker(), len(t.GetAttempts()), view.KnownCost(t.GetCostNanos(), t.GetUnpriced()),
+					view.Ago(t.GetUpdateTime()), t.GetTitle(), phrase.If(t.GetStatus() == v1.Task_queued || t.GetStatus() == v1.Task_blocked, t.GetReason()),
+				}
+			},
+			Empty: "There are no tasks to show.",
+		}.PrintPages(a, limit, func(token string, size int32) ([]*v1.Task, string, error) {
+			req.Org, req.PageToken, req.PageSize = a.Org(), token, size
+			res, err := a.Hub().Tasks.ListTasks(ctx, req)
+			return res.GetTasks(), res.GetNextPageToken(), err
+		})
+	})
+	cmd.Flags().StringVar(&req.Pod, "pod", "", "only this `POD`")
+	cli.EnumFlag(cmd, &req.Status, "status", "only one of")
+	cli.LimitFlag(cmd, &limit)
+	return cmd
+}
+
+func taskShow(a *cli.App) *cobra.Command {
+	h := cli.Help{
+		Use:     "show ID",
+		Short:   "Show a task, its attempts and its result",
+		Aliases: []string{"get"},
+	}
+	return cli.HubVerb(a, h, func(ctx context.Context, args []string) error {
+		res, err := a.Hub().Tasks.GetTask(ctx, &v1.GetTaskRequest{Org: a.Org(), Id: args[0]})
+		if err == nil {
+			a.Show(res.GetTask(), func() { printTask(ctx, a, res.GetTask()) })
+		}
+		return err
+	})
+}
+
+func printTask(ctx context.Context, a *cli.App, t *v1.Task) {
+	a.Out.Printf("%v  %s\n", term.Bold(t.GetId()), t.GetTitle())
+	a.Out.Fields("Status", view.Status(t.GetStatus()), "Reason", t.GetReason(), "Retry at", view.Time(t.GetRetryTime()),
+		"Pod", t.GetPod(), "Worker", t.GetWorker(), "Domain", t.GetDomain(), "Labels", view.Commas(t.GetLabels()), "Check", t.GetCheck(),
+		"Submitted", phrase.Join(" by ", view.Time(t.GetCreateTime()), t.GetSubmittedBy()), "Source", t.GetSource().GetUrl(),
+		"Cost", spentText(t), "Budget", view.Budget(t.GetBudget()), "Verdict", verdictText(t.GetVerdict()),
+		"Repository", t.GetRepo(), "Branch", t.GetBranch(), "Commit", t.GetCommit())
+	if len(t.GetText()) > len(t.GetTitle())+1 {
+		a.Heading("Text")
+		a.Out.Block("  ", t.GetText())
+	}
+	if len(t.GetAttempts()) > 0 {
+		a.Out.Blank()
+		cli.Listing[*v1.Attempt]{
+			Header: "ATTEMPT,WORKER,OUTCOME,COST,TOKENS,ACTIVATION,DETAIL",
+			Row: func(try *v1.Attempt) term.Row {
+				outcome := term.Accent("running")
+				if try.GetResult() != nil {
+					outcome = view.Status(try.GetResult().GetOutcome())
+				}
+				return term.Row{
+					try.GetNumber(), try.GetWorker(), outcome, view.KnownCost(try.GetCostNanos(), try.GetUnpriced()), view.Tokens(try.GetTokens()),
+					try.GetActivation(), try.GetResult().GetDetail(),
+				}
+			},
+		}.Print(a, t.GetAttempts())
+	}
+	unexplained := t.GetCostNanos()
+	for _, try := range t.GetAttempts() {
+		unexplained -= try.GetCostNanos()
+	}
+	if unexplained > 0 {
+		a.Out.Printf("%s went on runs that were interrupted, and count as no attempt.  %v", view.NonZeroCost(unexplained), term.Faint("wheelhouse activation list --task "+t.GetId()))
+	}
+	for _, try := range t.GetAttempts() {
+		printArtifacts(a, fmt.Sprint("Artifacts of attempt ", try.GetNumber()), try.GetResult())
+	}
+	printOutcome(ctx, a, t)
+}
+
+func taskWatch(a *cli.App) *cobra.Command {
+	var wait *waiting
+	cmd := cli.HubVerb(a, cli.Help{
+		Use:   "watch ID",
+		Short: "Follow a task to its end",
+		Long:  waitHelp,
+	}, func(ctx context.Context, args []string) error {
+		return wait.until(ctx, args[0], false)
+	})
+	wait = waitFlags(a, cmd, false)
+	return cmd
+}
+
+func taskCancel(a *cli.App) *cobra.Command {
+	return cli.HubVerb(a, cli.Help{Use: "cancel ID", Short: "End a task and all of its processes"}, func(ctx context.Context, args []string) error {
+		res, err := a.Hub().Tasks.CancelTask(ctx, &v1.CancelTaskRequest{Org: a.Org(), Id: args[0]})
+		if err == nil {
+			a.Confirm(res, "Cancelled %v.", term.Bold(args[0]))
+		}
+		return err
+	})
+}
+
+func taskRetry(a *cli.App) *cobra.Command {
+	req := &v1.RetryTaskRequest{}
+	var wait *waiting
+	cmd := cli.HubVerb(a, cli.Help{Use: "retry ID", Short: "Queue a blocked task with all its attempts afresh"}, func(ctx context.Context, args []string) error {
+		req.Org, req.Id = a.Org(), args[0]
+		res, err := a.Hub().Tasks.RetryTask(ctx, req)
+		if err != nil {
+			return err
+		}
+		return wait.after(ctx, res, args[0], fmt.Sprintf("Queued %s again.", args[0]))
+	})
+	cmd.Flags().BoolVar(&req.MendGate, "mend-gate", false, "make mending the failing gate part of the task")
+	wait = waitFlags(a, cmd, true)
+	return cmd
+}
+
+func taskHandOver(a *cli.App) *cobra.Command {
+	req := &v1.HandOverTaskRequest{}
+	var wait *waiting
+	cmd := cli.HubVerb(a, cli.Help{
+		Use:     "hand-over ID",
+		Short:   "Give a person's work on a task to the platform to check",
+		Example: "wheelhouse task hand-over ID --branch fix-parser --wait",
+	}, func(ctx context.Context, args []string) (err error) {
+		req.Org, req.Id = a.Org(), args[0]
+		if req.Answer, err = a.Text(ctx, req.GetAnswer()); err != nil {
+			return err
+		}
+		res, err := a.Hub().Tasks.HandOverTask(ctx, req)
+		if err != nil {
+			return err
+		}
+		return wait.after(ctx, res, args[0], fmt.Sprintf("Handed %s over to be checked.", args[0]))
+	})
+	cmd.Flags().StringVar(&req.Branch, "branch", "", "the `BRANCH` of the pod's repository that holds the work")
+	cmd.Flags().StringVar(&req.Answer, "answer", "", "the answer, as `TEXT` or - for standard input")
+	wait = waitFlags(a, cmd, true)
+	return cmd
+}

@@ -1,0 +1,59 @@
+package workcmd
+
+import (
+	"context"
+	"strings"
+
+	"wheelhouse/cmd/wheelhouse/internal/cli"
+	"wheelhouse/cmd/wheelhouse/internal/term"
+	"wheelhouse/cmd/wheelhouse/internal/view"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/risks"
+	"wheelhouse/internal/support/phrase"
+)
+
+const outputLines = 15
+
+// printOutcome shows what a task left behind, and the commands to go on with.
+func printOutcome(ctx context.Context, a *cli.App, t *v1.Task) {
+	if t.GetAnswer() != "" && (t.GetAnswerOnly() || t.GetBranch() == "") {
+		a.Heading("Answer")
+		a.Out.Block("  ", t.GetAnswer())
+	}
+	switch {
+	case t.GetStatus() == v1.Task_blocked:
+		printFailure(ctx, a, t.GetOutputBlob())
+		if risks.GateIsRed(t) {
+			a.Heading("To make mending the gate part of the task")
+			a.Out.Printf("  wheelhouse task retry %s --mend-gate --wait", t.GetId())
+			a.Heading("Or mend the base yourself, and then")
+		} else {
+			a.Heading("To try again")
+		}
+		a.Out.Printf("  wheelhouse task retry %s --wait", t.GetId())
+	case t.GetBranch() == "":
+	case t.GetStatus() == v1.Task_done:
+		a.Heading("Merge the branch")
+		a.Out.Printf("  %s", view.MergeCommand(t.GetRepo(), t.GetBranch()))
+	case t.GetStatus() == v1.Task_unverified:
+		a.Heading("Nothing proves this branch, so review it before you merge")
+		a.Out.Printf("  %s", view.MergeCommand(t.GetRepo(), t.GetBranch()))
+	}
+}
+
+func printFailure(ctx context.Context, a *cli.App, blob string) {
+	if blob == "" {
+		return
+	}
+	output := view.StepOutput(ctx, a.Hub(), a.Org(), blob)
+	if output == "" {
+		return
+	}
+	a.Heading("What the failing step printed")
+	lines := strings.Split(output, "\n")
+	if hidden := len(lines) - outputLines; hidden > 0 {
+		a.Out.Printf("  %v", term.Faint(phrase.Count(hidden, "earlier line")+": wheelhouse blob get "+blob))
+		lines = lines[hidden:]
+	}
+	a.Out.Block("  ", strings.Join(lines, "\n"))
+}

@@ -1,0 +1,114 @@
+package workcmd
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/proto"
+
+	"wheelhouse/cmd/wheelhouse/internal/cli"
+	"wheelhouse/cmd/wheelhouse/internal/term"
+	"wheelhouse/cmd/wheelhouse/internal/view"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/support/phrase"
+)
+
+const waitHelp = `While waiting, progress goes to standard error, and -o json prints only the final task.
+The exit code is then 0 only for done. An unverified task gives 1, also when it asked only
+for an answer, since nothing has proven that answer; --accept-unverified makes it 0.
+Ctrl-C stops the waiting, not the task.`
+
+// waiting follows a task for a verb.
+type waiting struct {
+	a                    *cli.App
+	on, acceptUnverified bool
+}
+
+func waitFlags(a *cli.App, cmd *cobra.Command, optional bool) *waiting {
+	w := &waiting{a: a}
+	if optional {
+		cmd.Flags().BoolVar(&w.on, "wait", false, "follow the task to its end")
+	}
+	cmd.Flags().BoolVar(&w.acceptUnverified, "accept-unverified", false, "exit with 0 also if it ends unverified")
+	return w
+}
+
+// after confirms a write and, under --wait, follows the task that it set going.
+func (w *waiting) after(ctx context.Context, reply proto.Message, id, done string) error {
+	if !w.on {
+		w.a.Confirm(reply, "%s", done)
+		return nil
+	}
+	w.a.Err.Printf("%s", done)
+	return w.until(ctx, id, true)
+}
+
+// until follows a task until it is neither queued nor running, and prints how it ended.
+func (w *waiting) until(ctx context.Context, id string, hubKnown bool) error {
+	a := w.a
+	progress := &progress{out: a.Err, start: time.Now()}
+	err := a.Follow(ctx, hubKnown, func(heard func()) error {
+		ctx, stop := context.WithCancel(ctx)
+		defer stop()
+		states, failed := watchTask(ctx, a, id)
+		for progress.open() {
+			select {
+			case task := <-states:
+				heard()
+				progress.show(task)
+			case <-progress.settled:
+				progress.showReason()
+			case err := <-failed:
+				return err
+			}
+		}
+		return nil
+	})
+	task := progress.task
+	if ctx.Err() != nil {
+		a.Err.Printf("\nStopped waiting. The task goes on: `wheelhouse task watch %s` follows it, and `task cancel` ends it.", id)
+		return cli.ErrReported
+	} else if err != nil {
+		return err
+	}
+	a.Show(task, func() {
+		a.Err.Blank()
+		a.Out.Printf("%v  %s", view.Status(task.GetStatus()), task.GetReason())
+		a.Out.Printf("%v", term.Faint(phrase.Join(" · ", task.GetId(), phrase.Count(len(task.GetAttempts()), "attempt"), view.NonZeroCost(task.GetCostNanos()))))
+		printOutcome(ctx, a, task)
+	})
+	if task.GetStatus() == v1.Task_done || task.GetStatus() == v1.Task_unverified && w.acceptUnverified {
+		return nil
+	}
+	return cli.ErrReported
+}
+
+// watchTask sends a task's states until its stream fails or ctx ends, and then why.
+func watchTask(ctx context.Context, a *cli.App, id string) (<-chan *v1.Task, <-chan error) {
+	states, failed := make(chan *v1.Task), make(chan error, 1)
+	receive := func() error {
+		stream, err := a.Hub().Tasks.WatchTask(ctx, &v1.WatchTaskRequest{Org: a.Org(), Id: id})
+		if err != nil {
+			return err
+		}
+		defer stream.Close()
+		for {
+			res, err := stream.Receive()
+			if errors.Is(err, io.EOF) {
+				return cli.ErrStreamClosed
+			} else if err != nil {
+				return err
+			}
+			select {
+			case states <- res.GetTask():
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+	}
+	go func() { failed <- receive() }()
+	return states, failed
+}
