@@ -12,6 +12,7 @@ import (
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/chart"
 	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/support/retry"
 )
 
 const (
@@ -188,7 +189,7 @@ func (d *Decision) retryTime(a *v1.Activation, outcome v1.Result_Outcome, reset 
 }
 
 func backoffAfter(failures int32) time.Duration {
-	return min(time.Second<<min(failures, 20), longestBackoff)
+	return retry.Backoff{First: time.Second, Longest: longestBackoff}.Pause(int(failures))
 }
 
 // markHandled moves a worker past an activation's messages, unless it has changed position since.

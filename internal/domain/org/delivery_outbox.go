@@ -13,6 +13,7 @@ import (
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/settings"
 	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/support/retry"
 )
 
 const (
@@ -76,7 +77,7 @@ func (d *Decision) RecordAttempt(tried *v1.Delivery, externalID string, failure 
 	case int64(first.Attempts)+1 >= settings.DeliveryAttempts.Number(d.Settings):
 		attempt.Status, attempt.Reason = v1.Delivery_parked, logLine(failure.Reason)
 	default:
-		backoff := min(time.Second<<min(first.Attempts, 20), maxSendBackoff)
+		backoff := retry.Backoff{First: time.Second, Longest: maxSendBackoff}.Pause(int(first.Attempts))
 		backoff += time.Duration(d.random.Int64N(int64(backoff / 8)))
 		attempt.Status, attempt.Reason = v1.Delivery_pending, logLine(failure.Reason)
 		attempt.RetryTime = timestamppb.New(d.Now.Add(max(backoff, min(failure.RetryAfter, maxRetryAfter))))
