@@ -230,7 +230,7 @@ func TestTheKeyRotatesUnderTwoHubs(t *testing.T) {
 	refused(t, "in use by a hub")(Reset(s.ctx, url, ring(newKey)))
 
 	var setting sync.WaitGroup
-	for i, through := range []site{a, b} {
+	for i, through := range []installation{a, b} {
 		setting.Go(func() {
 			for n := range 10 {
 				through.setSecret(fmt.Sprintf("s%d-%d", i, n), "a value")
@@ -250,7 +250,7 @@ func TestTheKeyRotatesUnderTwoHubs(t *testing.T) {
 	c.submit("Sort the ropes")
 	c.claim()
 
-	for _, each := range []site{a, b, c} {
+	for _, each := range []installation{a, b, c} {
 		each.hub.Stop()
 	}
 	same(t, "the secrets that go with a lost key", len(must(Reset(s.ctx, url, ring(oldKey))).Unreadable), 21)

@@ -73,14 +73,14 @@ func (w *writer) row(row []byte) error {
 	return w.lines.WriteByte('\n')
 }
 
-func (w *writer) say(word string, value any) {
+func (w *writer) writeLabelled(word string, value any) {
 	encoded, _ := json.Marshal(value) // These are plain values.
 	_ = w.row(append([]byte(word), encoded...))
 }
 
 func (w *writer) close() error {
 	_ = w.lines.Flush() // The second repeats its error.
-	w.say(endWord, fmt.Sprintf("%x", w.sum.Sum(nil)))
+	w.writeLabelled(endWord, fmt.Sprintf("%x", w.sum.Sum(nil)))
 	if err := w.lines.Flush(); err != nil {
 		return err
 	}
@@ -98,10 +98,10 @@ func damaged(how any) error {
 }
 
 func newReader(from io.Reader) (*reader, error) {
-	alien := errors.New("the file was not made by `wheelhouse backup` or `wheelhouse org backup`; give one that was, without unpacking it")
+	notABackup := errors.New("the file was not made by `wheelhouse backup` or `wheelhouse org backup`; give one that was, without unpacking it")
 	zip, err := gzip.NewReader(from)
 	if errors.Is(err, gzip.ErrHeader) {
-		return nil, alien
+		return nil, notABackup
 	} else if err != nil {
 		return nil, damaged(err)
 	}
@@ -109,7 +109,7 @@ func newReader(from io.Reader) (*reader, error) {
 	if word, err := buffered.Peek(len(headerWord)); err != nil && !errors.Is(err, io.EOF) {
 		return nil, damaged(err)
 	} else if string(word) != headerWord {
-		return nil, alien
+		return nil, notABackup
 	}
 	r := &reader{lines: bufio.NewScanner(buffered), sum: sha256.New()}
 	r.lines.Buffer(make([]byte, 1<<16), maxLine)

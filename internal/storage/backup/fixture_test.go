@@ -47,9 +47,9 @@ streams:
 `
 )
 
-// site is a hub with an admin's client of the org harbour. The test plays the router and the worker service, so no
+// installation is a hub with an admin's client of the org harbour. The test plays the router and the worker service, so no
 // repository is ever reached.
-type site struct {
+type installation struct {
 	*testing.T
 	*client.Client
 	ctx   context.Context
@@ -58,15 +58,15 @@ type site struct {
 }
 
 // start runs a hub on a database or, if url is empty, on a new one.
-func start(t *testing.T, url, token string, key []byte, options ...func(*hubtest.Config)) site {
+func start(t *testing.T, url, token string, key []byte, options ...func(*hubtest.Config)) installation {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	t.Cleanup(cancel)
 	h := hubtest.Start(t, append(options, func(cfg *hubtest.Config) { cfg.DatabaseURL, cfg.SecretsKey = url, key })...)
-	return site{t, h.Client(token), ctx, h, token}
+	return installation{t, h.Client(token), ctx, h, token}
 }
 
 // populated has a little of everything, and an activation that is running.
-func populated(t *testing.T) (site, *v1.Assignment) {
+func populated(t *testing.T) (installation, *v1.Assignment) {
 	s := start(t, "", "", oldKey)
 	operator := s.hub.Operator
 	must(operator.Orgs.Apply(s.ctx, &v1.ApplyRequest{Chart: must(orgfile.Read(strings.NewReader(harbour), "org.yaml", "")).Chart}))
@@ -99,22 +99,22 @@ func populated(t *testing.T) (site, *v1.Assignment) {
 	return s, running
 }
 
-func (s site) worker() api.WorkerServiceClient { return s.hub.Service("worker").Worker }
+func (s installation) worker() api.WorkerServiceClient { return s.hub.Service("worker").Worker }
 
-func (s site) setSecret(name, value string) {
+func (s installation) setSecret(name, value string) {
 	must(s.Access.SetSecret(s.ctx, &v1.SetSecretRequest{Name: name, Value: value}))
 }
 
 // publish uses the body as its idempotency key.
-func (s site) publish(body string) string {
+func (s installation) publish(body string) string {
 	return must(s.Streams.Publish(client.WithKey(s.ctx, body), &v1.PublishRequest{Stream: "general", Message: &v1.Draft{Body: body}})).Id
 }
 
-func (s site) submit(text string) string {
+func (s installation) submit(text string) string {
 	return must(s.Tasks.SubmitTask(s.ctx, &v1.SubmitTaskRequest{Pod: "office", Text: text, Check: "sort -c ports.txt"})).Task.Id
 }
 
-func (s site) route() {
+func (s installation) route() {
 	router := s.hub.Service("router").Router
 	for _, id := range must(router.ListRoutingOrgs(s.ctx, &v1.ListRoutingOrgsRequest{})).OrgIds {
 		must(router.AdvanceGoals(s.ctx, &v1.AdvanceGoalsRequest{Org: id}))
@@ -127,7 +127,7 @@ func (s site) route() {
 }
 
 // claim starts the next attempt, which must be given the secret.
-func (s site) claim() *v1.Assignment {
+func (s installation) claim() *v1.Assignment {
 	s.Helper()
 	s.route()
 	a := s.hub.Claim(s.T)
@@ -138,7 +138,7 @@ func (s site) claim() *v1.Assignment {
 	return a
 }
 
-func (s site) finish(a *v1.Assignment, outcome v1.Result_Outcome) {
+func (s installation) finish(a *v1.Assignment, outcome v1.Result_Outcome) {
 	s.Helper()
 	must(s.worker().AppendTranscript(s.ctx, &v1.AppendTranscriptRequest{
 		Org: a.OrgId, Activation: a.Activation.Id, Entries: []*v1.TranscriptEntry{{Kind: v1.TranscriptEntry_text, Body: "Sorting."}},
@@ -152,11 +152,11 @@ func (s site) finish(a *v1.Assignment, outcome v1.Result_Outcome) {
 	same(s.T, "accepted", must(s.worker().FinishActivation(s.ctx, req)).Accepted, true)
 }
 
-func (s site) verify() *v1.VerifyLogResponse {
+func (s installation) verify() *v1.VerifyLogResponse {
 	return must(s.Log.VerifyLog(s.ctx, &v1.VerifyLogRequest{}))
 }
 
-func (s site) write(from Source) []byte {
+func (s installation) write(from Source) []byte {
 	var file bytes.Buffer
 	from.URL, from.Keys = s.hub.DatabaseURL, ring(oldKey)
 	must(Write(s.ctx, &file, from))

@@ -41,13 +41,13 @@ func TestEveryReleasesDataOpens(t *testing.T) {
 		head := must(Check(bytes.NewReader(file)))
 		t.Run(name+" as a data folder", func(t *testing.T) {
 			t.Parallel()
-			start(t, asItWas(t, file), token, oldKey).goOnFrom(head)
+			start(t, releasedDatabase(t, file), token, oldKey).continueFrom(head)
 		})
 		t.Run(name+" as a backup", func(t *testing.T) {
 			t.Parallel()
 			url := storetest.URL(t)
 			must(restoreFile(t, file, Target{URL: url, Keys: ring(oldKey)}))
-			start(t, url, token, oldKey).goOnFrom(head)
+			start(t, url, token, oldKey).continueFrom(head)
 		})
 	}
 	opens("this program's", file, s.token)
@@ -65,8 +65,8 @@ func migratedTo(t *testing.T, version int64) string {
 	return url
 }
 
-// asItWas returns a database with a dump's own schema and all its rows, for the hub to migrate.
-func asItWas(t *testing.T, file []byte) string {
+// releasedDatabase returns a database with a dump's own schema and all its rows, for the hub to migrate.
+func releasedDatabase(t *testing.T, file []byte) string {
 	r := must(newReader(bytes.NewReader(file)))
 	url := migratedTo(t, r.Schema)
 	asOwner(t, url, func(tx pgx.Tx) {
@@ -77,8 +77,8 @@ func asItWas(t *testing.T, file []byte) string {
 	return url
 }
 
-// goOnFrom reads what populated made, with its token, and then does more work.
-func (s site) goOnFrom(file Header) {
+// continueFrom reads what populated made, with its token, and then does more work.
+func (s installation) continueFrom(file Header) {
 	s.verify()
 	next := s.publish("second")
 	events := must(s.Log.ListEvents(s.ctx, &v1.ListEventsRequest{After: file.Orgs[0].Events})).Events

@@ -51,7 +51,7 @@ func Restore(ctx context.Context, from io.Reader, to Target) (Summary, error) {
 	r := &restore{Target: to, file: file}
 	err = transact(ctx, to.URL, pgx.TxOptions{}, func(tx pgx.Tx) error {
 		r.tx = tx
-		for _, step := range []func(context.Context) error{r.makeRoom, r.load, r.adopt, r.listUnset} {
+		for _, step := range []func(context.Context) error{r.prepareTarget, r.load, r.adopt, r.listUnset} {
 			if err := step(ctx); err != nil {
 				return err
 			}
@@ -71,9 +71,9 @@ type restore struct {
 	unset   []string
 }
 
-func (r *restore) makeRoom(ctx context.Context) error {
+func (r *restore) prepareTarget(ctx context.Context) error {
 	if r.file.OneOrg {
-		return r.makeRoomForOrg(ctx)
+		return r.prepareForOrg(ctx)
 	}
 	if _, err := r.tx.Exec(ctx, "LOCK orgs, hub_keys IN EXCLUSIVE MODE"); err != nil {
 		return err
@@ -98,7 +98,7 @@ func (r *restore) makeRoom(ctx context.Context) error {
 	return err
 }
 
-func (r *restore) makeRoomForOrg(ctx context.Context) error {
+func (r *restore) prepareForOrg(ctx context.Context) error {
 	if len(r.file.Orgs) != 1 || !org.IsID(r.file.Orgs[0].ID) || r.file.Orgs[0].ID == store.Platform {
 		return damaged("it does not name one org")
 	}
@@ -112,7 +112,8 @@ func (r *restore) makeRoomForOrg(ctx context.Context) error {
 		}
 	}
 	signing, err := store.Within(r.tx, store.Platform).SealedSigningKey(ctx)
-	if r.sealing = r.Keys.For(signing); signing == nil {
+	r.sealing = r.Keys.For(signing)
+	if signing == nil {
 		r.sealing = r.Keys.First()
 	} else if r.sealing == nil {
 		return lacksKey(vault.KeyOf(signing))
@@ -226,7 +227,9 @@ func (in *inserter) add(ctx context.Context, t *table, row []byte) error {
 			return err
 		}
 	}
-	in.table, in.rows, in.count = t, append(append(in.rows, ','), row...), in.count+1
+	in.table = t
+	in.rows = append(append(in.rows, ','), row...)
+	in.count = in.count + 1
 	return nil
 }
 

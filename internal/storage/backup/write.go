@@ -73,7 +73,8 @@ func (d *dump) write(ctx context.Context, tx pgx.Tx) (err error) {
 	if err != nil {
 		return err
 	}
-	if h.Orgs = all; h.OneOrg {
+	h.Orgs = all
+	if h.OneOrg {
 		i := slices.IndexFunc(all, func(o Org) bool { return o.Name == d.Org || o.ID == d.Org })
 		if i < 0 {
 			return fault.Missing("org", d.Org, lists.Map(all, func(o Org) string { return o.Name }))
@@ -84,7 +85,7 @@ func (d *dump) write(ctx context.Context, tx pgx.Tx) (err error) {
 	if err != nil {
 		return err
 	}
-	d.out.say(headerWord, h)
+	d.out.writeLabelled(headerWord, h)
 	for _, t := range tables {
 		if h.carries(t) || d.Projections && slices.Contains(rebuilt, t.Name) {
 			if err := d.copy(ctx, tx, t); err != nil {
@@ -100,7 +101,7 @@ func orgsIn(ctx context.Context, tx pgx.Tx) ([]Org, error) {
 }
 
 func (d *dump) copy(ctx context.Context, tx pgx.Tx, t table) error {
-	d.out.say(tableWord, t)
+	d.out.writeLabelled(tableWord, t)
 	sql, args := "SELECT to_jsonb(t.*)::text FROM "+quote(t.Name)+" t", []any(nil)
 	if d.summary.OneOrg {
 		sql, args = sql+" WHERE org_id = $1", []any{d.summary.Orgs[0].ID}
@@ -110,7 +111,8 @@ func (d *dump) copy(ctx context.Context, tx pgx.Tx, t table) error {
 	for rows.Next() {
 		row := rows.RawValues()[0]
 		if t.Name == "secrets" {
-			if row = d.secret(row); row == nil {
+			row = d.secret(row)
+			if row == nil {
 				continue
 			}
 		}

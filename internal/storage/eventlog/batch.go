@@ -31,32 +31,34 @@ type batch struct {
 	records []store.Record
 	due     org.Due
 
-	// These wait for the next flush, as do the records from written on.
+	// The next flush stores records[written:] and the leases, blobs and rows.
 	written int
 	leases  []store.Lease
 	blobs   map[string][]byte
 	rows    *org.Rows
 }
 
-func (w *writer) commit(jobs []*job, standbys bool) error {
-	ctx, cancel := context.WithTimeout(w.ctx, w.patience())
+// commit decides the requests in order and stores the result in one transaction. With mayJoin, commands that wait in StandBy
+// are decided after them. It answers those, and leaves the requests to the caller. After an error the state must be dropped.
+func (w *writer) commit(requests []*request, mayJoin bool) error {
+	ctx, cancel := context.WithTimeout(w.ctx, w.timeout())
 	defer cancel()
 	b := &batch{ctx: ctx, known: map[string]store.Reply{}, blobs: map[string][]byte{}, rows: org.NewRows()}
 	err := w.Store.In(ctx, w.orgID, func(tx *store.Tx) error {
 		b.tx = tx
-		if err := w.begin(b, jobs); err != nil {
+		if err := w.begin(b, requests); err != nil {
 			return err
 		}
-		for _, j := range jobs {
-			if err := w.decide(b, j); err != nil {
+		for _, req := range requests {
+			if err := w.decide(b, req); err != nil {
 				return err
 			}
-			if j.creates != "" && j.err != nil {
-				return j.err
+			if req.creates != "" && req.err != nil {
+				return req.err
 			}
 		}
-		if standbys && len(b.events) > 0 {
-			if err := w.board(b); err != nil {
+		if mayJoin && len(b.events) > 0 {
+			if err := w.runJoining(b); err != nil {
 				return err
 			}
 		}
@@ -65,28 +67,31 @@ func (w *writer) commit(jobs []*job, standbys bool) error {
 	if err != nil {
 		return err
 	}
-	// The riders go first, since it is their time that standing by saves.
-	answer(w.riders, nil)
-	if w.riders = nil; len(b.events) > 0 {
+	// Joined commands are answered before the relay and the watchers are told, since they start work and their delay matters most.
+	answer(w.joined, nil)
+	w.joined = nil
+	if len(b.events) > 0 {
 		startable := !b.due.Claim.IsZero() && !b.due.Claim.After(w.Now())
-		if w.Committed(Commit{w.orgID, b.events, b.records, startable}); startable {
+		w.Committed(Commit{w.orgID, b.events, b.records, startable})
+		if startable {
 			w.Opened(w.orgID)
 		}
-		w.tell(b.events)
+		w.notifyWatchers(b.events)
 	}
 	return nil
 }
 
-func (w *writer) begin(b *batch, jobs []*job) error {
+// begin locks the org's head, brings the state up to it, and loads the replies to any repeated keys.
+func (w *writer) begin(b *batch, requests []*request) error {
 	var keys [][]byte
-	for _, j := range jobs {
-		if j.creates != "" {
-			if err := b.tx.CreateOrg(b.ctx, j.creates); err != nil {
+	for _, req := range requests {
+		if req.creates != "" {
+			if err := b.tx.CreateOrg(b.ctx, req.creates); err != nil {
 				return err
 			}
 		}
-		if j.command.Key != nil {
-			keys = append(keys, j.command.Key)
+		if req.command.Key != nil {
+			keys = append(keys, req.command.Key)
 		}
 	}
 	head, replies, err := b.tx.LockHead(b.ctx, keys...)
@@ -103,11 +108,11 @@ func (w *writer) begin(b *batch, jobs []*job) error {
 	return nil
 }
 
-// decide runs one command. A refusal is the job's own; an error that is returned spoils the batch.
-func (w *writer) decide(b *batch, j *job) error {
-	cmd, now := j.command, w.Now()
+// decide runs one command. A refusal is put in the request, and the batch goes on. An error that is returned fails the batch.
+func (w *writer) decide(b *batch, req *request) error {
+	cmd, now := req.command, w.Now()
 	var by org.Caller
-	if by, j.err = cmd.Admit(b.state, now); j.err != nil {
+	if by, req.err = cmd.Admit(b.state, now); req.err != nil {
 		return nil
 	}
 	// A service that asks a dormant org for work is told that there is none.
@@ -115,8 +120,9 @@ func (w *writer) decide(b *batch, j *job) error {
 		return nil
 	}
 	if first, repeated := b.known[string(cmd.Key)]; repeated {
-		if j.reply = first.Reply; !bytes.Equal(first.Request, cmd.Request) {
-			j.err = ErrKeyReused
+		req.reply = first.Reply
+		if !bytes.Equal(first.Request, cmd.Request) {
+			req.err = ErrKeyReused
 		}
 		return nil
 	}
@@ -124,17 +130,17 @@ func (w *writer) decide(b *batch, j *job) error {
 	turn, before := &Turn{Decision: b.state.Decide(by, now, w.random, b.rows), batch: b}, b.state.Sequence
 	reply, err := cmd.Decide(turn)
 	if err != nil {
-		if kind := fault.KindOf(err); kind == 0 || kind == fault.Unavailable || b.state.Sequence != before || b.tx.Spoilt() {
+		if kind := fault.KindOf(err); kind == 0 || kind == fault.Unavailable || b.state.Sequence != before || b.tx.Aborted() {
 			return err
 		}
-		j.err = err
+		req.err = err
 		return nil
 	}
-	if j.reply, err = proto.Marshal(reply); err != nil {
+	if req.reply, err = proto.Marshal(reply); err != nil {
 		return fmt.Errorf("encode a reply: %w", err)
 	}
 	if cmd.Key != nil {
-		record := store.Reply{Key: cmd.Key, Request: cmd.Request, Reply: j.reply}
+		record := store.Reply{Key: cmd.Key, Request: cmd.Request, Reply: req.reply}
 		b.known[string(cmd.Key)], b.replies = record, append(b.replies, record)
 	}
 	return b.seal(turn.Decision)
@@ -173,11 +179,14 @@ func (b *batch) flush(underWay *org.Decision) error {
 		return errors.Join(b.tx.Append(b.ctx, b.records[b.written:]), b.tx.SaveBlobs(b.ctx, b.blobs, b.events[b.written:]),
 			b.tx.SaveLeases(b.ctx, b.leases), b.tx.Project(b.ctx, b.rows))
 	})
-	b.written, b.leases, *b.rows = len(b.records), nil, *org.NewRows()
+	b.written = len(b.records)
+	b.leases = nil
+	*b.rows = *org.NewRows()
 	clear(b.blobs)
 	return err
 }
 
+// finish stores what the batch has decided, any snapshot that is due, and the new head.
 func (w *writer) finish(b *batch) error {
 	if err := b.flush(nil); err != nil {
 		return err

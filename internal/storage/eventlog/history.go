@@ -49,12 +49,12 @@ func (l *Log) fromStart(ctx context.Context, orgID string, page func([]*v1.Event
 func (l *Log) Rebuild(ctx context.Context, orgID string) (int64, error) {
 	r := &replica{state: org.New(orgID)}
 	var events int64
-	err := l.run(ctx, orgID, &job{alone: func(w *writer) error {
+	err := l.run(ctx, orgID, &request{exclusive: func(w *writer) error {
 		if err := l.Store.In(ctx, orgID, func(tx *store.Tx) error { return w.rebuild(ctx, tx, r) }); err != nil {
 			return err
 		}
 		w.replica, events = r, r.state.Sequence
-		w.tellAll()
+		w.notifyAllWatchers()
 		return nil
 	}})
 	if err != nil {

@@ -1,6 +1,6 @@
 // Package eventlog runs commands against orgs' logs.
 //
-// Each active org has one goroutine, its writer, which owns the org's state and drains the waiting jobs in batches.
+// Each active org has one goroutine, its writer, which owns the org's state and drains the waiting requests in batches.
 // A batch locks the org's head, catches up on other hubs' events, looks up its idempotency keys and decides in order.
 // Events, projection rows, blobs and replies commit together, and nobody is answered before that. Views run after the
 // commit, so they see all that has been acknowledged and nothing that has not.
@@ -59,10 +59,10 @@ type Log struct {
 	stop    context.CancelFunc
 	running sync.WaitGroup
 
-	mu       sync.Mutex
-	writers  map[string]*writer
-	standbys []*job
-	openings map[string]chan struct{}
+	mu          sync.Mutex
+	writers     map[string]*writer
+	joining     []*request
+	workSignals map[string]chan struct{}
 }
 
 // New returns a log that runs until Close.
@@ -74,10 +74,10 @@ func New(cfg Config) *Log {
 		cfg.SnapshotEvery = 5000
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	return &Log{Config: cfg, ctx: ctx, stop: stop, writers: map[string]*writer{}, openings: map[string]chan struct{}{}}
+	return &Log{Config: cfg, ctx: ctx, stop: stop, writers: map[string]*writer{}, workSignals: map[string]chan struct{}{}}
 }
 
-// Close fails the waiting jobs and waits for the writers.
+// Close fails the waiting requests and waits for the writers.
 func (l *Log) Close() {
 	l.mu.Lock()
 	l.stop()
@@ -110,32 +110,33 @@ func (t *Turn) Tx(fn func(context.Context, *store.Tx) error) error {
 	return fn(t.batch.ctx, t.batch.tx)
 }
 
-// Submit runs a command, and fills in reply once it is committed. If ctx ends first, it may still take effect.
+// Submit runs a command, and fills in reply once it is committed. It returns the command's own refusal, ErrNoOrg, ErrKeyReused
+// or ErrBusy, or an Unavailable fault if the database is away. After that fault, or if ctx ends, the command may still have taken effect.
 func (l *Log) Submit(ctx context.Context, orgID string, cmd Command, reply proto.Message) error {
-	return l.submit(ctx, orgID, &job{command: &cmd}, reply)
+	return l.submit(ctx, orgID, &request{command: &cmd}, reply)
 }
 
 // Create adds an org and runs its first command, both or neither.
 func (l *Log) Create(ctx context.Context, name string, cmd Command, reply proto.Message) error {
-	return l.submit(ctx, org.NewID(NewRandom(), "org", 16), &job{command: &cmd, creates: name}, reply)
+	return l.submit(ctx, org.NewID(NewRandom(), "org", 16), &request{command: &cmd, creates: name}, reply)
 }
 
-func (l *Log) submit(ctx context.Context, orgID string, j *job, reply proto.Message) error {
-	if err := l.run(ctx, orgID, j); err != nil {
+func (l *Log) submit(ctx context.Context, orgID string, req *request, reply proto.Message) error {
+	if err := l.run(ctx, orgID, req); err != nil {
 		return err
 	}
-	return proto.Unmarshal(j.reply, reply)
+	return proto.Unmarshal(req.reply, reply)
 }
 
 // View calls fn with the org's latest committed state. fn holds up the org's writes. It must not change the state,
 // nor keep any part of it that the org package does not say may be kept.
 func (l *Log) View(ctx context.Context, orgID string, fn func(*org.State) error) error {
-	return l.run(ctx, orgID, &job{view: fn})
+	return l.run(ctx, orgID, &request{view: fn})
 }
 
 // Erase deletes an org with all its rows, and keeps the given replies under store.Platform.
 func (l *Log) Erase(ctx context.Context, orgID string, replies ...store.Reply) error {
-	return l.run(ctx, orgID, &job{alone: func(w *writer) error {
+	return l.run(ctx, orgID, &request{exclusive: func(w *writer) error {
 		defer w.forget()
 		return l.Store.In(l.ctx, orgID, func(tx *store.Tx) error {
 			if _, _, err := tx.LockHead(l.ctx); err != nil {
@@ -146,14 +147,14 @@ func (l *Log) Erase(ctx context.Context, orgID string, replies ...store.Reply) e
 	}})
 }
 
-func (l *Log) run(ctx context.Context, orgID string, j *job) error {
-	j.ctx, j.done = ctx, make(chan struct{})
-	if err := l.withWriter(orgID, func(w *writer) error { return w.enqueue(j) }); err != nil {
+func (l *Log) run(ctx context.Context, orgID string, req *request) error {
+	req.ctx, req.done = ctx, make(chan struct{})
+	if err := l.withWriter(orgID, func(w *writer) error { return w.enqueue(req) }); err != nil {
 		return err
 	}
 	select {
-	case <-j.done:
-		return j.err
+	case <-req.done:
+		return req.err
 	case <-ctx.Done():
 		return ctx.Err()
 	}

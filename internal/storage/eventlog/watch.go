@@ -40,17 +40,17 @@ func (w *Watcher) Close() {
 func (l *Log) Nudge(orgID string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	// A job that is already waiting will catch up anyway.
+	// A request that is already waiting will catch up anyway.
 	if w := l.writers[orgID]; w != nil && len(w.watchers) > 0 && len(w.queue) == 0 && l.ctx.Err() == nil {
-		_ = w.enqueue(&job{ctx: context.Background(), view: func(*org.State) error { return nil }, done: make(chan struct{})}) // An empty queue has room.
+		_ = w.enqueue(&request{ctx: context.Background(), view: func(*org.State) error { return nil }, done: make(chan struct{})}) // An empty queue has room.
 	}
 }
 
-func (w *writer) tell(events []*v1.Event) {
+func (w *writer) notifyWatchers(events []*v1.Event) {
 	w.signalWatchers(func(watcher *Watcher) bool { return slices.ContainsFunc(events, watcher.match) })
 }
 
-func (w *writer) tellAll() { w.signalWatchers(func(*Watcher) bool { return true }) }
+func (w *writer) notifyAllWatchers() { w.signalWatchers(func(*Watcher) bool { return true }) }
 
 func (w *writer) signalWatchers(concerned func(*Watcher) bool) {
 	w.mu.Lock()

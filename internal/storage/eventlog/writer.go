@@ -26,16 +26,16 @@ const (
 // ErrBusy reports that one org's queue is full.
 var ErrBusy = fault.New(fault.Unavailable, "the org has %d requests waiting, which is the limit; slow down and try again", maxQueue)
 
-// job is a command, a view, or something that needs the writer to itself.
-type job struct {
+// request is one call to a writer. Exactly one of command, view and exclusive is set. An exclusive one runs outside any batch.
+type request struct {
 	ctx     context.Context
 	command *Command
 	// creates names the org, if the command is its first.
 	creates string
-	// wants is set if the command is a standby's.
-	wants func(*org.State) bool
-	view  func(*org.State) error
-	alone func(*writer) error
+	// wants is set if the command waits to join a batch.
+	wants     func(*org.State) bool
+	view      func(*org.State) error
+	exclusive func(*writer) error
 
 	// The writer sets these, then closes done.
 	reply []byte
@@ -50,21 +50,21 @@ type writer struct {
 	wake  chan struct{}
 
 	// Guarded by Log.mu.
-	queue    []*job
+	queue    []*request
 	watchers map[*Watcher]struct{}
 
 	// The rest belongs to the writer's goroutine. replica is nil until it is loaded.
 	replica *replica
 	random  *rand.Rand
-	// riders are the standbys that the batch under way has taken.
-	riders []*job
+	// joined are the commands that have joined the batch under way.
+	joined []*request
 }
 
-func (w *writer) enqueue(j *job) error {
+func (w *writer) enqueue(req *request) error {
 	if len(w.queue) >= maxQueue {
 		return ErrBusy
 	}
-	w.queue = append(w.queue, j)
+	w.queue = append(w.queue, req)
 	chans.Signal(w.wake)
 	return nil
 }
@@ -75,8 +75,8 @@ func (w *writer) run() {
 	for {
 		select {
 		case <-w.wake:
-			for jobs := w.take(); len(jobs) > 0; jobs = w.take() {
-				w.serve(jobs)
+			for requests := w.take(); len(requests) > 0; requests = w.take() {
+				w.serve(requests)
 			}
 			// A request for an org that does not exist must not leave a writer behind.
 			if w.replica == nil && w.retire() {
@@ -87,8 +87,8 @@ func (w *writer) run() {
 				return
 			}
 		case <-w.ctx.Done():
-			for jobs := w.take(); len(jobs) > 0; jobs = w.take() {
-				answer(jobs, errClosed)
+			for requests := w.take(); len(requests) > 0; requests = w.take() {
+				answer(requests, errClosed)
 			}
 			return
 		}
@@ -96,17 +96,19 @@ func (w *writer) run() {
 	}
 }
 
-func (w *writer) take() []*job {
+func (w *writer) take() []*request {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	n := min(len(w.queue), maxBatch)
-	jobs := w.queue[:n:n]
-	if w.queue = w.queue[n:]; len(w.queue) == 0 {
+	requests := w.queue[:n:n]
+	w.queue = w.queue[n:]
+	if len(w.queue) == 0 {
 		w.queue = nil
 	}
-	return jobs
+	return requests
 }
 
+// retire removes the writer from the log unless it has requests or watchers, and reports whether it did.
 func (w *writer) retire() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -117,69 +119,71 @@ func (w *writer) retire() bool {
 	return true
 }
 
-// answer ends jobs. With a nil error each keeps its own.
-func answer(jobs []*job, err error) {
-	for _, j := range jobs {
+// answer releases the callers of requests. An err that is not nil replaces each request's own result.
+func answer(requests []*request, err error) {
+	for _, req := range requests {
 		if err != nil {
-			j.err = err
+			req.err = err
 		}
-		close(j.done)
+		close(req.done)
 	}
 }
 
-func (w *writer) serve(jobs []*job) {
-	var commands, views []*job
-	for _, j := range jobs {
+func (w *writer) serve(requests []*request) {
+	var commands, views []*request
+	for _, req := range requests {
 		switch {
-		case j.ctx.Err() != nil:
-			answer([]*job{j}, j.ctx.Err())
-		case j.command != nil:
-			commands = append(commands, j)
-		case j.view != nil:
-			views = append(views, j)
+		case req.ctx.Err() != nil:
+			answer([]*request{req}, req.ctx.Err())
+		case req.command != nil:
+			commands = append(commands, req)
+		case req.view != nil:
+			views = append(views, req)
 		default:
-			answer([]*job{j}, w.closedOr(telemetry.Guard(func() error { return j.alone(w) })))
+			answer([]*request{req}, w.closedOr(telemetry.Guard(func() error { return req.exclusive(w) })))
 		}
 	}
-	// Every job here was waiting before the batch locked the head, so after a commit the state is fresh enough for it.
-	if fresh := len(commands) > 0 && w.write(commands, true); !fresh && len(views) > 0 {
+	// Every request here was waiting before the batch locked the head, so after a commit the state is fresh enough for it.
+	fresh := len(commands) > 0 && w.write(commands, true)
+	if !fresh && len(views) > 0 {
 		if err := w.refresh(); err != nil {
 			answer(views, w.closedOr(err))
 			return
 		}
 	}
-	for _, j := range views {
-		answer([]*job{j}, telemetry.Guard(func() error { return j.view(w.replica.state) }))
+	for _, req := range views {
+		answer([]*request{req}, telemetry.Guard(func() error { return req.view(w.replica.state) }))
 	}
 }
 
 // write commits commands and answers them. It reports whether the state is loaded and fresh.
-func (w *writer) write(jobs []*job, standbys bool) bool {
-	err := telemetry.Guard(func() error { return w.commit(jobs, standbys) })
+func (w *writer) write(requests []*request, mayJoin bool) bool {
+	err := telemetry.Guard(func() error { return w.commit(requests, mayJoin) })
 	if err == nil {
-		answer(jobs, nil)
+		answer(requests, nil)
 		return true
 	}
 	w.forget()
 	err = w.closedOr(err)
-	alone := len(jobs)+len(w.riders) == 1
-	answer(w.riders, ErrNotTaken)
-	w.riders = nil
+	alone := len(requests)+len(w.joined) == 1
+	answer(w.joined, ErrNotTaken)
+	w.joined = nil
 	if kind := fault.KindOf(err); alone || kind == fault.Unavailable || kind == fault.Corrupt || errors.Is(err, ErrNoOrg) {
-		answer(jobs, err)
+		answer(requests, err)
 		return false
 	}
-	for j := range slices.Chunk(jobs, 1) {
-		w.write(j, false)
+	for single := range slices.Chunk(requests, 1) {
+		w.write(single, false)
 	}
 	return false
 }
 
+// refresh brings the state up to the org's head, for views. After an error the state has been dropped.
 func (w *writer) refresh() error {
-	ctx, cancel := context.WithTimeout(w.ctx, w.patience())
+	ctx, cancel := context.WithTimeout(w.ctx, w.timeout())
 	defer cancel()
 	err := telemetry.Guard(func() error {
-		// Mostly nobody else has written, and one round trip shows it.
+		// Usually no other hub has written, which one round trip can confirm.
 		if r := w.replica; r != nil {
 			head, err := headOf(w.Store.Head(ctx, w.orgID))
 			if err != nil || head.Sequence == r.state.Sequence && bytes.Equal(head.Hash, r.hash) && head.Dormant == r.state.Dormant {
@@ -200,8 +204,8 @@ func (w *writer) refresh() error {
 	return err
 }
 
-// patience is the time allowed for a transaction. Loading a long log that has no snapshot takes a while.
-func (w *writer) patience() time.Duration {
+// timeout is the time allowed for a transaction. Loading a long log that has no snapshot takes a while.
+func (w *writer) timeout() time.Duration {
 	if w.replica == nil {
 		return time.Hour
 	}
@@ -212,7 +216,7 @@ func (w *writer) patience() time.Duration {
 func (w *writer) catchUp(ctx context.Context, tx *store.Tx, head store.Head) error {
 	if w.replica != nil {
 		w.replica.state.Dormant = head.Dormant
-		return w.replica.follow(ctx, tx, head, w.tell)
+		return w.replica.follow(ctx, tx, head, w.notifyWatchers)
 	}
 	loaded, err := load(ctx, tx, w.orgID, head)
 	if err != nil {
@@ -222,7 +226,7 @@ func (w *writer) catchUp(ctx context.Context, tx *store.Tx, head store.Head) err
 		return err
 	}
 	w.replica, loaded.state.Dormant = loaded, head.Dormant
-	w.tellAll()
+	w.notifyAllWatchers()
 	return nil
 }
 
@@ -230,7 +234,7 @@ func (w *writer) catchUp(ctx context.Context, tx *store.Tx, head store.Head) err
 func (w *writer) forget() {
 	if w.replica != nil {
 		w.replica = nil
-		w.tellAll()
+		w.notifyAllWatchers()
 	}
 }
 

@@ -38,9 +38,9 @@ func unprivileged(data string) (*syscall.Credential, error) {
 		"create one, or run as an ordinary user")
 }
 
-// handOver gives account everything under dir, as is needed when dir is new or
+// chownAll gives account everything under dir, as is needed when dir is new or
 // root has copied it. The top changes last, so an interrupted run is repeated.
-func handOver(dir string, account *syscall.Credential) error {
+func chownAll(dir string, account *syscall.Credential) error {
 	info, err := os.Stat(dir)
 	if err != nil || account == nil {
 		return err

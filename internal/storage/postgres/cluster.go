@@ -61,7 +61,7 @@ func openCluster(ctx context.Context, cfg Config) (_ *cluster, err error) {
 	if c.account, err = unprivileged(filepath.Join(c.path, dataName)); err != nil {
 		return nil, err
 	}
-	if err := handOver(c.path, c.account); err != nil {
+	if err := chownAll(c.path, c.account); err != nil {
 		return nil, err
 	}
 	if c.binaries, err = findBinaries(ctx, major, c.account, c.Logger); err != nil {

@@ -66,7 +66,9 @@ func (t *Tx) projectDeliveries(ctx context.Context, rows *org.Rows) error {
 	for _, d := range rows.Deliveries {
 		names := append([]string{d.Stream}, lists.Map(d.Outcomes, (*v1.DeliveryOutcome).GetStream)...)
 		streams := " " + strings.Join(names, " ") + " "
-		p.Ids, p.Sequences, p.Docs = append(p.Ids, d.Id), append(p.Sequences, d.Sequence), append(p.Docs, encode(d))
+		p.Ids = append(p.Ids, d.Id)
+		p.Sequences = append(p.Sequences, d.Sequence)
+		p.Docs = append(p.Docs, encode(d))
 		p.Streams, p.Statuses = append(p.Streams, streams), append(p.Statuses, d.Status.String())
 	}
 	return t.queries.SaveDeliveries(ctx, p)

@@ -27,7 +27,7 @@ type PoolUse struct {
 	Waited time.Duration
 }
 
-// PoolUse does not visit the database.
+// PoolUse reports the pool's present use, without a query.
 func (s *Store) PoolUse() PoolUse {
 	stat := s.pool.Stat()
 	return PoolUse{stat.AcquiredConns(), stat.MaxConns(), stat.EmptyAcquireWaitTime()}

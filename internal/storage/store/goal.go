@@ -34,8 +34,12 @@ func (t *Tx) projectGoals(ctx context.Context, rows *org.Rows) error {
 	}
 	p := db.SaveGoalsParams{OrgID: t.orgID}
 	for _, g := range rows.Goals {
-		p.Ids, p.Sequences, p.Docs = append(p.Ids, g.Id), append(p.Sequences, g.Sequence), append(p.Docs, encode(g))
-		p.Pods, p.Statuses, p.UpdateTimes = append(p.Pods, g.Pod), append(p.Statuses, g.Status.String()), append(p.UpdateTimes, g.UpdateTime.AsTime())
+		p.Ids = append(p.Ids, g.Id)
+		p.Sequences = append(p.Sequences, g.Sequence)
+		p.Docs = append(p.Docs, encode(g))
+		p.Pods = append(p.Pods, g.Pod)
+		p.Statuses = append(p.Statuses, g.Status.String())
+		p.UpdateTimes = append(p.UpdateTimes, g.UpdateTime.AsTime())
 	}
 	return t.queries.SaveGoals(ctx, p)
 }

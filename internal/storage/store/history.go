@@ -24,8 +24,12 @@ func (t *Tx) projectOutcomes(ctx context.Context, rows *org.Rows) error {
 	}
 	p := db.InsertOutcomesParams{OrgID: t.orgID}
 	for _, o := range rows.Outcomes {
-		p.Sequences, p.Times, p.Kinds = append(p.Sequences, o.Sequence), append(p.Times, o.Time), append(p.Kinds, int32(o.Kind))
-		p.Pods, p.Subjects, p.Attempts = append(p.Pods, o.Pod), append(p.Subjects, o.Subject), append(p.Attempts, o.Attempts)
+		p.Sequences = append(p.Sequences, o.Sequence)
+		p.Times = append(p.Times, o.Time)
+		p.Kinds = append(p.Kinds, int32(o.Kind))
+		p.Pods = append(p.Pods, o.Pod)
+		p.Subjects = append(p.Subjects, o.Subject)
+		p.Attempts = append(p.Attempts, o.Attempts)
 		p.Costs, p.Baselines = append(p.Costs, o.Cost), append(p.Baselines, o.Baseline)
 	}
 	return t.queries.InsertOutcomes(ctx, p)

@@ -22,7 +22,7 @@ func (s *Store) EnsureSigningKey(ctx context.Context, fresh []byte) (sealed []by
 	return sealed, err
 }
 
-// SealedSigningKey also keeps the key in force from changing until the transaction ends.
+// SealedSigningKey returns the signing key, sealed with the key in force, or nil. A rotation waits until the transaction ends.
 func (t *Tx) SealedSigningKey(ctx context.Context) ([]byte, error) {
 	sealed, err := t.queries.GetSealedSigningKey(ctx)
 	return sealed, translate(err)

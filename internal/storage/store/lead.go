@@ -26,14 +26,14 @@ func (s *Store) Lead(ctx context.Context, name string, fn func(context.Context) 
 	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
 		return &pgconn.DeadlineContextWatcherHandler{Conn: conn.Conn()}
 	}
-	asking, cancel := context.WithTimeout(ctx, heartbeatTimeout)
+	connecting, cancel := context.WithTimeout(ctx, heartbeatTimeout)
 	defer cancel()
-	conn, err := pgx.ConnectConfig(asking, config)
+	conn, err := pgx.ConnectConfig(connecting, config)
 	if err != nil {
 		return translate(err)
 	}
 	defer conn.Close(context.WithoutCancel(ctx))
-	if held, err := db.New(conn).TryLock(asking, name); err != nil || !held {
+	if held, err := db.New(conn).TryLock(connecting, name); err != nil || !held {
 		return translate(err)
 	}
 	ctx, resign := context.WithCancel(ctx)

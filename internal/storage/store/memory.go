@@ -23,7 +23,8 @@ func (t *Tx) SaveMemory(ctx context.Context, workspace, name, task string, conte
 	return translate(t.queries.SaveMemory(ctx, db.SaveMemoryParams{OrgID: t.orgID, Workspace: workspace, Name: name, Task: task, Content: notNull(content)}))
 }
 
-// forgetMemories is safe in a rebuild, since neither a workspace nor an ended task ever comes back.
+// forgetMemories deletes the memories of fired workers and ended tasks. It is safe in a rebuild, since
+// neither a workspace nor an ended task ever comes back.
 func (t *Tx) forgetMemories(ctx context.Context, rows *org.Rows) error {
 	var ended []string
 	for id, task := range rows.Tasks {

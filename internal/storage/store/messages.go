@@ -51,7 +51,7 @@ func (t *Tx) MessagesAt(ctx context.Context, sequences ...int64) ([]*v1.Message,
 	return slices.DeleteFunc(messages, func(m *v1.Message) bool { return m == nil }), err
 }
 
-// Letters does the work of org.Mail.
+// Letters reads a position's mailbox as org.Mail describes.
 func (t *Tx) Letters(ctx context.Context, position string, after int64, limit int) ([]org.Letter, error) {
 	rows, err := t.queries.ListMailbox(ctx, t.orgID, position, after, int32(limit))
 	if err != nil {

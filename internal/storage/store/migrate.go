@@ -16,8 +16,8 @@ import (
 	"wheelhouse/migrations"
 )
 
-// standing tells whether the login may change the schema, whether there is one, and whether the login may serve.
-const standing = `SELECT
+// privilegesQuery tells whether the login may change the schema, whether there is one, and whether the login may serve.
+const privilegesQuery = `SELECT
 	coalesce((SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = to_regclass('goose_db_version')),
 		has_schema_privilege(current_schema(), 'CREATE'), false),
 	to_regclass('goose_db_version') IS NOT NULL,
@@ -37,7 +37,7 @@ func ready(ctx context.Context, config pgx.ConnConfig, mustOwn bool) (version in
 	conn := stdlib.OpenDB(config)
 	defer conn.Close()
 	var owns, begun, serves bool
-	if err := conn.QueryRowContext(ctx, standing, appRole).Scan(&owns, &begun, &serves); err != nil {
+	if err := conn.QueryRowContext(ctx, privilegesQuery, appRole).Scan(&owns, &begun, &serves); err != nil {
 		if failure, ok := errors.AsType[*pgconn.ConnectError](err); ok {
 			return 0, fmt.Errorf("cannot connect to Postgres; check that it is running, and the URL's host, port, user, password and database: %w", failure)
 		}

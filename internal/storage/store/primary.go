@@ -42,7 +42,9 @@ func (t *Tx) SaveBlobs(ctx context.Context, blobs map[string][]byte, events []*v
 	var uses []int32
 	known := org.BlobUses(events)
 	for hash, content := range blobs {
-		hashes, contents, uses = append(hashes, hash), append(contents, notNull(content)), append(uses, int32(cmp.Or(known[hash], org.Elsewhere)))
+		hashes = append(hashes, hash)
+		contents = append(contents, notNull(content))
+		uses = append(uses, int32(cmp.Or(known[hash], org.Elsewhere)))
 	}
 	return translate(t.queries.InsertBlobs(ctx, t.orgID, hashes, contents, uses))
 }
@@ -99,8 +101,12 @@ func (t *Tx) SaveLeases(ctx context.Context, leases []Lease) error {
 	}
 	p := db.InsertLeasesParams{OrgID: t.orgID}
 	for _, l := range leases {
-		p.Activations, p.Fences, p.Hosts = append(p.Activations, l.Activation), append(p.Fences, l.Fence), append(p.Hosts, l.Host)
-		p.ClaimKeys, p.ClaimPlaces, p.Micros = append(p.ClaimKeys, l.ClaimKey), append(p.ClaimPlaces, int32(l.Place)), append(p.Micros, l.Length.Microseconds())
+		p.Activations = append(p.Activations, l.Activation)
+		p.Fences = append(p.Fences, l.Fence)
+		p.Hosts = append(p.Hosts, l.Host)
+		p.ClaimKeys = append(p.ClaimKeys, l.ClaimKey)
+		p.ClaimPlaces = append(p.ClaimPlaces, int32(l.Place))
+		p.Micros = append(p.Micros, l.Length.Microseconds())
 	}
 	return translate(t.queries.InsertLeases(ctx, p))
 }

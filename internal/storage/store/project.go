@@ -78,7 +78,9 @@ func (t *Tx) projectTasks(ctx context.Context, rows *org.Rows) error {
 	}
 	p := db.SaveTasksParams{OrgID: t.orgID}
 	for _, task := range rows.Tasks {
-		p.Ids, p.Sequences, p.Docs = append(p.Ids, task.Id), append(p.Sequences, task.Sequence), append(p.Docs, encode(task))
+		p.Ids = append(p.Ids, task.Id)
+		p.Sequences = append(p.Sequences, task.Sequence)
+		p.Docs = append(p.Docs, encode(task))
 		p.Pods, p.Statuses = append(p.Pods, task.Pod), append(p.Statuses, task.Status.String())
 		p.Attempts = append(p.Attempts, int32(len(task.Attempts)))
 		p.UpdateTimes = append(p.UpdateTimes, task.UpdateTime.AsTime())
@@ -94,8 +96,12 @@ func (t *Tx) projectActivations(ctx context.Context, rows *org.Rows) error {
 	p := db.SaveActivationsParams{OrgID: t.orgID}
 	var ended []string
 	for _, a := range rows.Activations {
-		p.Ids, p.Sequences, p.Docs = append(p.Ids, a.Id), append(p.Sequences, a.Sequence), append(p.Docs, encode(a))
-		p.Workers, p.Tasks, p.Statuses = append(p.Workers, a.Worker), append(p.Tasks, a.Task), append(p.Statuses, a.Status.String())
+		p.Ids = append(p.Ids, a.Id)
+		p.Sequences = append(p.Sequences, a.Sequence)
+		p.Docs = append(p.Docs, encode(a))
+		p.Workers = append(p.Workers, a.Worker)
+		p.Tasks = append(p.Tasks, a.Task)
+		p.Statuses = append(p.Statuses, a.Status.String())
 		if a.Status != v1.Activation_running {
 			ended = append(ended, a.Id)
 		}
@@ -113,9 +119,15 @@ func (t *Tx) projectCharges(ctx context.Context, rows *org.Rows) error {
 	p := db.SaveChargesParams{OrgID: t.orgID}
 	for key, c := range rows.Charges {
 		p.Activations, p.Reservations = append(p.Activations, key.Activation), append(p.Reservations, key.Reservation)
-		p.Pods, p.Workers, p.Tasks = append(p.Pods, c.Pod), append(p.Workers, c.Worker), append(p.Tasks, c.Task)
-		p.Times, p.Nanos, p.Unpriced = append(p.Times, c.Time), append(p.Nanos, c.Nanos), append(p.Unpriced, c.Unpriced)
-		p.Notional, p.Models, p.Tokens = append(p.Notional, c.Notional), append(p.Models, c.Model), append(p.Tokens, c.Tokens)
+		p.Pods = append(p.Pods, c.Pod)
+		p.Workers = append(p.Workers, c.Worker)
+		p.Tasks = append(p.Tasks, c.Task)
+		p.Times = append(p.Times, c.Time)
+		p.Nanos = append(p.Nanos, c.Nanos)
+		p.Unpriced = append(p.Unpriced, c.Unpriced)
+		p.Notional = append(p.Notional, c.Notional)
+		p.Models = append(p.Models, c.Model)
+		p.Tokens = append(p.Tokens, c.Tokens)
 		p.Sequences = append(p.Sequences, c.Sequence)
 		p.Inputs, p.Outputs = append(p.Inputs, c.Usage.GetInput()), append(p.Outputs, c.Usage.GetOutput())
 		p.CacheReads, p.CacheWrites = append(p.CacheReads, c.Usage.GetCacheRead()), append(p.CacheWrites, c.Usage.GetCacheWrite())

@@ -31,7 +31,8 @@ func (s *Store) ExpireBlobs(ctx context.Context, orgID string, use org.BlobUse, 
 		}
 		var hashes []string
 		for _, blob := range old {
-			if page.AfterTime, page.AfterHash = blob.CreateTime, blob.Hash; !kept[blob.Hash] {
+			page.AfterTime, page.AfterHash = blob.CreateTime, blob.Hash
+			if !kept[blob.Hash] {
 				hashes = append(hashes, blob.Hash)
 			}
 		}
@@ -41,7 +42,7 @@ func (s *Store) ExpireBlobs(ctx context.Context, orgID string, use org.BlobUse, 
 	}
 }
 
-// Complete follows up what the state says is needed, until Needs.Blobs has it all.
+// Complete adds to n.Blobs the blobs of all the stored work, transcripts, deliveries and messages that n names.
 func (t *Tx) Complete(ctx context.Context, n *org.Needs) error {
 	for _, follow := range []func(context.Context, *org.Needs) error{t.needWork, t.needTranscripts, t.needUndelivered} {
 		if err := follow(ctx, n); err != nil {

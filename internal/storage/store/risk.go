@@ -15,8 +15,12 @@ func (t *Tx) projectRisks(ctx context.Context, rows *org.Rows) error {
 	}
 	p := db.SaveRisksParams{OrgID: t.orgID}
 	for _, risk := range rows.Risks {
-		p.Sequences, p.Ids, p.Docs = append(p.Sequences, risk.Sequence), append(p.Ids, risk.Id), append(p.Docs, encode(risk))
-		p.Pods, p.Owners, p.Statuses = append(p.Pods, risk.Pod), append(p.Owners, risk.Owner), append(p.Statuses, risk.Status.String())
+		p.Sequences = append(p.Sequences, risk.Sequence)
+		p.Ids = append(p.Ids, risk.Id)
+		p.Docs = append(p.Docs, encode(risk))
+		p.Pods = append(p.Pods, risk.Pod)
+		p.Owners = append(p.Owners, risk.Owner)
+		p.Statuses = append(p.Statuses, risk.Status.String())
 	}
 	return t.queries.SaveRisks(ctx, p)
 }

@@ -24,7 +24,7 @@ func (t *Tx) SaveSession(ctx context.Context, hash []byte, s Session, expires ti
 	}))
 }
 
-// Session returns ErrNotFound for one that has expired.
+// Session returns the session whose secret has this hash, or ErrNotFound if there is none or it has expired.
 func (t *Tx) Session(ctx context.Context, hash []byte) (Session, error) {
 	row, err := t.queries.FindSession(ctx, t.orgID, hash)
 	return Session(row), translate(err)

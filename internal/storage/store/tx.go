@@ -16,7 +16,7 @@ import (
 // Tx is a transaction that sees and changes one org.
 type Tx struct {
 	orgID   string
-	tx      *wire
+	tx      *pipeline
 	queries *db.Queries
 }
 
@@ -34,7 +34,7 @@ func (s *Store) In(ctx context.Context, orgID string, fn func(*Tx) error) error 
 		w.queued.Queue("BEGIN")
 		w.queued.Queue(enterOrg, orgID)
 		err := fn(t)
-		if err == nil && t.Spoilt() {
+		if err == nil && t.Aborted() {
 			err = pgx.ErrTxCommitRollback
 		} else if err == nil {
 			_, err = w.Exec(ctx, "COMMIT")
@@ -68,14 +68,14 @@ func (s *Store) connected(ctx context.Context, orgID string, fn func(*Tx) error)
 		return translate(err)
 	}
 	defer conn.Release() // It closes a connection that is still in a transaction.
-	w := &wire{conn: conn.Conn()}
+	w := &pipeline{conn: conn.Conn()}
 	return translate(fn(&Tx{orgID: orgID, tx: w, queries: db.New(w)}))
 }
 
 const enterOrg = "SELECT set_config('wheelhouse.org', $1, true)"
 
-// Spoilt reports whether a statement has failed, after which the transaction can only be rolled back.
-func (t *Tx) Spoilt() bool { return t.tx.conn.IsClosed() || t.tx.conn.PgConn().TxStatus() == 'E' }
+// Aborted reports whether a statement has failed, after which the transaction can only be rolled back.
+func (t *Tx) Aborted() bool { return t.tx.conn.IsClosed() || t.tx.conn.PgConn().TxStatus() == 'E' }
 
 // Later holds back all that fn writes, to go in one round trip with the next statement or the commit, which then has
 // their error. fn must not rely on how many rows a statement changed, nor change what it has passed to one.
@@ -85,15 +85,15 @@ func (t *Tx) Later(fn func() error) error {
 	return fn()
 }
 
-// wire saves round trips: statements whose results nobody needs travel with the next one.
-type wire struct {
+// pipeline saves round trips: it holds back statements whose results nobody needs, and sends them with the next one.
+type pipeline struct {
 	conn    *pgx.Conn
 	queued  pgx.Batch
 	holding bool
 }
 
 // send returns results from which the given statement's is the next.
-func (w *wire) send(ctx context.Context, sql string, args []any) pgx.BatchResults {
+func (w *pipeline) send(ctx context.Context, sql string, args []any) pgx.BatchResults {
 	batch := w.queued
 	w.queued = pgx.Batch{}
 	batch.Queue(sql, args...)
@@ -104,7 +104,7 @@ func (w *wire) send(ctx context.Context, sql string, args []any) pgx.BatchResult
 	return results
 }
 
-func (w *wire) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
+func (w *pipeline) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
 	if w.holding {
 		w.queued.Queue(sql, args...)
 		return pgconn.CommandTag{}, nil
@@ -114,7 +114,7 @@ func (w *wire) Exec(ctx context.Context, sql string, args ...any) (pgconn.Comman
 	return tag, results.Close()
 }
 
-func (w *wire) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
+func (w *pipeline) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
 	results := w.send(ctx, sql, args)
 	found, err := results.Query()
 	if err != nil {
@@ -124,7 +124,7 @@ func (w *wire) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, er
 	return &rows{Rows: found, results: results}, nil
 }
 
-func (w *wire) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
+func (w *pipeline) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
 	return row{w.send(ctx, sql, args)}
 }
 

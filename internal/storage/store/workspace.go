@@ -50,7 +50,7 @@ func (t *Tx) RenewWorkspaceSession(ctx context.Context, id string, life time.Dur
 	return translate(t.queries.RenewWorkspaceSession(ctx, life, t.orgID, id))
 }
 
-// DeleteWorkspaceSession is safe to repeat.
+// DeleteWorkspaceSession removes a session, and does nothing if there is none.
 func (t *Tx) DeleteWorkspaceSession(ctx context.Context, id string) error {
 	return translate(t.queries.DeleteWorkspaceSession(ctx, t.orgID, id))
 }

@@ -43,7 +43,9 @@ func New(key []byte) (*Vault, error) {
 	if err != nil {
 		return nil, fmt.Errorf("derive keys: %w", err)
 	}
-	sealKey, macKey, keyID := subkeys[:KeySize], subkeys[KeySize:2*KeySize], subkeys[2*KeySize:]
+	sealKey := subkeys[:KeySize]
+	macKey := subkeys[KeySize : 2*KeySize]
+	keyID := subkeys[2*KeySize:]
 	block, err := aes.NewCipher(sealKey)
 	if err != nil {
 		return nil, fmt.Errorf("set up AES: %w", err)
