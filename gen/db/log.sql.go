@@ -20,24 +20,31 @@ func (q *Queries) EraseOrg(ctx context.Context) error {
 }
 
 const getHead = `-- name: GetHead :one
-SELECT sequence, hash, dormant FROM orgs WHERE org_id = $1
+SELECT sequence, hash, dormant, chart_sequence FROM orgs WHERE org_id = $1
 `
 
 type GetHeadRow struct {
-	Sequence int64
-	Hash     []byte
-	Dormant  bool
+	Sequence      int64
+	Hash          []byte
+	Dormant       bool
+	ChartSequence int64
 }
 
 func (q *Queries) GetHead(ctx context.Context, orgID string) (GetHeadRow, error) {
 	row := q.db.QueryRow(ctx, getHead, orgID)
 	var i GetHeadRow
-	err := row.Scan(&i.Sequence, &i.Hash, &i.Dormant)
+	err := row.Scan(
+		&i.Sequence,
+		&i.Hash,
+		&i.Dormant,
+		&i.ChartSequence,
+	)
 	return i, err
 }
 
 const getHeadAndReplies = `-- name: GetHeadAndReplies :many
-SELECT o.sequence, o.hash, o.dormant, coalesce(found.key, '') AS key, coalesce(found.request, '') AS request, coalesce(found.reply, '') AS reply
+SELECT o.sequence, o.hash, o.dormant, o.chart_sequence,
+    coalesce(found.key, '') AS key, coalesce(found.request, '') AS request, coalesce(found.reply, '') AS reply
 FROM orgs AS o LEFT JOIN (
     SELECT r.key, r.request, r.reply FROM unnest($1::bytea[]) AS k (wanted),
     LATERAL (SELECT key, request, reply FROM replies WHERE replies.org_id = $2 AND key = k.wanted LIMIT 1) AS r
@@ -45,12 +52,13 @@ FROM orgs AS o LEFT JOIN (
 `
 
 type GetHeadAndRepliesRow struct {
-	Sequence int64
-	Hash     []byte
-	Dormant  bool
-	Key      []byte
-	Request  []byte
-	Reply    []byte
+	Sequence      int64
+	Hash          []byte
+	Dormant       bool
+	ChartSequence int64
+	Key           []byte
+	Request       []byte
+	Reply         []byte
 }
 
 func (q *Queries) GetHeadAndReplies(ctx context.Context, keys [][]byte, orgID string) ([]GetHeadAndRepliesRow, error) {
@@ -66,6 +74,7 @@ func (q *Queries) GetHeadAndReplies(ctx context.Context, keys [][]byte, orgID st
 			&i.Sequence,
 			&i.Hash,
 			&i.Dormant,
+			&i.ChartSequence,
 			&i.Key,
 			&i.Request,
 			&i.Reply,
@@ -189,7 +198,7 @@ func (q *Queries) PickEvents(ctx context.Context, sequences []int64, orgID strin
 }
 
 const saveHead = `-- name: SaveHead :exec
-UPDATE orgs SET sequence = $1, hash = $2, route_time = $3, claim_time = $4,
+UPDATE orgs SET sequence = $1, chart_sequence = $1, hash = $2, route_time = $3, claim_time = $4,
     sweep_time = $5, running = $6, evidence_revision = $7
 WHERE org_id = $8
 `

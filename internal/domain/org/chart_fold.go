@@ -40,34 +40,42 @@ func (f fold) pause(scope *v1.Scope, paused bool) {
 		workerState := f.WorkerStates[scope.Worker]
 		workerState.Paused, workerState.Backoff = paused, nil
 		f.reroute()
+		f.projectWorker(scope.Worker)
 	case scope.GetPod() == "":
 		f.Paused = paused
 	case paused:
 		f.PausedPods[scope.Pod] = true
+		f.projectPod(scope.Pod)
 	default:
 		delete(f.PausedPods, scope.Pod)
+		f.projectPod(scope.Pod)
 	}
 }
 
 func (f fold) roleCreated(p *v1.RoleCreated) {
 	f.Roles[p.Role.Name] = p.Role
+	f.projectRole(p.Role.Name)
 }
 
 func (f fold) roleUpdated(p *v1.RoleUpdated) {
 	f.Roles[p.Role.Name] = p.Role
+	f.projectRole(p.Role.Name)
 }
 
 func (f fold) roleDeleted(p *v1.RoleDeleted) {
 	delete(f.Roles, p.Name)
+	f.projectRole(p.Name)
 }
 
 func (f fold) podCreated(p *v1.PodCreated) {
 	f.Pods[p.Pod.Name] = p.Pod
+	f.projectPod(p.Pod.Name)
 }
 
 func (f fold) podUpdated(p *v1.PodUpdated) {
 	f.Pods[p.Pod.Name] = p.Pod
 	f.reroute()
+	f.projectPod(p.Pod.Name)
 }
 
 func (f fold) podDeleted(p *v1.PodDeleted) {
@@ -77,6 +85,7 @@ func (f fold) podDeleted(p *v1.PodDeleted) {
 	delete(f.decoded, p.Name)
 	delete(f.unencoded, p.Name)
 	f.dropProbes(func(probe *v1.ProbeRequested) bool { return probe.Pod == p.Name })
+	f.projectPod(p.Name)
 }
 
 func (f fold) modelCreated(p *v1.ModelCreated) {
@@ -94,24 +103,29 @@ func (f fold) modelDeleted(p *v1.ModelDeleted) {
 
 func (f fold) streamCreated(p *v1.StreamCreated) {
 	f.Streams[p.Stream.Name], f.StreamStarts[p.Stream.Name] = p.Stream, f.event.Sequence
+	f.projectStream(p.Stream.Name)
 }
 
 func (f fold) streamUpdated(p *v1.StreamUpdated) {
 	f.Streams[p.Stream.Name] = p.Stream
+	f.projectStream(p.Stream.Name)
 }
 
 func (f fold) streamDeleted(p *v1.StreamDeleted) {
 	delete(f.Streams, p.Name)
 	delete(f.StreamStarts, p.Name)
+	f.projectStream(p.Name)
 }
 
 func (f fold) positionCreated(p *v1.PositionCreated) {
 	f.Positions[p.Position.Name] = p.Position
 	f.Mailboxes[p.Position.Name] = &statev1.Mailbox{Latest: f.event.Sequence, Read: f.event.Sequence}
+	f.projectPosition(p.Position.Name)
 }
 
 func (f fold) positionUpdated(p *v1.PositionUpdated) {
 	f.Positions[p.Position.Name] = p.Position
+	f.projectPosition(p.Position.Name)
 }
 
 func (f fold) positionDeleted(p *v1.PositionDeleted) {
@@ -121,6 +135,7 @@ func (f fold) positionDeleted(p *v1.PositionDeleted) {
 		task.Assignee, task.Position = "", ""
 		f.rows.Tasks[task.Id] = task
 	}
+	f.projectPosition(p.Name)
 }
 
 func (f fold) workerHired(p *v1.WorkerHired) {
@@ -131,6 +146,7 @@ func (f fold) workerHired(p *v1.WorkerHired) {
 	}
 	f.Workers[p.Worker.Name], f.WorkerStates[p.Worker.Name] = p.Worker, workerState
 	f.takePosition(p.Worker)
+	f.projectWorker(p.Worker.Name)
 }
 
 func (f fold) workerUpdated(p *v1.WorkerUpdated) {
@@ -140,6 +156,7 @@ func (f fold) workerUpdated(p *v1.WorkerUpdated) {
 	}
 	f.Workers[p.Worker.Name] = p.Worker
 	f.WorkerStates[p.Worker.Name].Backoff, f.WorkerStates[p.Worker.Name].Rest = nil, nil
+	f.projectWorker(p.Worker.Name)
 }
 
 func (f fold) workerFired(p *v1.WorkerFired) {
@@ -148,6 +165,7 @@ func (f fold) workerFired(p *v1.WorkerFired) {
 	f.dropProbes(func(probe *v1.ProbeRequested) bool { return probe.Worker == p.Name })
 	delete(f.Workers, p.Name)
 	delete(f.WorkerStates, p.Name)
+	f.projectWorker(p.Name)
 }
 
 // dropIndex discards the index, which is built again from the new chart when it is next needed.

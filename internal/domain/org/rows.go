@@ -10,6 +10,7 @@ import (
 // their latest version; write them out before anybody else has the state.
 type Rows struct {
 	Org         *v1.Org
+	Chart       ChartRows
 	Tasks       map[string]*v1.Task
 	Activations map[string]*v1.Activation
 	Goals       map[string]*v1.Goal

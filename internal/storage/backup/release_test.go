@@ -41,19 +41,55 @@ func TestEveryReleasesDataOpens(t *testing.T) {
 		head := must(Check(bytes.NewReader(file)))
 		t.Run(name+" as a data folder", func(t *testing.T) {
 			t.Parallel()
-			start(t, releasedDatabase(t, file), token, oldKey).continueFrom(head)
+			url := releasedDatabase(t, file)
+			upgraded := start(t, url, token, oldKey)
+			upgraded.verify()
+			hasChart(t, url)
+			upgraded.continueFrom(head)
 		})
 		t.Run(name+" as a backup", func(t *testing.T) {
 			t.Parallel()
 			url := storetest.URL(t)
 			must(restoreFile(t, file, Target{URL: url, Keys: ring(oldKey)}))
+			hasChart(t, url)
 			start(t, url, token, oldKey).continueFrom(head)
+		})
+		t.Run(name+" as one org's backup", func(t *testing.T) {
+			t.Parallel()
+			var export bytes.Buffer
+			must(Write(t.Context(), &export, Source{URL: releasedDatabase(t, file), Org: "harbour"}))
+			url := storetest.URL(t)
+			same(t, "the file's schema", must(restoreFile(t, export.Bytes(), Target{URL: url, Keys: ring(newKey)})).Schema, head.Schema)
+			hasChart(t, url)
 		})
 	}
 	opens("this program's", file, s.token)
 	for _, path := range must(filepath.Glob("testdata/*.backup")) {
 		name := strings.TrimSuffix(path, ".backup")
 		opens(filepath.Base(name), must(os.ReadFile(path)), strings.TrimSpace(string(must(os.ReadFile(name+".token")))))
+	}
+}
+
+// hasChart checks the chart's tables with SQL, as a reader would who has not called the API.
+func hasChart(t *testing.T, url string) {
+	t.Helper()
+	asOwner(t, url, func(tx pgx.Tx) {
+		for query, want := range map[string][]string{
+			"SELECT name || ': ' || description FROM roles WHERE name = 'clerk'":       {"clerk: Keeps the lists in order."},
+			"SELECT concat_ws(' ', name, gate, budget_nanos, budget_period) FROM pods": {"office sh test.sh 5000000000 day"},
+			"SELECT concat_ws('/', name, role, pod, reports_to) FROM positions":        {"clerk/clerk/office/master", "master/clerk/office/"},
+			"SELECT position || ' ' || stream FROM subscriptions":                      {"master general"},
+			"SELECT concat_ws('/', name, kind, position, runtime) FROM workers":        {"owner/human/master/", "sorter/ai/clerk/shell"},
+			"SELECT tool FROM grants WHERE worker = 'sorter'":                          {"publish"},
+			"SELECT name || ' ' || transport FROM streams":                             {"general local"},
+		} {
+			same(t, query, must(collect(t.Context(), tx, pgx.RowTo[string], query+" ORDER BY 1")), want)
+		}
+	})
+	for table, rows := range contents(t, url) {
+		if all := strings.Join(rows, ""); strings.Contains(all, vendorSecret) || strings.Contains(all, fmt.Sprintf("%x", vendorSecret)) {
+			t.Errorf("%s holds the value of a secret", table)
+		}
 	}
 }
 

@@ -21,6 +21,7 @@ var (
 	rebuilt = []string{
 		"snapshots", "tasks", "activations", "charges", "messages", "mailboxes", "risks", "goals",
 		"deliveries", "delivery_keys", "stream_dues", "ties", "outcomes",
+		"roles", "pods", "positions", "subscriptions", "workers", "grants", "streams",
 	}
 	// local describe one database and the processes that use it.
 	local = []string{"goose_db_version", "hub_keys", "hosts", "workspace_sessions"}

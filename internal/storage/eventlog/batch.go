@@ -81,7 +81,7 @@ func (w *writer) commit(requests []*request, mayJoin bool) error {
 	return nil
 }
 
-// begin locks the org's head, brings the state up to it, and loads the replies to any repeated keys.
+// begin locks the org's head, brings the state and the chart's tables up to it, and loads the replies to any repeated keys.
 func (w *writer) begin(b *batch, requests []*request) error {
 	var keys [][]byte
 	for _, req := range requests {
@@ -105,7 +105,7 @@ func (w *writer) begin(b *batch, requests []*request) error {
 	for _, reply := range replies {
 		b.known[string(reply.Key)] = reply
 	}
-	return nil
+	return b.fillChart(b.ctx, b.tx, head)
 }
 
 // decide runs one command. A refusal is put in the request, and the batch goes on. An error that is returned fails the batch.

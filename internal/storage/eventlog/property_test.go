@@ -18,7 +18,10 @@ import (
 	"wheelhouse/internal/support/fault"
 )
 
-var projectionTables = []string{"tasks", "activations", "charges", "ties", "outcomes", "messages", "mailboxes", "risks"}
+var (
+	chartTables      = []string{"roles", "pods", "positions", "subscriptions", "workers", "grants", "streams"}
+	projectionTables = append([]string{"tasks", "activations", "charges", "ties", "outcomes", "messages", "mailboxes", "risks"}, chartTables...)
+)
 
 // projections returns an org's projected rows, one on each line.
 func (f fixture) projections(id string) (rows string) {
@@ -75,6 +78,14 @@ func TestLiveReplayedAndRebuiltAgree(t *testing.T) {
 		same("the other hub's state", f.state(logs[1], id).State, live)
 		same("the state after a restart", f.state(f.open(options), id).State, live)
 
+		same("the chart in its tables", f.storedChart(id), listed(f.state(logs[0], id).Chart()))
+
+		f.unfillChart(id)
+		f.ok(f.open(options).FillCharts(f.ctx))
+		same("the projections after an upgrade", f.projections(id), projected)
+
+		f.exec("UPDATE workers SET doc = '' WHERE org_id = $1", id)
+		f.exec("INSERT INTO grants VALUES ($1, 'nobody', 'publish')", id)
 		f.exec("UPDATE tasks SET doc = '', sequence = 0 WHERE org_id = $1", id)
 		f.exec("DELETE FROM charges WHERE org_id = $1", id)
 		_, err = logs[1].Rebuild(f.ctx, id)

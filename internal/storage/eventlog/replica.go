@@ -21,6 +21,8 @@ type replica struct {
 	state      *org.State
 	hash       []byte
 	snapshotAt int64
+	// chartChangedBy is no earlier than the last event that changed the chart, of those that this writer did not project itself.
+	chartChangedBy int64
 }
 
 func (r *replica) head() store.Head { return store.Head{Sequence: r.state.Sequence, Hash: r.hash} }
@@ -32,7 +34,7 @@ func load(ctx context.Context, tx *store.Tx, orgID string, head store.Head) (*re
 		return nil, err
 	}
 	if state, err := org.Restore(snapshot); err == nil && state.GetOrg().GetId() == orgID {
-		r := &replica{state: state, hash: hash, snapshotAt: state.Sequence}
+		r := &replica{state: state, hash: hash, snapshotAt: state.Sequence, chartChangedBy: state.Sequence}
 		if err := r.follow(ctx, tx, head, nil); fault.KindOf(err) != fault.Corrupt {
 			return r, err
 		}
@@ -65,6 +67,9 @@ func (r *replica) fold(events []*v1.Event, reached store.Head) (*org.Rows, error
 		}
 	}
 	r.hash = reached.Hash
+	if !rows.Chart.IsEmpty() {
+		r.chartChangedBy = r.state.Sequence
+	}
 	return rows, nil
 }
 

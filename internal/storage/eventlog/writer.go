@@ -178,30 +178,40 @@ func (w *writer) write(requests []*request, mayJoin bool) bool {
 	return false
 }
 
-// refresh brings the state up to the org's head, for views. After an error the state has been dropped.
+// refresh brings the state and the chart's tables up to the org's head, for views. After an error the state has been dropped.
 func (w *writer) refresh() error {
-	ctx, cancel := context.WithTimeout(w.ctx, w.timeout())
-	defer cancel()
 	err := telemetry.Guard(func() error {
-		// Usually no other hub has written, which one round trip can confirm.
-		if r := w.replica; r != nil {
-			head, err := headOf(w.Store.Head(ctx, w.orgID))
-			if err != nil || head.Sequence == r.state.Sequence && bytes.Equal(head.Hash, r.hash) && head.Dormant == r.state.Dormant {
-				return err
-			}
+		head, err := w.readToHead()
+		if err != nil || !isChartBehind(head) {
+			return err
 		}
-		return w.Store.In(ctx, w.orgID, func(tx *store.Tx) error {
-			head, err := headOf(tx.Head(ctx))
-			if err != nil {
-				return err
-			}
-			return w.catchUp(ctx, tx, head)
-		})
+		return w.commit(nil, false) // A batch with no commands stores only what is lacking.
 	})
 	if err != nil {
 		w.forget()
 	}
 	return err
+}
+
+// readToHead brings the state up to the org's head, which it returns. It takes no lock.
+func (w *writer) readToHead() (head store.Head, err error) {
+	ctx, cancel := context.WithTimeout(w.ctx, w.timeout())
+	defer cancel()
+	// Usually no other hub has written, which one round trip can confirm.
+	if r := w.replica; r != nil {
+		head, err = headOf(w.Store.Head(ctx, w.orgID))
+		if err != nil || head.Sequence == r.state.Sequence && bytes.Equal(head.Hash, r.hash) && head.Dormant == r.state.Dormant {
+			return head, err
+		}
+	}
+	err = w.Store.In(ctx, w.orgID, func(tx *store.Tx) error {
+		head, err = headOf(tx.Head(ctx))
+		if err != nil {
+			return err
+		}
+		return w.catchUp(ctx, tx, head)
+	})
+	return head, err
 }
 
 // timeout is the time allowed for a transaction. Loading a long log that has no snapshot takes a while.

@@ -17,6 +17,8 @@ type Head struct {
 	Hash     []byte
 	// Dormant is the source of org.State's field.
 	Dormant bool
+	// ChartSequence is the last event that the chart's tables are known to reflect.
+	ChartSequence int64
 }
 
 // Record is a stored event.
@@ -74,10 +76,10 @@ func (t *Tx) LockHead(ctx context.Context, keys ...[]byte) (Head, []Reply, error
 			replies = append(replies, Reply{row.Key, row.Request, row.Reply})
 		}
 	}
-	return Head{rows[0].Sequence, rows[0].Hash, rows[0].Dormant}, replies, nil
+	return Head{rows[0].Sequence, rows[0].Hash, rows[0].Dormant, rows[0].ChartSequence}, replies, nil
 }
 
-// SaveHead moves the head, and records what is pending.
+// SaveHead moves the head, and records what is pending. The chart's tables must reflect every event up to it.
 func (t *Tx) SaveHead(ctx context.Context, head Head, due org.Due) error {
 	orNever := func(at time.Time) *time.Time {
 		if at.IsZero() {

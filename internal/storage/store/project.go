@@ -15,6 +15,8 @@ import (
 var projections = []func(*Tx, context.Context, *org.Rows) error{
 	(*Tx).projectDeliveries, (*Tx).projectDeliveryKeys, (*Tx).projectStreamDues,
 	(*Tx).projectOrg, (*Tx).projectMessages, (*Tx).projectMailboxes, (*Tx).projectTasks, (*Tx).projectActivations,
+	(*Tx).projectRoles, (*Tx).projectPods, (*Tx).projectPositions, (*Tx).projectSubscriptions,
+	(*Tx).projectWorkers, (*Tx).projectGrants, (*Tx).projectStreams,
 	(*Tx).projectTies, (*Tx).projectOutcomes,
 	(*Tx).projectCharges, (*Tx).projectRisks, (*Tx).projectGoals, (*Tx).forgetMemories, (*Tx).startGitHubCursors,
 }
@@ -32,6 +34,9 @@ func (t *Tx) Project(ctx context.Context, rows *org.Rows) error {
 // ClearProjections deletes all that Project has written.
 func (t *Tx) ClearProjections(ctx context.Context) error {
 	if err := t.queries.ClearHistory(ctx, t.orgID); err != nil {
+		return translate(err)
+	}
+	if err := t.queries.ClearChart(ctx, t.orgID); err != nil {
 		return translate(err)
 	}
 	return translate(t.queries.ClearProjections(ctx, t.orgID))

@@ -2,21 +2,22 @@
 INSERT INTO orgs (org_id, name) VALUES (@org_id, @name) ON CONFLICT DO NOTHING;
 
 -- name: GetHead :one
-SELECT sequence, hash, dormant FROM orgs WHERE org_id = @org_id;
+SELECT sequence, hash, dormant, chart_sequence FROM orgs WHERE org_id = @org_id;
 
 -- name: LockHead :exec
 -- A writer's statements all go by key, so planning each for its values would be wasted.
 SELECT set_config('plan_cache_mode', 'force_generic_plan', true) FROM orgs WHERE org_id = @org_id FOR NO KEY UPDATE;
 
 -- name: GetHeadAndReplies :many
-SELECT o.sequence, o.hash, o.dormant, coalesce(found.key, '') AS key, coalesce(found.request, '') AS request, coalesce(found.reply, '') AS reply
+SELECT o.sequence, o.hash, o.dormant, o.chart_sequence,
+    coalesce(found.key, '') AS key, coalesce(found.request, '') AS request, coalesce(found.reply, '') AS reply
 FROM orgs AS o LEFT JOIN (
     SELECT r.key, r.request, r.reply FROM unnest(@keys::bytea[]) AS k (wanted),
     LATERAL (SELECT key, request, reply FROM replies WHERE replies.org_id = @org_id AND key = k.wanted LIMIT 1) AS r
 ) AS found ON true WHERE o.org_id = @org_id;
 
 -- name: SaveHead :exec
-UPDATE orgs SET sequence = @sequence, hash = @hash, route_time = @route_time, claim_time = @claim_time,
+UPDATE orgs SET sequence = @sequence, chart_sequence = @sequence, hash = @hash, route_time = @route_time, claim_time = @claim_time,
     sweep_time = @sweep_time, running = @running, evidence_revision = @evidence_revision
 WHERE org_id = @org_id;
 
