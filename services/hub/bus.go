@@ -2,36 +2,41 @@ package hub
 
 import (
 	"context"
+	"fmt"
+	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/storage/eventlog"
 	"wheelhouse/internal/storage/store"
 	"wheelhouse/internal/support/fault"
 	"wheelhouse/internal/wire/bus"
+	"wheelhouse/services/hub/auth"
 )
 
-func (h *Hub) startBus() (err error) {
+func (w *wiring) startBus() (err error) {
 	config := bus.ServerConfig{
-		Dir: h.cfg.NATS.Dir, Listen: h.cfg.NATS.Listen, Source: logSource{h.store}, Authenticate: h.tenantOf, Logger: h.logger,
-		TLS: h.cfg.TLS.Clone(),
+		Dir: w.cfg.NATS.Dir, Listen: w.cfg.NATS.Listen, Source: logSource{w.store}, Logger: w.cfg.Logger, TLS: w.cfg.TLS.Clone(),
+		Authenticate: func(ctx context.Context, token string) (bus.Tenant, error) { return tenantOf(ctx, w.auth, token) },
 	}
-	if h.cfg.NATS.URL == "" {
-		config.ServiceToken = h.cfg.NATS.Token
+	if w.cfg.NATS.URL == "" {
+		config.ServiceToken = w.cfg.NATS.Token
 	}
-	if h.nats, err = bus.StartServer(config); err != nil {
-		return err
+	w.nats, err = bus.StartServer(config)
+	if err == nil {
+		w.conn, err = w.Connect()
 	}
-	if h.conn, err = h.Connect(); err != nil {
-		return err
+	if err != nil {
+		return fmt.Errorf("start NATS: %w", err)
 	}
-	h.relay = bus.NewRelay(h.conn, logSource{h.store}, h.logger)
+	w.relay = bus.NewRelay(w.conn, logSource{w.store}, w.cfg.Logger)
+	w.lead("relay events", "relay", 500*time.Millisecond, w.relay.Run)
 	return nil
 }
 
 // Connect opens a connection to the services' NATS account. The caller closes it.
 func (h *Hub) Connect() (*bus.Conn, error) {
 	if h.cfg.NATS.URL != "" {
-		return bus.Dial(h.cfg.NATS.URL, h.cfg.NATS.Login, h.logger)
+		return bus.Dial(h.cfg.NATS.URL, h.cfg.NATS.Login, h.cfg.Logger)
 	}
 	return h.nats.Connect()
 }
@@ -39,13 +44,14 @@ func (h *Hub) Connect() (*bus.Conn, error) {
 // NATSURL is where tenants connect.
 func (h *Hub) NATSURL() string { return h.nats.URL() }
 
-// announce tells every hub, this one too, that an org has changed.
-func (h *Hub) announce(orgID string) {
+// orgDeleted tells every hub, this one too, to look at an org again, and closes NATS connections whose tokens have gone.
+func (h *Hub) orgDeleted(orgID string) {
 	h.announced(orgID, false)
 	h.conn.Announce(orgID, false)
+	h.nats.Recheck()
 }
 
-// announceCommit is announce for this hub's own batch, which it need not read again.
+// announceCommit tells every hub of a batch that this one has committed, and hands its records to the relay.
 func (h *Hub) announceCommit(c eventlog.Commit) {
 	h.relay.Offer(c.OrgID, busRecords(c.Records))
 	h.nats.Notify(c.OrgID)
@@ -53,7 +59,7 @@ func (h *Hub) announceCommit(c eventlog.Commit) {
 	h.conn.Announce(c.OrgID, c.Startable)
 }
 
-// announced hears that an org has changed, and whether it has work that could start.
+// announced is called when a hub says that an org has changed, and whether it has work that could start.
 func (h *Hub) announced(orgID string, startable bool) {
 	h.relay.Notify(orgID)
 	h.nats.Notify(orgID)
@@ -73,10 +79,10 @@ func busRecords(stored []store.Record) []bus.Record {
 }
 
 // tenantOf admits an org admin's token to NATS.
-func (h *Hub) tenantOf(ctx context.Context, token string) (bus.Tenant, error) {
-	cred, err := h.authenticate(ctx, token)
+func tenantOf(ctx context.Context, tokens *auth.Authenticator, token string) (bus.Tenant, error) {
+	cred, err := tokens.Authenticate(ctx, token)
 	if err == nil {
-		_, err = h.identify(ctx, cred)
+		_, err = tokens.Identify(ctx, cred)
 	}
 	switch {
 	case fault.KindOf(err) == fault.Unauthenticated, err == nil && cred.Level != v1.Access_admin:
@@ -84,7 +90,7 @@ func (h *Hub) tenantOf(ctx context.Context, token string) (bus.Tenant, error) {
 	case err != nil:
 		return bus.Tenant{}, err
 	}
-	return bus.Tenant{OrgID: cred.org.OrgID, OrgName: cred.org.Name}, nil
+	return bus.Tenant{OrgID: cred.Org.OrgID, OrgName: cred.Org.Name}, nil
 }
 
 // logSource shows the bus the stored events.

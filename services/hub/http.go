@@ -7,34 +7,14 @@ import (
 	"log/slog"
 	"net/http"
 	"time"
-
-	"connectrpc.com/connect/v2/connecthttp"
-
-	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/wire/workspace"
-	"wheelhouse/services/hub/intake"
-	"wheelhouse/services/hub/mcpserver"
 )
 
 const drainTime = 10 * time.Second
 
-func (h *Hub) routes() http.Handler {
-	mux := http.NewServeMux()
-	connecthttp.Mount(mux, h.api, intake.Options()...)
-	mux.Handle("/mcp", mcpserver.New(mcpserver.Config{Client: h.Client, Changed: h.accessChanges, Version: h.cfg.Version, Logger: h.logger}))
-	mux.HandleFunc("POST /hooks/{org}", h.serveHook)
-	mux.HandleFunc("POST /hooks/{org}/{stream}", h.serveHook)
-	mux.HandleFunc("GET "+workspace.Path, h.serveWorkspace)
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	mux.HandleFunc("GET /readyz", h.serveReady)
-	mux.HandleFunc("GET /metrics", h.serveMetrics)
-	return h.guarded(h.withConsole(mux))
-}
-
 func (h *Hub) serveHTTP(ctx context.Context) error {
 	server := &http.Server{
-		Handler: h.routes(), MaxHeaderBytes: 64 << 10, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, Protocols: new(http.Protocols),
-		ErrorLog: slog.NewLogLogger(h.logger.Handler(), slog.LevelDebug),
+		Handler: h.handler, MaxHeaderBytes: 64 << 10, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, Protocols: new(http.Protocols),
+		ErrorLog: slog.NewLogLogger(h.cfg.Logger.Handler(), slog.LevelDebug),
 	}
 	server.Protocols.SetHTTP1(true)
 	server.Protocols.SetHTTP2(true)
@@ -79,13 +59,4 @@ func (h *Hub) serveReady(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	fmt.Fprintln(w, "ready")
-}
-
-func (h *Hub) serveMetrics(w http.ResponseWriter, r *http.Request) {
-	if h.platform[hashToken(bearer(r.Header.Get("Authorization")))].Level != v1.Access_operator {
-		w.Header().Set("WWW-Authenticate", "Bearer")
-		http.Error(w, "metrics need the operator's token, as `Authorization: Bearer TOKEN`", http.StatusUnauthorized)
-		return
-	}
-	h.metrics.handler.ServeHTTP(w, r)
 }

@@ -1,5 +1,9 @@
 // Package hub is the log's only writer. It serves the Connect API, MCP and webhooks, relays events to JetStream and
 // sweeps deadlines. Any number of hubs can share one database.
+//
+// This package only builds the hub's parts, which are the packages below it, and starts and stops them. A call of the
+// API passes through intake (size and time), rpc (who is calling, by package auth), a service of package handlers, and
+// dispatch (reading or writing an org).
 package hub
 
 import (
@@ -7,29 +11,34 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
-	"sync"
+	"net/http"
 	"time"
 
 	"connectrpc.com/connect/v2"
-	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/errgroup"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/storage/eventlog"
 	"wheelhouse/internal/storage/store"
-	"wheelhouse/internal/storage/vault"
 	"wheelhouse/internal/support/chans"
-	"wheelhouse/internal/support/ratelimit"
-	"wheelhouse/internal/support/redact"
 	"wheelhouse/internal/wire/bus"
 	"wheelhouse/internal/wire/client"
+	"wheelhouse/services/hub/auth"
+	"wheelhouse/services/hub/claims"
 	"wheelhouse/services/hub/githubsync"
+	"wheelhouse/services/hub/monitor"
+	"wheelhouse/services/hub/periodic"
+	"wheelhouse/services/hub/secrets"
+	"wheelhouse/services/hub/workspaces"
 )
 
-const cacheSize = 10_000
+// OrgTokenPrefix begins every token that an org creates.
+const OrgTokenPrefix = auth.OrgTokenPrefix
+
+// SecretHook gives one activation fresh secrets.
+type SecretHook = claims.SecretHook
 
 // Config is all that a hub needs.
 type Config struct {
@@ -48,7 +57,7 @@ type Config struct {
 	TLS *tls.Config
 	// DrainDelay is how long a hub that is told to stop goes on serving, with /readyz failing.
 	DrainDelay time.Duration
-	// Lease is how long an activation outlives its host's last word. Zero means 30 seconds.
+	// Lease is how long an activation outlives its host's last renewal. Zero means 30 seconds.
 	Lease time.Duration
 	// SweepEvery is how often deadlines are looked for. Zero means a minute.
 	SweepEvery time.Duration
@@ -61,6 +70,9 @@ type Config struct {
 	GitHub     githubsync.Timing
 	Version    string
 	Logger     *slog.Logger
+	// Now is the clock that stamps events and decides what is due or has expired. Nil means time.Now. Pauses and
+	// timeouts take real time, and the database's own clock expires leases, sessions and idempotency keys.
+	Now func() time.Time
 }
 
 // NATSConfig sets up the embedded NATS server, which tenants connect to.
@@ -76,85 +88,46 @@ type NATSConfig struct {
 
 // Hub is a hub that has been set up. Run must be called, once, to release it.
 type Hub struct {
-	cfg     Config
-	logger  *slog.Logger
-	store   *store.Store
-	log     *eventlog.Log
-	keys    *vault.Ring
-	vault   *vault.Vault // of the signing key
-	nats    *bus.Server
-	conn    *bus.Conn
-	relay   *bus.Relay
-	api     *connect.Server
-	metrics *metrics
-	endings chan endings
-	github  *githubsync.Sync
+	cfg Config
 
-	// platform has the operator's and the services' credentials, and tokens those of orgs, by the hash of the token.
-	platform map[tokenHash]credential
-	tokens   *lru.Cache[tokenHash, credential]
-	// orgIDs maps names to ids. An entry goes stale when its org is deleted, and is dropped when that shows.
-	orgIDs *lru.Cache[string, string]
-	limits *ratelimit.Orgs
-	// replyRooms are by org.
-	replyRooms sync.Map
-	// lapsed has tokens that were found revoked or expired.
-	lapsed *lru.Cache[holder, struct{}]
-	// redactors are by activation.
-	redactors *lru.Cache[string, *redact.Redactor]
-	// serviceCalls has the time of each service's last call.
-	serviceCalls sync.Map
-	// waitingHosts has, by host, what ends the wait of its claim.
-	waitingHosts sync.Map
-	satedHosts   *lru.Cache[string, lastLook]
-	passed       *lru.Cache[passKey, pass]
+	// These are started, stopped or told of commits. Parts that need none of that are held only by their users.
+	store      *store.Store
+	secrets    *secrets.Keeper
+	log        *eventlog.Log
+	github     *githubsync.Sync
+	nats       *bus.Server
+	conn       *bus.Conn
+	relay      *bus.Relay
+	metrics    *monitor.Metrics
+	tracer     *monitor.Tracer
+	workspaces *workspaces.Workspaces
+	api        *connect.Server
+	handler    http.Handler
+	background []periodic.Task
+
 	// stopping ends when the hub is told to stop, which fails /readyz.
 	stopping context.Context
 	// draining ends when the hub starts to stop, to end tails and long polls.
 	draining context.Context
 	drain    context.CancelFunc
-	// sockets counts those of workspaces, which the HTTP server does not wait for.
-	sockets sync.WaitGroup
 }
 
-// New migrates the database and starts the embedded NATS server.
-func New(ctx context.Context, cfg Config) (_ *Hub, err error) {
+// New migrates the database and starts the embedded NATS server. If it fails, it has released everything.
+func New(ctx context.Context, cfg Config) (*Hub, error) {
 	if cfg.Listener == nil || cfg.Logger == nil {
 		return nil, errors.New("hub: Listener and Logger are required")
 	}
 	cfg.Lease = cmp.Or(cfg.Lease, 30*time.Second)
-	h := &Hub{cfg: cfg, logger: cfg.Logger, endings: make(chan endings, endingsWaiting)}
+	cfg.SweepEvery = cmp.Or(cfg.SweepEvery, time.Minute)
+	if cfg.Now == nil {
+		cfg.Now = time.Now
+	}
+	h := &Hub{cfg: cfg}
 	h.draining, h.drain = context.WithCancel(context.Background())
-	defer func() {
-		if err != nil {
-			h.release()
-		}
-	}()
-	if h.platform, err = platformCredentials(cfg); err != nil {
+	if err := h.build(ctx); err != nil {
+		h.release()
 		return nil, err
 	}
-	if h.metrics, err = newMetrics(h); err != nil {
-		return nil, err
-	}
-	h.tokens, _ = lru.New[tokenHash, credential](cacheSize) // Only a size below one fails.
-	h.redactors, _ = lru.New[string, *redact.Redactor](cacheSize / 10)
-	h.satedHosts, _ = lru.New[string, lastLook](cacheSize)
-	h.passed, _ = lru.New[passKey, pass](10 * cacheSize)
-	h.lapsed, _ = lru.New[holder, struct{}](cacheSize)
-	h.limits = ratelimit.New(cfg.RateLimits)
-	h.orgIDs, _ = lru.New[string, string](cacheSize)
-	if h.store, err = store.Open(ctx, cfg.DatabaseURL); err != nil {
-		return nil, err
-	}
-	if err := h.unlock(ctx); err != nil {
-		return nil, err
-	}
-	h.log = eventlog.New(eventlog.Config{Store: h.store, Logger: h.logger, Committed: h.committed})
-	h.startGitHub()
-	if err := h.startBus(); err != nil {
-		return nil, fmt.Errorf("start NATS: %w", err)
-	}
-	h.api = h.newAPI()
 	return h, nil
 }
 
@@ -168,10 +141,10 @@ func (h *Hub) Run(ctx context.Context) error {
 	group.Go(func() error { return h.serveHTTP(ctx) })
 	group.Go(func() error { return h.nats.Run(ctx) })
 	group.Go(func() error { return h.conn.OnAnnounce(ctx, h.announced) })
-	group.Go(func() error { return h.traceEndings(ctx) })
-	for _, chore := range h.chores() {
+	group.Go(func() error { return h.tracer.Run(ctx) })
+	for _, task := range h.background {
 		group.Go(func() error {
-			h.repeat(ctx, chore)
+			task.Run(ctx, h.cfg.Logger)
 			return nil
 		})
 	}
@@ -180,9 +153,13 @@ func (h *Hub) Run(ctx context.Context) error {
 
 func (h *Hub) release() {
 	_ = h.cfg.Listener.Close() // The HTTP server has usually closed it.
-	h.sockets.Wait()
+	if h.workspaces != nil {
+		h.workspaces.Wait()
+	}
 	if h.log != nil {
 		h.log.Close()
+	}
+	if h.github != nil {
 		h.github.Close()
 	}
 	if h.conn != nil {
@@ -191,8 +168,10 @@ func (h *Hub) release() {
 	if h.nats != nil {
 		h.nats.Stop()
 	}
+	if h.secrets != nil {
+		h.secrets.Close()
+	}
 	if h.store != nil {
-		h.withdrawKeys()
 		h.store.Close()
 	}
 }
@@ -200,9 +179,12 @@ func (h *Hub) release() {
 // Client returns a client that calls this hub in process.
 func (h *Hub) Client(token string) *client.Client { return client.InProcess(h.api, token) }
 
+// Metrics serves the hub's metrics to anybody.
+func (h *Hub) Metrics() http.Handler { return h.metrics }
+
 func (h *Hub) committed(c eventlog.Commit) {
-	h.metrics.count(c.Events)
-	h.trace(c)
+	h.metrics.Count(c.Events)
+	h.tracer.Trace(c)
 	h.announceCommit(c)
 	for _, e := range c.Events {
 		if e.GetTokenRevoked() != nil {

@@ -1,0 +1,88 @@
+package dispatch
+
+import (
+	"context"
+	"errors"
+
+	"google.golang.org/protobuf/proto"
+
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/services/hub/auth"
+)
+
+// Request is a request about one org.
+type Request interface {
+	proto.Message
+	GetOrg() string
+}
+
+// Message is a pointer to a generated message.
+type Message[T any] interface {
+	*T
+	proto.Message
+}
+
+// Write runs a command in the org that a request names, and returns once it is committed. If the call repeats an
+// idempotency key, decide is not called and the first reply is returned.
+func Write[T any, M Message[T]](ctx context.Context, o *Orgs, req Request, decide func(*eventlog.Turn) (M, error)) (M, error) {
+	reply := M(new(T))
+	err := o.In(ctx, req.GetOrg(), func(orgID string) error {
+		return o.cfg.Log.Submit(ctx, orgID, Command(ctx, o, req, decide), reply)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return reply, nil
+}
+
+// Command makes the command of a call, with its admission and its idempotency key.
+func Command[M proto.Message](ctx context.Context, o *Orgs, req proto.Message, decide func(*eventlog.Turn) (M, error)) eventlog.Command {
+	c := auth.CallOf(ctx)
+	key, request := o.Idempotency(c, req)
+	return eventlog.Command{
+		Admit: o.Admit(c), Key: key, Request: request,
+		Decide: func(turn *eventlog.Turn) (proto.Message, error) { return decide(turn) },
+	}
+}
+
+// Idempotency returns a call's stored key and the hash of its request, or nothing if it has no key.
+// The hash is keyed, because a request may hold a secret.
+func (o *Orgs) Idempotency(c *auth.Call, req proto.Message) (key, request []byte) {
+	if c.Key == "" {
+		return nil, nil
+	}
+	encoded, _ := proto.MarshalOptions{Deterministic: true}.Marshal(req) // It has just been decoded.
+	return o.cfg.Signer.MAC("key", c.Principal(), []byte(c.Key))[:16], o.cfg.Signer.MAC("request", []byte(c.Procedure), encoded)[:16]
+}
+
+// Rehearse runs a command on a copy of the state, for a dry run.
+func Rehearse[M proto.Message](ctx context.Context, o *Orgs, ref string, decide func(*org.Decision) (M, error)) (M, error) {
+	return Read(ctx, o, ref, func(s *org.State, by org.Caller) (M, error) {
+		return decide(s.Clone().Decide(by, o.cfg.Now(), eventlog.NewRandom(), org.NewRows()))
+	})
+}
+
+// WriteOrRehearse is Write or, for a dry run, Rehearse.
+func WriteOrRehearse[T any, M Message[T]](ctx context.Context, o *Orgs, req Request, dryRun bool, decide func(*org.Decision) (M, error)) (M, error) {
+	if dryRun {
+		return Rehearse(ctx, o, req.GetOrg(), decide)
+	}
+	return Write(ctx, o, req, func(turn *eventlog.Turn) (M, error) { return decide(turn.Decision) })
+}
+
+// CreateOrUpdate runs a command in the named org, which it creates if there is none. An org that exists gets the
+// command even if it can only refuse, so that a repeated key finds its reply.
+func (o *Orgs) CreateOrUpdate(ctx context.Context, name string, reply proto.Message, cmd eventlog.Command) error {
+	update := func() error {
+		return o.InNamed(ctx, name, func(id string) error { return o.cfg.Log.Submit(ctx, id, cmd, reply) })
+	}
+	if err := update(); !errors.Is(err, eventlog.ErrNoOrg) {
+		return err
+	}
+	if err := o.cfg.Log.Create(ctx, name, cmd, reply); fault.KindOf(err) != fault.Exists {
+		return err
+	}
+	return update()
+}

@@ -1,0 +1,160 @@
+package handlers
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	statev1 "wheelhouse/gen/wheelhouse/state/v1"
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/integrations/github/rest"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/support/netguard"
+	"wheelhouse/services/hub/dispatch"
+	"wheelhouse/services/hub/githubsync"
+	"wheelhouse/services/hub/secrets"
+)
+
+// GitHubService connects streams to repositories on GitHub.
+type GitHubService struct {
+	Orgs    *dispatch.Orgs
+	Store   *store.Store
+	Secrets *secrets.Keeper
+	GitHub  *githubsync.Sync
+	// Draining ends when the hub starts to stop.
+	Draining context.Context
+}
+
+// githubOrg is a copy of what the state says of an org's streams on GitHub.
+type githubOrg struct {
+	id      string
+	links   []githubsync.Link
+	streams map[string]*v1.Connection
+	allowed []string
+	// isOperator is set if the caller may reach any endpoint.
+	isOperator bool
+}
+
+func (h GitHubService) readOrg(ctx context.Context, ref string) (*githubOrg, error) {
+	o := &githubOrg{streams: map[string]*v1.Connection{}}
+	_, err := h.Orgs.View(ctx, ref, func(s *org.State, by org.Caller) error {
+		o.id, o.allowed, o.isOperator = s.Org.Id, slices.Clone(s.Allowance.GetEndpoints()), by.Level == v1.Access_operator
+		for _, name := range slices.Sorted(maps.Keys(s.Streams)) {
+			if link := githubsync.LinkOf(s, name); link.GitHub != nil {
+				o.links = append(o.links, link)
+				o.streams[name] = &v1.Connection{Stream: s.Streams[name], Account: link.Repository.GetAccount(), Issues: s.IssuesOf(name)}
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return o, nil
+}
+
+// linkWhere returns the first stream that matches, or the zero value.
+func (o *githubOrg) linkWhere(match func(githubsync.Link) bool) githubsync.Link {
+	if at := slices.IndexFunc(o.links, match); at >= 0 {
+		return o.links[at]
+	}
+	return githubsync.Link{}
+}
+
+// signIn returns a client, which the caller closes, and the stream's settings for it. A stored credential goes only to
+// the GitHub that it was stored for; own's is preferred.
+func (h GitHubService) signIn(ctx context.Context, o *githubOrg, given *v1.SignIn, repo string, own githubsync.Link) (*rest.Client, *v1.GitHub, error) {
+	config := &v1.GitHub{Repo: repo, Url: strings.TrimRight(cmp.Or(given.GetUrl(), own.GitHub.GetUrl()), "/"), App: given.GetApp()}
+	credential := given.GetCredential()
+	if credential == "" {
+		serves := func(l githubsync.Link) bool {
+			return l.GitHub.GetCredential() != "" && (l.GitHub.Url == config.Url || config.Url == "" && own.GitHub == nil)
+		}
+		if !serves(own) {
+			own = o.linkWhere(serves)
+		}
+		if own.GitHub == nil {
+			return nil, nil, fault.New(fault.Refused, "the org has not signed in to that GitHub; give a token, or a GitHub App's id and private key")
+		}
+		value, err := h.Secrets.Read(ctx, o.id, own.GitHub.Credential)
+		if err != nil {
+			return nil, nil, githubFault(err)
+		}
+		credential, config.Url, config.App, config.Credential = string(value), own.GitHub.Url, own.GitHub.App, own.GitHub.Credential
+	}
+	allowed := o.allowed
+	if o.isOperator && config.Url != "" {
+		_, endpoint := netguard.Endpoint(config.Url)
+		allowed = append(allowed, endpoint)
+	}
+	client, err := rest.New(rest.Config{URL: config.Url, Repo: repo, Credential: credential, App: int64(config.App), Allowed: allowed})
+	if err != nil {
+		return nil, nil, fault.New(fault.Invalid, "%v", err)
+	}
+	return client, config, nil
+}
+
+// githubFault lets the caller read why GitHub, or the way to it, failed.
+func githubFault(err error) error {
+	if err == nil || fault.KindOf(err) != 0 || errors.Is(err, context.Canceled) {
+		return err
+	}
+	return fault.New(fault.Refused, "%v", err)
+}
+
+func (h GitHubService) ListRepositories(ctx context.Context, req *v1.ListRepositoriesRequest) (*v1.ListRepositoriesResponse, error) {
+	o, err := h.readOrg(ctx, req.Org)
+	if err != nil {
+		return nil, err
+	}
+	client, config, err := h.signIn(ctx, o, req.SignIn, "", githubsync.Link{})
+	if err != nil {
+		return nil, err
+	}
+	defer client.Close()
+	reply := new(v1.ListRepositoriesResponse)
+	if reply.Account, err = client.Account(ctx); err != nil {
+		return nil, githubFault(err)
+	}
+	repos, err := client.Repositories(ctx)
+	for _, repo := range repos {
+		joined := o.linkWhere(func(l githubsync.Link) bool {
+			return l.GitHub.Url == config.Url && strings.EqualFold(l.GitHub.Repo, repo.GetFullName())
+		})
+		reply.Repositories = append(reply.Repositories, &v1.ListRepositoriesResponse_Entry{Repo: repo.GetFullName(), Private: repo.GetPrivate(), Stream: joined.Stream})
+	}
+	return reply, githubFault(err)
+}
+
+func (h GitHubService) ListConnections(ctx context.Context, req *v1.ListConnectionsRequest) (*v1.ListConnectionsResponse, error) {
+	o, err := h.readOrg(ctx, req.Org)
+	if err != nil {
+		return nil, err
+	}
+	reply := new(v1.ListConnectionsResponse)
+	for _, link := range o.links {
+		connection := o.streams[link.Stream]
+		if reply.Connections = append(reply.Connections, connection); link.GitHub.Credential == "" {
+			continue
+		}
+		cursor, err := dispatch.Fetch(ctx, h.Store, o.id, func(tx *store.Tx) (*statev1.GitHubCursor, error) { return tx.GitHubCursor(ctx, link.Stream) })
+		if err != nil {
+			return nil, err
+		}
+		for _, doing := range slices.Sorted(maps.Keys(cursor.Problems)) {
+			connection.Problems = append(connection.Problems, doing+": "+cursor.Problems[doing])
+		}
+		if link.GitHub.Poll != nil {
+			continue
+		}
+		if connection.Hook, err = h.GitHub.Hook(ctx, link); err != nil {
+			connection.Problems = append(connection.Problems, err.Error())
+		}
+	}
+	return reply, nil
+}

@@ -1,0 +1,164 @@
+package handlers
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	api "wheelhouse/gen/wheelhouse/v1/wheelhousev1connect"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/services/hub/dispatch"
+)
+
+// GoalService starts, shows and steers goals.
+type GoalService struct {
+	Orgs  *dispatch.Orgs
+	Tails *dispatch.Tails
+	Now   func() time.Time
+}
+
+func (h GoalService) StartGoal(ctx context.Context, req *v1.StartGoalRequest) (*v1.StartGoalResponse, error) {
+	return dispatch.WriteOrRehearse(ctx, h.Orgs, req, req.DryRun, func(d *org.Decision) (*v1.StartGoalResponse, error) {
+		goal, err := d.StartGoal(req)
+		if err != nil || !req.DryRun {
+			return &v1.StartGoalResponse{Goal: goal}, err
+		}
+		goal.Id, goal.Status, goal.Reason = "", v1.Goal_status_unspecified, ""
+		return &v1.StartGoalResponse{Goal: goal, Rounds: org.RoundsAhead(goal)}, nil
+	})
+}
+
+func (h GoalService) GetGoal(ctx context.Context, req *v1.GetGoalRequest) (*v1.GetGoalResponse, error) {
+	return h.goal(ctx, req.Org, req.Id)
+}
+
+// goal reads the projections first and then lays the live state over them, so nothing is older than the call.
+func (h GoalService) goal(ctx context.Context, ref, id string) (*v1.GetGoalResponse, error) {
+	for {
+		reply, err := dispatch.Query(ctx, h.Orgs, ref, func(tx *store.Tx) (*v1.GetGoalResponse, error) {
+			goal, err := tx.Goal(ctx, id)
+			if errors.Is(err, store.ErrNotFound) {
+				return nil, fault.New(fault.NotFound, "there is no goal %.80q; `wheelhouse goal list` shows them", id)
+			} else if err != nil {
+				return nil, err
+			}
+			tasks, err := tx.GoalTasks(ctx, id)
+			return &v1.GetGoalResponse{Goal: goal, Tasks: tasks}, err
+		})
+		if err != nil {
+			return nil, err
+		}
+		overtaken := false
+		if _, err := h.Orgs.View(ctx, ref, func(s *org.State, _ org.Caller) error {
+			live := s.ShowGoal(id, h.Now())
+			if overtaken = org.GoalIsOpen(reply.Goal) && live.GetRevision() != reply.Goal.Revision; live != nil {
+				reply.Goal = live
+			}
+			for _, task := range reply.Tasks {
+				s.Explain(task, h.Now())
+				task.Text, task.Routes = "", nil
+			}
+			return nil
+		}); err != nil {
+			return nil, err
+		}
+		if !overtaken {
+			return reply, nil
+		}
+	}
+}
+
+func (h GoalService) ListGoals(ctx context.Context, req *v1.ListGoalsRequest) (*v1.ListGoalsResponse, error) {
+	goals, next, err := newestFirst(req, func(page store.Page) ([]*v1.Goal, error) { return h.matchingGoals(ctx, req, page) })
+	if err == nil {
+		err = checkFilters(ctx, h.Orgs, req.Org, len(goals), org.Filters{Pod: req.Pod})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &v1.ListGoalsResponse{Goals: goals, NextPageToken: next}, nil
+}
+
+// matchingGoals reads on until it has at least a page. The database cannot filter by status, since a goal that it has as
+// running is shown as blocked while all its work is held up.
+func (h GoalService) matchingGoals(ctx context.Context, req *v1.ListGoalsRequest, page store.Page) ([]*v1.Goal, error) {
+	var found []*v1.Goal
+	for wanted := int(page.Size); len(found) < wanted; page.Size = max(page.Size, defaultPageSize) {
+		stored, err := dispatch.Query(ctx, h.Orgs, req.Org, func(tx *store.Tx) ([]*v1.Goal, error) { return tx.Goals(ctx, req.Pod, page) })
+		if err != nil {
+			return nil, err
+		}
+		if _, err := h.Orgs.View(ctx, req.Org, func(s *org.State, _ org.Caller) error {
+			for _, goal := range stored {
+				if goal = cmp.Or(s.ShowGoal(goal.Id, h.Now()), goal); req.Status == 0 || goal.Status == req.Status {
+					found = append(found, goal)
+				}
+			}
+			return nil
+		}); err != nil {
+			return nil, err
+		}
+		if len(stored) < int(page.Size) {
+			break
+		}
+		page.Before = stored[len(stored)-1].Sequence
+	}
+	return found, nil
+}
+
+func (h GoalService) WatchGoal(ctx context.Context, req *v1.WatchGoalRequest, stream api.GoalServiceWatchGoalServerStream) error {
+	var sent *v1.GetGoalResponse
+	return h.Tails.Follow(ctx, req.Org, notAMessage, nil, func(orgID string) (bool, error) {
+		now, err := h.goal(ctx, orgID, req.Id)
+		if err != nil || proto.Equal(now, sent) {
+			return false, err
+		}
+		sent = now
+		return !org.GoalIsOpen(now.Goal), stream.Send(&v1.WatchGoalResponse{Goal: now.Goal, Tasks: now.Tasks})
+	})
+}
+
+func (h GoalService) PauseGoal(ctx context.Context, req *v1.PauseGoalRequest) (*v1.PauseGoalResponse, error) {
+	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.PauseGoalResponse, error) { return nil, turn.PauseGoal(req.Id) })
+}
+
+func (h GoalService) ResumeGoal(ctx context.Context, req *v1.ResumeGoalRequest) (*v1.ResumeGoalResponse, error) {
+	return dispatch.WriteOrRehearse(ctx, h.Orgs, req, req.DryRun, func(d *org.Decision) (*v1.ResumeGoalResponse, error) { return d.ResumeGoal(req) })
+}
+
+func (h GoalService) CancelGoal(ctx context.Context, req *v1.CancelGoalRequest) (*v1.CancelGoalResponse, error) {
+	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.CancelGoalResponse, error) { return nil, turn.CancelGoal(req.Id) })
+}
+
+func (h GoalService) SetGoalBudget(ctx context.Context, req *v1.SetGoalBudgetRequest) (*v1.SetGoalBudgetResponse, error) {
+	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.SetGoalBudgetResponse, error) {
+		return nil, turn.SetGoalBudget(req.Id, req.Budget)
+	})
+}
+
+func (h GoalService) SetPlanItem(ctx context.Context, req *v1.SetPlanItemRequest) (*v1.SetPlanItemResponse, error) {
+	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.SetPlanItemResponse, error) {
+		return nil, turn.SetPlanItem(req.Goal, req.Item)
+	})
+}
+
+func (h GoalService) SetProfile(ctx context.Context, req *v1.SetProfileRequest) (*v1.SetProfileResponse, error) {
+	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.SetProfileResponse, error) { return nil, turn.SetProfile(req.Profile) })
+}
+
+func (h GoalService) ListProfiles(ctx context.Context, req *v1.ListProfilesRequest) (*v1.ListProfilesResponse, error) {
+	return dispatch.Read(ctx, h.Orgs, req.Org, func(s *org.State, _ org.Caller) (*v1.ListProfilesResponse, error) {
+		return &v1.ListProfilesResponse{Profiles: s.ProfileList()}, nil
+	})
+}
+
+func (h GoalService) DeleteProfile(ctx context.Context, req *v1.DeleteProfileRequest) (*v1.DeleteProfileResponse, error) {
+	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.DeleteProfileResponse, error) { return nil, turn.DeleteProfile(req.Name) })
+}

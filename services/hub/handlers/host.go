@@ -1,0 +1,84 @@
+package handlers
+
+import (
+	"cmp"
+	"context"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/support/ratelimit"
+	"wheelhouse/services/hub/claims"
+	"wheelhouse/services/hub/dispatch"
+)
+
+// HostService shows the worker hosts, and what an org may use of them.
+type HostService struct {
+	Orgs   *dispatch.Orgs
+	Tails  *dispatch.Tails
+	Leases *claims.Leases
+	// DefaultLimits are for orgs that have none of their own.
+	DefaultLimits *v1.RateLimits
+}
+
+func (h HostService) ListHosts(ctx context.Context, req *v1.ListHostsRequest) (*v1.ListHostsResponse, error) {
+	known, err := h.knownHosts(ctx, req.Org)
+	if err != nil {
+		return nil, err
+	}
+	return dispatch.Read(ctx, h.Orgs, req.Org, func(s *org.State, _ org.Caller) (*v1.ListHostsResponse, error) { return s.Hosts(known), nil })
+}
+
+func (h HostService) PinPod(ctx context.Context, req *v1.PinPodRequest) (*v1.PinPodResponse, error) {
+	known, err := h.knownHosts(ctx, req.Org)
+	if err != nil {
+		return nil, err
+	}
+	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.PinPodResponse, error) {
+		return nil, turn.PinPod(req.Pod, req.Host, known)
+	})
+}
+
+func (h HostService) knownHosts(ctx context.Context, ref string) ([]*v1.Host, error) {
+	orgID, err := h.Orgs.View(ctx, ref, nil)
+	if err != nil {
+		return nil, err
+	}
+	return h.Leases.Hosts(ctx, orgID)
+}
+
+func (h HostService) GetAllowance(ctx context.Context, req *v1.GetAllowanceRequest) (*v1.GetAllowanceResponse, error) {
+	return dispatch.Read(ctx, h.Orgs, req.Org, func(s *org.State, _ org.Caller) (*v1.GetAllowanceResponse, error) {
+		return &v1.GetAllowanceResponse{Allowance: cmp.Or(s.Allowance, new(v1.Allowance)), RateLimits: ratelimit.Or(s.Allowance.GetRateLimits(), h.DefaultLimits)}, nil
+	})
+}
+
+func (h HostService) SetAllowance(ctx context.Context, req *v1.SetAllowanceRequest) (*v1.SetAllowanceResponse, error) {
+	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.SetAllowanceResponse, error) {
+		return nil, turn.SetAllowance(req.Allowance)
+	})
+}
+
+func (h HostService) Probe(ctx context.Context, req *v1.ProbeRequest) (*v1.ProbeResponse, error) {
+	reply, err := dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.ProbeResponse, error) {
+		id, err := turn.RequestProbe(req)
+		return &v1.ProbeResponse{Activation: &v1.Activation{Id: id}}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	id := reply.Activation.Id
+	itsEnd := func(e *v1.Event) bool { return e.GetActivationEnded().GetId() == id }
+	return reply, h.Tails.Follow(ctx, req.Org, itsEnd, nil, func(orgID string) (bool, error) {
+		var open bool
+		_, err := h.Orgs.View(ctx, orgID, func(s *org.State, _ org.Caller) error {
+			open = s.ProbeIsWaiting(id) || s.Running(id) != nil
+			return nil
+		})
+		if err != nil || open {
+			return false, err
+		}
+		reply.Activation, err = getActivation(ctx, h.Orgs, orgID, id)
+		return true, err
+	})
+}

@@ -1,0 +1,159 @@
+package handlers
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	api "wheelhouse/gen/wheelhouse/v1/wheelhousev1connect"
+	"wheelhouse/internal/domain/org"
+	"wheelhouse/internal/storage/eventlog"
+	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/support/fault"
+	"wheelhouse/services/hub/dispatch"
+)
+
+// TaskService submits, shows and steers tasks and their activations.
+type TaskService struct {
+	Orgs  *dispatch.Orgs
+	Tails *dispatch.Tails
+	Store *store.Store
+	Now   func() time.Time
+}
+
+func (h TaskService) SubmitTask(ctx context.Context, req *v1.SubmitTaskRequest) (*v1.SubmitTaskResponse, error) {
+	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.SubmitTaskResponse, error) {
+		id, err := turn.SubmitTask(req)
+		if err != nil {
+			return nil, err
+		}
+		task := proto.CloneOf(turn.Tasks[id].Task)
+		turn.Explain(task, turn.Now)
+		return &v1.SubmitTaskResponse{Task: task, Repo: turn.Pods[task.Pod].GetRepo()}, nil
+	})
+}
+
+func (h TaskService) GetTask(ctx context.Context, req *v1.GetTaskRequest) (*v1.GetTaskResponse, error) {
+	task, err := h.task(ctx, req.Org, req.Id)
+	return &v1.GetTaskResponse{Task: task}, err
+}
+
+// task returns a task with its whole text, its answer and what it waits for.
+func (h TaskService) task(ctx context.Context, ref, id string) (*v1.Task, error) {
+	var live *v1.Task
+	orgID, err := h.Orgs.View(ctx, ref, func(s *org.State, _ org.Caller) error {
+		if state := s.Tasks[id]; state != nil {
+			live = proto.CloneOf(state.Task)
+			s.Explain(live, h.Now())
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if live != nil && live.TextBlob == "" && live.AnswerBlob == "" {
+		return live, nil
+	}
+	return dispatch.Fetch(ctx, h.Store, orgID, func(tx *store.Tx) (task *v1.Task, err error) {
+		if task = live; task == nil {
+			if task, err = storedTask(ctx, tx, id); err != nil {
+				return nil, err
+			}
+		}
+		return task, dispatch.FillTask(ctx, tx, task)
+	})
+}
+
+func storedTask(ctx context.Context, tx *store.Tx, id string) (*v1.Task, error) {
+	task, err := tx.Task(ctx, id)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, fault.New(fault.NotFound, "there is no task %.80q; `wheelhouse task list` shows them", id)
+	}
+	return task, err
+}
+
+func (h TaskService) ListTasks(ctx context.Context, req *v1.ListTasksRequest) (*v1.ListTasksResponse, error) {
+	page, err := dispatch.Query(ctx, h.Orgs, req.Org, func(tx *store.Tx) (*v1.ListTasksResponse, error) {
+		tasks, next, err := newestFirst(req, func(page store.Page) ([]*v1.Task, error) { return tx.Tasks(ctx, req.Pod, req.Status, page) })
+		return &v1.ListTasksResponse{Tasks: tasks, NextPageToken: next}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if _, err := h.Orgs.View(ctx, req.Org, func(s *org.State, _ org.Caller) error {
+		for _, task := range page.Tasks {
+			s.Explain(task, h.Now())
+			task.Routes = nil
+		}
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	return page, checkFilters(ctx, h.Orgs, req.Org, len(page.Tasks), org.Filters{Pod: req.Pod})
+}
+
+// notAMessage matches the events that can change what work waits for.
+func notAMessage(e *v1.Event) bool { return e.GetMessagePublished() == nil }
+
+func (h TaskService) WatchTask(ctx context.Context, req *v1.WatchTaskRequest, stream api.TaskServiceWatchTaskServerStream) error {
+	var sent *v1.Task
+	return h.Tails.Follow(ctx, req.Org, notAMessage, nil, func(orgID string) (bool, error) {
+		task, err := h.task(ctx, orgID, req.Id)
+		if err != nil || proto.Equal(task, sent) {
+			return false, err
+		}
+		sent = task
+		return task.Status != v1.Task_queued && task.Status != v1.Task_running, stream.Send(&v1.WatchTaskResponse{Task: task})
+	})
+}
+
+// onOpenTask runs a command on a task. If the task has ended, the error says so instead of that there is none.
+func onOpenTask[T any, M dispatch.Message[T]](ctx context.Context, orgs *dispatch.Orgs, req dispatch.Request, id string, decide func(*eventlog.Turn) error) (M, error) {
+	return dispatch.Write(ctx, orgs, req, func(turn *eventlog.Turn) (M, error) {
+		refusal := decide(turn)
+		if fault.KindOf(refusal) != fault.NotFound || !org.IsID(id) {
+			return nil, refusal
+		}
+		return nil, turn.Tx(func(ctx context.Context, tx *store.Tx) error {
+			task, err := tx.Task(ctx, id)
+			if err == nil {
+				return fault.New(fault.Refused, "task %s has already ended as %s", id, task.Status)
+			} else if errors.Is(err, store.ErrNotFound) {
+				return refusal
+			}
+			return err
+		})
+	})
+}
+
+func (h TaskService) CancelTask(ctx context.Context, req *v1.CancelTaskRequest) (*v1.CancelTaskResponse, error) {
+	return onOpenTask[v1.CancelTaskResponse](ctx, h.Orgs, req, req.Id, func(turn *eventlog.Turn) error { return turn.CancelTask(req.Id) })
+}
+
+func (h TaskService) SetTaskBudget(ctx context.Context, req *v1.SetTaskBudgetRequest) (*v1.SetTaskBudgetResponse, error) {
+	return onOpenTask[v1.SetTaskBudgetResponse](ctx, h.Orgs, req, req.Id, func(turn *eventlog.Turn) error { return turn.SetTaskBudget(req.Id, req.Budget) })
+}
+
+func (h TaskService) RetryTask(ctx context.Context, req *v1.RetryTaskRequest) (*v1.RetryTaskResponse, error) {
+	return onOpenTask[v1.RetryTaskResponse](ctx, h.Orgs, req, req.Id, func(turn *eventlog.Turn) error { return turn.RetryTask(req.Id, req.MendGate) })
+}
+
+func (h TaskService) HandOverTask(ctx context.Context, req *v1.HandOverTaskRequest) (*v1.HandOverTaskResponse, error) {
+	return onOpenTask[v1.HandOverTaskResponse](ctx, h.Orgs, req, req.Id, func(turn *eventlog.Turn) error { return turn.HandOverTask(req) })
+}
+
+func (h TaskService) JudgeTask(ctx context.Context, req *v1.JudgeTaskRequest) (*v1.JudgeTaskResponse, error) {
+	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.JudgeTaskResponse, error) {
+		reply := new(v1.JudgeTaskResponse)
+		return reply, turn.Tx(func(ctx context.Context, tx *store.Tx) error {
+			task, err := storedTask(ctx, tx, req.Id)
+			if err == nil {
+				reply.Task, err = turn.Judge(task, req.Accept, req.Note)
+			}
+			return err
+		})
+	})
+}
