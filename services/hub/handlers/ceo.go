@@ -18,17 +18,20 @@ type CeoService struct {
 	Now   func() time.Time
 }
 
+// ListReviewOrgs is for the ceo service alone, and covers every org.
 func (h CeoService) ListReviewOrgs(ctx context.Context, _ *v1.ListReviewOrgsRequest) (*v1.ListReviewOrgsResponse, error) {
 	ids, err := h.Store.OrgsToReview(ctx, h.Now())
 	return &v1.ListReviewOrgsResponse{OrgIds: ids}, err
 }
 
+// GetEvidence is for the ceo service alone.
 func (h CeoService) GetEvidence(ctx context.Context, req *v1.GetEvidenceRequest) (*v1.GetEvidenceResponse, error) {
 	return dispatch.Read(ctx, h.Orgs, req.Org, func(s *org.State, _ org.Caller) (*v1.GetEvidenceResponse, error) {
 		return &v1.GetEvidenceResponse{Evidence: s.Evidence(h.Now())}, nil
 	})
 }
 
+// RecordReview is for the ceo service alone.
 func (h CeoService) RecordReview(ctx context.Context, req *v1.RecordReviewRequest) (*v1.RecordReviewResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.RecordReviewResponse, error) {
 		return nil, turn.Tx(func(ctx context.Context, tx *store.Tx) error {
@@ -40,6 +43,7 @@ func (h CeoService) RecordReview(ctx context.Context, req *v1.RecordReviewReques
 	})
 }
 
+// ParkReview is for the ceo service alone.
 func (h CeoService) ParkReview(ctx context.Context, req *v1.ParkReviewRequest) (*v1.ParkReviewResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.ParkReviewResponse, error) {
 		turn.ParkReview()

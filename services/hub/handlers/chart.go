@@ -10,14 +10,10 @@ import (
 	"wheelhouse/services/hub/dispatch"
 )
 
-// ChartService changes the chart one thing at a time. Every write is an edit that editChart checks as a whole.
+// ChartService changes the chart one thing at a time. Every write is an edit that editChart checks as a whole,
+// so any may return Invalid, with a Problem for each mistake that the chart would then have.
 type ChartService struct {
 	Orgs *dispatch.Orgs
-}
-
-// readChart returns a copy of an org's chart.
-func readChart(ctx context.Context, orgs *dispatch.Orgs, ref string) (*v1.Chart, error) {
-	return dispatch.Read(ctx, orgs, ref, func(s *org.State, _ org.Caller) (*v1.Chart, error) { return s.Chart(), nil })
 }
 
 // editChart lets edit change a copy of the chart, and makes the org match it. On a repeated key edit is not called.

@@ -10,6 +10,8 @@ import (
 	"wheelhouse/internal/support/fault"
 )
 
+// GrantTool is for an admin, or a worker with grant_tool, who can grant only tools that it holds. It returns NotFound
+// for an unknown worker.
 func (h ChartService) GrantTool(ctx context.Context, req *v1.GrantToolRequest) (*v1.GrantToolResponse, error) {
 	_, err := editChart(ctx, h.Orgs, req, false, func(c *v1.Chart, _ org.Caller) error {
 		worker, err := chart.Find("worker", c.Workers, req.Worker)
@@ -21,28 +23,8 @@ func (h ChartService) GrantTool(ctx context.Context, req *v1.GrantToolRequest) (
 	return &v1.GrantToolResponse{}, err
 }
 
-func (h ChartService) ListGrants(ctx context.Context, req *v1.ListGrantsRequest) (*v1.ListGrantsResponse, error) {
-	c, err := readChart(ctx, h.Orgs, req.Org)
-	if err != nil {
-		return nil, err
-	}
-	workers := c.Workers
-	if req.Worker != "" {
-		worker, err := chart.Find("worker", workers, req.Worker)
-		if err != nil {
-			return nil, err
-		}
-		workers = []*v1.Worker{worker}
-	}
-	reply := &v1.ListGrantsResponse{}
-	for _, worker := range workers {
-		for _, tool := range worker.Grants {
-			reply.Grants = append(reply.Grants, &v1.Grant{Worker: worker.Name, Tool: tool})
-		}
-	}
-	return reply, nil
-}
-
+// RevokeTool is for an admin, or a worker with revoke_tool. It returns NotFound for an unknown worker, or a tool that
+// the worker does not hold.
 func (h ChartService) RevokeTool(ctx context.Context, req *v1.RevokeToolRequest) (*v1.RevokeToolResponse, error) {
 	reply, err := editChart(ctx, h.Orgs, req, req.DryRun, func(c *v1.Chart, _ org.Caller) error {
 		worker, err := chart.Find("worker", c.Workers, req.Worker)

@@ -12,6 +12,8 @@ import (
 	"wheelhouse/internal/support/fault"
 )
 
+// Subscribe is for an admin, or a worker with subscribe or invite. It returns NotFound for an unknown stream or
+// position, and Invalid if no position is named and the caller has none.
 func (h ChartService) Subscribe(ctx context.Context, req *v1.SubscribeRequest) (*v1.SubscribeResponse, error) {
 	_, err := editChart(ctx, h.Orgs, req, false, func(c *v1.Chart, by org.Caller) error {
 		position, err := subscriber(c, by, req.Position, req.Stream)
@@ -25,6 +27,8 @@ func (h ChartService) Subscribe(ctx context.Context, req *v1.SubscribeRequest) (
 	return &v1.SubscribeResponse{}, err
 }
 
+// Unsubscribe is for an admin, or a worker with unsubscribe. Its errors are those of Subscribe. It is no error that the
+// position is not subscribed.
 func (h ChartService) Unsubscribe(ctx context.Context, req *v1.UnsubscribeRequest) (*v1.UnsubscribeResponse, error) {
 	_, err := editChart(ctx, h.Orgs, req, false, func(c *v1.Chart, by org.Caller) error {
 		position, err := subscriber(c, by, req.Position, req.Stream)
@@ -35,27 +39,6 @@ func (h ChartService) Unsubscribe(ctx context.Context, req *v1.UnsubscribeReques
 		return permitUnsubscribe(by, position.Name)
 	})
 	return &v1.UnsubscribeResponse{}, err
-}
-
-func (h ChartService) ListMembers(ctx context.Context, req *v1.ListMembersRequest) (*v1.ListMembersResponse, error) {
-	c, err := readChart(ctx, h.Orgs, req.Org)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := chart.Find("stream", c.Streams, req.Stream); err != nil {
-		return nil, err
-	}
-	seated := map[string][]string{}
-	for _, worker := range c.Workers {
-		seated[worker.Position] = append(seated[worker.Position], worker.Name)
-	}
-	reply := &v1.ListMembersResponse{}
-	for _, position := range c.Positions {
-		if subscription := chart.SubscriptionTo(position, req.Stream); subscription != nil {
-			reply.Members = append(reply.Members, &v1.Member{Position: position.Name, Workers: seated[position.Name], Filter: subscription.Filter})
-		}
-	}
-	return reply, nil
 }
 
 // subscriber returns the named position or the caller's own, provided that the stream exists.

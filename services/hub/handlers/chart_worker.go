@@ -18,26 +18,26 @@ var chartWorkers = chartList[*v1.Worker]{
 	permit: permitWorkerFields,
 }
 
+// HireWorker is for an admin, or a worker with hire_worker. It returns Exists if the name is taken.
 func (h ChartService) HireWorker(ctx context.Context, req *v1.HireWorkerRequest) (*v1.HireWorkerResponse, error) {
 	worker, warnings, err := chartWorkers.create(ctx, h.Orgs, req, req.Worker)
 	return &v1.HireWorkerResponse{Worker: worker, Warnings: warnings}, err
 }
 
+// GetWorker is for a viewer, or a worker with read_chart or read_runtime. It returns NotFound for an unknown name.
 func (h ChartService) GetWorker(ctx context.Context, req *v1.GetWorkerRequest) (*v1.GetWorkerResponse, error) {
 	worker, err := chartWorkers.get(ctx, h.Orgs, req.Org, req.Name)
 	return &v1.GetWorkerResponse{Worker: worker}, err
 }
 
-func (h ChartService) ListWorkers(ctx context.Context, req *v1.ListWorkersRequest) (*v1.ListWorkersResponse, error) {
-	c, err := readChart(ctx, h.Orgs, req.Org)
-	return &v1.ListWorkersResponse{Workers: c.GetWorkers()}, err
-}
-
+// UpdateWorker is for an admin, or a worker with update_identity or update_startup, who is Denied any other change. It
+// returns NotFound for an unknown name.
 func (h ChartService) UpdateWorker(ctx context.Context, req *v1.UpdateWorkerRequest) (*v1.UpdateWorkerResponse, error) {
 	worker, warnings, err := chartWorkers.update(ctx, h.Orgs, req, req.Worker)
 	return &v1.UpdateWorkerResponse{Worker: worker, Warnings: warnings}, err
 }
 
+// FireWorker is for an admin, or a worker with fire_worker. It returns NotFound for an unknown name.
 func (h ChartService) FireWorker(ctx context.Context, req *v1.FireWorkerRequest) (*v1.FireWorkerResponse, error) {
 	changes, err := chartWorkers.delete(ctx, h.Orgs, req)
 	return &v1.FireWorkerResponse{Changes: changes}, err

@@ -19,6 +19,7 @@ type DeliveryService struct {
 	Transports deliveries.Transports
 }
 
+// ListDeliveries is for a viewer. It returns NotFound for a stream that does not exist and has no deliveries to show.
 func (h DeliveryService) ListDeliveries(ctx context.Context, req *v1.ListDeliveriesRequest) (*v1.ListDeliveriesResponse, error) {
 	page, err := dispatch.Query(ctx, h.Orgs, req.Org, func(tx *store.Tx) (*v1.ListDeliveriesResponse, error) {
 		deliveries, next, err := newestFirst(req, func(page store.Page) ([]*v1.Delivery, error) {
@@ -42,6 +43,7 @@ func (h DeliveryService) ListDeliveries(ctx context.Context, req *v1.ListDeliver
 	})
 }
 
+// GetDelivery is for a viewer. It returns NotFound for an unknown id.
 func (h DeliveryService) GetDelivery(ctx context.Context, req *v1.GetDeliveryRequest) (*v1.GetDeliveryResponse, error) {
 	delivery, err := dispatch.Query(ctx, h.Orgs, req.Org, func(tx *store.Tx) (*v1.Delivery, error) { return findDelivery(ctx, tx, req.Id) })
 	if err != nil {
@@ -53,6 +55,8 @@ func (h DeliveryService) GetDelivery(ctx context.Context, req *v1.GetDeliveryReq
 	})
 }
 
+// ReplayDelivery is for an admin. It returns NotFound for an unknown id or stream, Invalid if a stream is named for an
+// outbound delivery, and Refused if the content has expired or the stream has another transport.
 func (h DeliveryService) ReplayDelivery(ctx context.Context, req *v1.ReplayDeliveryRequest) (*v1.ReplayDeliveryResponse, error) {
 	var payloads map[string][]byte
 	seen, err := dispatch.Query(ctx, h.Orgs, req.Org, func(tx *store.Tx) (*v1.Delivery, error) {
@@ -92,6 +96,8 @@ func (h DeliveryService) ReplayDelivery(ctx context.Context, req *v1.ReplayDeliv
 	})
 }
 
+// DropDelivery is for an admin. It returns NotFound for an unknown id, and Refused unless the delivery is pending or
+// parked.
 func (h DeliveryService) DropDelivery(ctx context.Context, req *v1.DropDeliveryRequest) (*v1.DropDeliveryResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.DropDeliveryResponse, error) {
 		delivery, err := recordedDelivery(turn, req.Id)

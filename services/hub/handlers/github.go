@@ -107,6 +107,7 @@ func githubFault(err error) error {
 	return fault.New(fault.Refused, "%v", err)
 }
 
+// ListRepositories is for an admin. It returns Refused if no credential is given or stored, or if GitHub refuses it.
 func (h GitHubService) ListRepositories(ctx context.Context, req *v1.ListRepositoriesRequest) (*v1.ListRepositoriesResponse, error) {
 	o, err := h.readOrg(ctx, req.Org)
 	if err != nil {
@@ -131,6 +132,7 @@ func (h GitHubService) ListRepositories(ctx context.Context, req *v1.ListReposit
 	return reply, githubFault(err)
 }
 
+// ListConnections is for a viewer. A failure to ask GitHub is shown among a connection's problems, and is not an error.
 func (h GitHubService) ListConnections(ctx context.Context, req *v1.ListConnectionsRequest) (*v1.ListConnectionsResponse, error) {
 	o, err := h.readOrg(ctx, req.Org)
 	if err != nil {

@@ -39,6 +39,8 @@ type joining struct {
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
+// ConnectRepository is for an admin. It returns Refused if GitHub refuses the credential or the stream is in use for
+// something else, and Invalid if a task rule has no pod. If only the webhook fails, the stream stays saved.
 func (h GitHubService) ConnectRepository(ctx context.Context, req *v1.ConnectRepositoryRequest) (*v1.ConnectRepositoryResponse, error) {
 	o, err := h.readOrg(ctx, req.Org)
 	if err != nil {

@@ -64,6 +64,8 @@ func deviceFault(err error, remedy string) error {
 	return githubFault(err)
 }
 
+// StartDeviceFlow is for an admin. It returns Refused without a client id, or if GitHub cannot be reached or gives no
+// code.
 func (h GitHubService) StartDeviceFlow(ctx context.Context, req *v1.StartDeviceFlowRequest) (*v1.StartDeviceFlowResponse, error) {
 	const remedy = "check the client id, and that its app has the device flow enabled"
 	reply := &v1.StartDeviceFlowResponse{Flow: &v1.DeviceFlow{Url: req.Url, ClientId: req.ClientId}}
@@ -83,6 +85,8 @@ func (h GitHubService) StartDeviceFlow(ctx context.Context, req *v1.StartDeviceF
 	return reply, nil
 }
 
+// FinishDeviceFlow is for an admin. It returns Refused if GitHub refuses or the code is not entered in time, and
+// Unavailable if the hub stops meanwhile.
 func (h GitHubService) FinishDeviceFlow(ctx context.Context, req *v1.FinishDeviceFlowRequest) (*v1.FinishDeviceFlowResponse, error) {
 	reply := new(v1.FinishDeviceFlowResponse)
 	if err := h.deviceFlow(ctx, req.Org, req.Flow, func(ctx context.Context, app *oauth2.Config) error {

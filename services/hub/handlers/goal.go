@@ -24,6 +24,9 @@ type GoalService struct {
 	Now   func() time.Time
 }
 
+// StartGoal is for a member, or a worker with start_goal. A dry run returns the rounds ahead and a goal without an id.
+// It returns Invalid without a text, Refused if the pod lacks a repository or an advisor that the route needs, Denied
+// if the caller may not run commands beside the pod's secrets, and TooLarge at the limit of open goals.
 func (h GoalService) StartGoal(ctx context.Context, req *v1.StartGoalRequest) (*v1.StartGoalResponse, error) {
 	return dispatch.WriteOrRehearse(ctx, h.Orgs, req, req.DryRun, func(d *org.Decision) (*v1.StartGoalResponse, error) {
 		goal, err := d.StartGoal(req)
@@ -35,6 +38,8 @@ func (h GoalService) StartGoal(ctx context.Context, req *v1.StartGoalRequest) (*
 	})
 }
 
+// GetGoal is for a viewer, or a worker with read_goals. It returns the goal and its tasks, without their texts and
+// routes, or NotFound.
 func (h GoalService) GetGoal(ctx context.Context, req *v1.GetGoalRequest) (*v1.GetGoalResponse, error) {
 	return h.goal(ctx, req.Org, req.Id)
 }
@@ -75,6 +80,8 @@ func (h GoalService) goal(ctx context.Context, ref, id string) (*v1.GetGoalRespo
 	}
 }
 
+// ListGoals is for a viewer, or a worker with read_goals. It returns NotFound for a pod that does not exist and has no
+// goals to show.
 func (h GoalService) ListGoals(ctx context.Context, req *v1.ListGoalsRequest) (*v1.ListGoalsResponse, error) {
 	goals, next, err := newestFirst(req, func(page store.Page) ([]*v1.Goal, error) { return h.matchingGoals(ctx, req, page) })
 	if err == nil {
@@ -113,6 +120,8 @@ func (h GoalService) matchingGoals(ctx context.Context, req *v1.ListGoalsRequest
 	return found, nil
 }
 
+// WatchGoal is for a viewer, or a worker with read_goals. It returns NotFound for an unknown id, and the errors of
+// dispatch.Tails.Follow.
 func (h GoalService) WatchGoal(ctx context.Context, req *v1.WatchGoalRequest, stream api.GoalServiceWatchGoalServerStream) error {
 	var sent *v1.GetGoalResponse
 	return h.Tails.Follow(ctx, req.Org, notAMessage, nil, func(orgID string) (bool, error) {
@@ -125,40 +134,51 @@ func (h GoalService) WatchGoal(ctx context.Context, req *v1.WatchGoalRequest, st
 	})
 }
 
+// PauseGoal is for a member. It returns NotFound unless the goal is open.
 func (h GoalService) PauseGoal(ctx context.Context, req *v1.PauseGoalRequest) (*v1.PauseGoalResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.PauseGoalResponse, error) { return nil, turn.PauseGoal(req.Id) })
 }
 
+// ResumeGoal is for a member. It returns NotFound unless the goal is open.
 func (h GoalService) ResumeGoal(ctx context.Context, req *v1.ResumeGoalRequest) (*v1.ResumeGoalResponse, error) {
 	return dispatch.WriteOrRehearse(ctx, h.Orgs, req, req.DryRun, func(d *org.Decision) (*v1.ResumeGoalResponse, error) { return d.ResumeGoal(req) })
 }
 
+// CancelGoal is for a member. It returns NotFound unless the goal is open.
 func (h GoalService) CancelGoal(ctx context.Context, req *v1.CancelGoalRequest) (*v1.CancelGoalResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.CancelGoalResponse, error) { return nil, turn.CancelGoal(req.Id) })
 }
 
+// SetGoalBudget is for an admin. It returns NotFound unless the goal is open, and Invalid for a budget with no limit or
+// one out of range.
 func (h GoalService) SetGoalBudget(ctx context.Context, req *v1.SetGoalBudgetRequest) (*v1.SetGoalBudgetResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.SetGoalBudgetResponse, error) {
 		return nil, turn.SetGoalBudget(req.Id, req.Budget)
 	})
 }
 
+// SetPlanItem is for a member. It returns NotFound unless the goal is open, and Refused if it has no plan yet or the
+// item is no longer pending.
 func (h GoalService) SetPlanItem(ctx context.Context, req *v1.SetPlanItemRequest) (*v1.SetPlanItemResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.SetPlanItemResponse, error) {
 		return nil, turn.SetPlanItem(req.Goal, req.Item)
 	})
 }
 
+// SetProfile is for a member, and creates or replaces a profile. It returns NotFound for an unknown model or worker,
+// and TooLarge at the limit of profiles.
 func (h GoalService) SetProfile(ctx context.Context, req *v1.SetProfileRequest) (*v1.SetProfileResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.SetProfileResponse, error) { return nil, turn.SetProfile(req.Profile) })
 }
 
+// ListProfiles is for a viewer.
 func (h GoalService) ListProfiles(ctx context.Context, req *v1.ListProfilesRequest) (*v1.ListProfilesResponse, error) {
 	return dispatch.Read(ctx, h.Orgs, req.Org, func(s *org.State, _ org.Caller) (*v1.ListProfilesResponse, error) {
 		return &v1.ListProfilesResponse{Profiles: s.ProfileList()}, nil
 	})
 }
 
+// DeleteProfile is for a member. It returns NotFound for an unknown name.
 func (h GoalService) DeleteProfile(ctx context.Context, req *v1.DeleteProfileRequest) (*v1.DeleteProfileResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.DeleteProfileResponse, error) { return nil, turn.DeleteProfile(req.Name) })
 }

@@ -3,7 +3,8 @@
 // Who may call a method is its `(access)` option in proto/wheelhouse/v1. Before a handler runs, package rpc has
 // checked that rule and validated the request. So any method may return Unauthenticated, Denied, Invalid or TooMany,
 // and one that names an org also the errors that package dispatch lists. A handler's comment gives what it adds to
-// those, and to the comment of its method in the proto file. Errors are named by their fault.Kind.
+// those, and to the comment of its method in the proto file. Errors are named by their fault.Kind. A method that is
+// for one level is for those above it too: viewer, member, admin, operator.
 package handlers
 
 import (

@@ -34,6 +34,8 @@ type asked struct {
 	}
 }
 
+// Why is for a viewer. It also takes an event's sequence. It returns Invalid for what is not an id, and NotFound for an
+// unknown one.
 func (h HistoryService) Why(ctx context.Context, req *v1.WhyRequest) (*v1.WhyResponse, error) {
 	var anchor *v1.Event
 	story, err := dispatch.Query(ctx, h.Orgs, req.Org, func(tx *store.Tx) (*v1.WhyResponse, error) {

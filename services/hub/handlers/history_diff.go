@@ -7,6 +7,8 @@ import (
 	"wheelhouse/internal/domain/org"
 )
 
+// Diff is for a viewer. A start before the org's creation counts as its creation. It returns NotFound for an end before
+// that, or a sequence that the log has not reached.
 func (h HistoryService) Diff(ctx context.Context, req *v1.DiffRequest) (*v1.DiffResponse, error) {
 	since := req.From
 	if _, err := h.Orgs.View(ctx, req.Org, func(s *org.State, _ org.Caller) error {

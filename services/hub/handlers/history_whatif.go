@@ -22,6 +22,8 @@ import (
 // fewAttempts is too few to know a worker by, and fewTasks too few to know a pod by.
 const fewAttempts, fewTasks = 20, 50
 
+// WhatIf is for a viewer. It returns NotFound for an unknown pod or worker, Invalid for a bad period or budget or an
+// empty roster, and Refused if the period has no task to estimate from.
 func (h HistoryService) WhatIf(ctx context.Context, req *v1.WhatIfRequest) (*v1.WhatIfResponse, error) {
 	if b := req.Budget; b != nil && (b.Tokens != nil || b.LimitNanos == nil || b.GetLimitNanos() < 0 || b.GetLimitNanos() > money.Max) {
 		return nil, fault.New(fault.Invalid, "a supposed budget takes dollars, from zero up to %s, and no tokens", money.Format(money.Max))

@@ -21,6 +21,7 @@ type HostService struct {
 	DefaultLimits *v1.RateLimits
 }
 
+// ListHosts is for a viewer.
 func (h HostService) ListHosts(ctx context.Context, req *v1.ListHostsRequest) (*v1.ListHostsResponse, error) {
 	known, err := h.knownHosts(ctx, req.Org)
 	if err != nil {
@@ -29,6 +30,8 @@ func (h HostService) ListHosts(ctx context.Context, req *v1.ListHostsRequest) (*
 	return dispatch.Read(ctx, h.Orgs, req.Org, func(s *org.State, _ org.Caller) (*v1.ListHostsResponse, error) { return s.Hosts(known), nil })
 }
 
+// PinPod is for an admin. It returns NotFound for an unknown pod or host, and Refused if the pod's repository is not a
+// local path.
 func (h HostService) PinPod(ctx context.Context, req *v1.PinPodRequest) (*v1.PinPodResponse, error) {
 	known, err := h.knownHosts(ctx, req.Org)
 	if err != nil {
@@ -47,18 +50,23 @@ func (h HostService) knownHosts(ctx context.Context, ref string) ([]*v1.Host, er
 	return h.Leases.Hosts(ctx, orgID)
 }
 
+// GetAllowance is for a viewer. It also returns the rate limits in force, with the hub's defaults filled in.
 func (h HostService) GetAllowance(ctx context.Context, req *v1.GetAllowanceRequest) (*v1.GetAllowanceResponse, error) {
 	return dispatch.Read(ctx, h.Orgs, req.Org, func(s *org.State, _ org.Caller) (*v1.GetAllowanceResponse, error) {
 		return &v1.GetAllowanceResponse{Allowance: cmp.Or(s.Allowance, new(v1.Allowance)), RateLimits: ratelimit.Or(s.Allowance.GetRateLimits(), h.DefaultLimits)}, nil
 	})
 }
 
+// SetAllowance is for the operator. It returns Invalid for a path that is not absolute, or an endpoint that is not
+// HOST:PORT.
 func (h HostService) SetAllowance(ctx context.Context, req *v1.SetAllowanceRequest) (*v1.SetAllowanceResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.SetAllowanceResponse, error) {
 		return nil, turn.SetAllowance(req.Allowance)
 	})
 }
 
+// Probe is for an admin. It returns Invalid unless exactly one AI worker or pod is named, NotFound for an unknown one,
+// Refused if it cannot start, and TooLarge at the limit of waiting probes.
 func (h HostService) Probe(ctx context.Context, req *v1.ProbeRequest) (*v1.ProbeResponse, error) {
 	reply, err := dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.ProbeResponse, error) {
 		id, err := turn.RequestProbe(req)

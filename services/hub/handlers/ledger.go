@@ -15,6 +15,7 @@ type LedgerService struct {
 	Goals GoalService
 }
 
+// GetLedger is for a viewer, or a worker with read_goals. It returns NotFound for an unknown goal.
 func (h LedgerService) GetLedger(ctx context.Context, req *v1.GetLedgerRequest) (*v1.GetLedgerResponse, error) {
 	found, err := h.Goals.goal(ctx, req.Org, req.Goal)
 	if err != nil {
@@ -31,6 +32,8 @@ func (h LedgerService) GetLedger(ctx context.Context, req *v1.GetLedgerRequest) 
 	return reply, nil
 }
 
+// Evaluate is for a viewer, or a worker with read_goals. It takes the goals that are named or else the newest, and
+// returns NotFound for an unknown goal or pod.
 func (h LedgerService) Evaluate(ctx context.Context, req *v1.EvaluateRequest) (*v1.EvaluateResponse, error) {
 	chosen, err := h.chosenGoals(ctx, req)
 	if err != nil {

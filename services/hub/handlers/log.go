@@ -24,6 +24,7 @@ type LogService struct {
 	Log   *eventlog.Log
 }
 
+// ListEvents is for a viewer. It returns Invalid for an unknown topic, and Corrupt for an event that cannot be decoded.
 func (h LogService) ListEvents(ctx context.Context, req *v1.ListEventsRequest) (*v1.ListEventsResponse, error) {
 	if err := checkTopic(req.Topic); err != nil {
 		return nil, err
@@ -70,6 +71,7 @@ func checkTopic(wanted string) error {
 	return fault.New(fault.Invalid, "%s", fault.Unknown("topic", wanted, slices.Compact(topics)))
 }
 
+// VerifyLog is for an admin.
 func (h LogService) VerifyLog(ctx context.Context, req *v1.VerifyLogRequest) (*v1.VerifyLogResponse, error) {
 	orgID, err := h.Orgs.View(ctx, req.Org, nil)
 	if err != nil {
@@ -79,6 +81,7 @@ func (h LogService) VerifyLog(ctx context.Context, req *v1.VerifyLogRequest) (*v
 	return &v1.VerifyLogResponse{Events: head.Sequence, HeadHash: hex.EncodeToString(head.Hash)}, err
 }
 
+// RebuildLog is for an admin, and returns the number of events.
 func (h LogService) RebuildLog(ctx context.Context, req *v1.RebuildLogRequest) (*v1.RebuildLogResponse, error) {
 	orgID, err := h.Orgs.View(ctx, req.Org, nil)
 	if err != nil {

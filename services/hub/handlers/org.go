@@ -34,6 +34,7 @@ type OrgService struct {
 	Now     func() time.Time
 }
 
+// CreateOrg is for the operator. It returns Invalid for a bad name, and Exists if the name is taken.
 func (h OrgService) CreateOrg(ctx context.Context, req *v1.CreateOrgRequest) (*v1.CreateOrgResponse, error) {
 	if err := chart.CheckName("org", req.Name); err != nil {
 		return nil, fault.New(fault.Invalid, "%v", err)
@@ -48,12 +49,14 @@ func (h OrgService) CreateOrg(ctx context.Context, req *v1.CreateOrgRequest) (*v
 	}))
 }
 
+// GetOrg is for a viewer.
 func (h OrgService) GetOrg(ctx context.Context, req *v1.GetOrgRequest) (*v1.GetOrgResponse, error) {
 	return dispatch.Read(ctx, h.Orgs, req.Org, func(s *org.State, _ org.Caller) (*v1.GetOrgResponse, error) {
 		return &v1.GetOrgResponse{Org: s.Org}, nil
 	})
 }
 
+// ListOrgs gives the operator every org, and a viewer or above the token's own.
 func (h OrgService) ListOrgs(ctx context.Context, _ *v1.ListOrgsRequest) (*v1.ListOrgsResponse, error) {
 	if auth.CallOf(ctx).Level == v1.Access_operator {
 		orgs, err := h.Store.Orgs(ctx)
@@ -64,6 +67,8 @@ func (h OrgService) ListOrgs(ctx context.Context, _ *v1.ListOrgsRequest) (*v1.Li
 	})
 }
 
+// UpdateOrg is for an admin. It changes the description or, if the mask names it, the budget. Any other path is
+// Invalid.
 func (h OrgService) UpdateOrg(ctx context.Context, req *v1.UpdateOrgRequest) (*v1.UpdateOrgResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.UpdateOrgResponse, error) {
 		next := turn.Chart()
@@ -84,6 +89,8 @@ func (h OrgService) UpdateOrg(ctx context.Context, req *v1.UpdateOrgRequest) (*v
 	})
 }
 
+// DeleteOrg is for the operator, and works also if the org's log is damaged. It returns all that goes, or in a dry run
+// would go.
 func (h OrgService) DeleteOrg(ctx context.Context, req *v1.DeleteOrgRequest) (*v1.DeleteOrgResponse, error) {
 	// Without its first reply, a repeat would delete a new org of the same name.
 	key, request := h.Orgs.Idempotency(auth.CallOf(ctx), req)
@@ -132,6 +139,8 @@ func (h OrgService) describeLoss(ctx context.Context, orgID, ref string, reply *
 	return nil
 }
 
+// GetStatus is for a viewer, or a worker with read_chart. The times of services' calls are those that this hub has
+// seen.
 func (h OrgService) GetStatus(ctx context.Context, req *v1.GetStatusRequest) (*v1.GetStatusResponse, error) {
 	return dispatch.Read(ctx, h.Orgs, req.Org, func(s *org.State, _ org.Caller) (*v1.GetStatusResponse, error) {
 		status := s.Status(h.Now())
@@ -143,10 +152,13 @@ func (h OrgService) GetStatus(ctx context.Context, req *v1.GetStatusRequest) (*v
 	})
 }
 
+// Pause is for an admin. It returns Invalid if both a pod and a worker are named, and NotFound for an unknown one.
 func (h OrgService) Pause(ctx context.Context, req *v1.PauseRequest) (*v1.PauseResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.PauseResponse, error) { return nil, turn.SetPaused(req.Scope, true) })
 }
 
+// Resume is for an admin, and undoes Pause, whose errors it has. With no pod or worker named, it wakes a dormant org
+// instead.
 func (h OrgService) Resume(ctx context.Context, req *v1.ResumeRequest) (*v1.ResumeResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.ResumeResponse, error) {
 		if turn.Dormant && req.Scope.GetPod()+req.Scope.GetWorker() == "" {
@@ -157,6 +169,7 @@ func (h OrgService) Resume(ctx context.Context, req *v1.ResumeRequest) (*v1.Resu
 	})
 }
 
+// ResumeChain is for an admin. It returns NotFound unless the chain is capped.
 func (h OrgService) ResumeChain(ctx context.Context, req *v1.ResumeChainRequest) (*v1.ResumeChainResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.ResumeChainResponse, error) { return nil, turn.ResumeChain(req.Root) })
 }

@@ -13,6 +13,7 @@ import (
 	"wheelhouse/services/hub/dispatch"
 )
 
+// Apply is for an admin. A dry run returns the changes and makes none.
 func (h OrgService) Apply(ctx context.Context, req *v1.ApplyRequest) (*v1.ApplyResponse, error) {
 	decide := func(d *org.Decision) (*v1.ApplyResponse, error) { return d.Apply(proto.CloneOf(req.Chart), req.Prune) }
 	c := auth.CallOf(ctx)
@@ -36,6 +37,8 @@ func (h OrgService) exists(ctx context.Context) func(orgID string) error {
 	return func(orgID string) error { return h.Log.View(ctx, orgID, func(*org.State) error { return nil }) }
 }
 
+// GetChart is for a viewer, or a worker with read_chart. It returns NotFound for a moment before the org's creation, or
+// a sequence that the log has not reached.
 func (h OrgService) GetChart(ctx context.Context, req *v1.GetChartRequest) (*v1.GetChartResponse, error) {
 	if req.At == nil {
 		now, err := readChart(ctx, h.Orgs, req.Org)

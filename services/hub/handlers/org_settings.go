@@ -16,6 +16,7 @@ func showSetting(s *org.State, spec settings.Spec) *v1.Setting {
 	return spec.Show(s.Settings, s.Secrets[spec.Name] != nil)
 }
 
+// ListSettings is for a viewer. It lists every setting, and of a secret one only whether it is set.
 func (h OrgService) ListSettings(ctx context.Context, req *v1.ListSettingsRequest) (*v1.ListSettingsResponse, error) {
 	return dispatch.Read(ctx, h.Orgs, req.Org, func(s *org.State, _ org.Caller) (*v1.ListSettingsResponse, error) {
 		reply := new(v1.ListSettingsResponse)
@@ -26,6 +27,8 @@ func (h OrgService) ListSettings(ctx context.Context, req *v1.ListSettingsReques
 	})
 }
 
+// SetSetting is for an admin. Without a value it restores the default. It fails for an unknown name, and returns
+// Invalid for a bad value.
 func (h OrgService) SetSetting(ctx context.Context, req *v1.SetSettingRequest) (*v1.SetSettingResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.SetSettingResponse, error) {
 		spec, err := settings.Lookup(req.Name)

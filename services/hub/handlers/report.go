@@ -60,6 +60,8 @@ func periodOf(req periodRequest, s *org.State, now time.Time) (report.Period, er
 
 func wholeSecondAfter(t time.Time) time.Time { return t.Truncate(time.Second).Add(time.Second) }
 
+// GetReport is for a viewer. It returns Invalid for a period that does not end after its start, and NotFound for an
+// unknown pod.
 func (h ReportService) GetReport(ctx context.Context, req *v1.GetReportRequest) (*v1.GetReportResponse, error) {
 	var r *v1.GetReportResponse
 	var period report.Period
@@ -87,6 +89,7 @@ func (h ReportService) GetReport(ctx context.Context, req *v1.GetReportRequest) 
 	})
 }
 
+// ListReportEvents is for a viewer. It returns up to 1,000 events after a sequence, or the errors of GetReport.
 func (h ReportService) ListReportEvents(ctx context.Context, req *v1.ListReportEventsRequest) (*v1.ListReportEventsResponse, error) {
 	var period report.Period
 	orgID, err := h.Orgs.View(ctx, req.Org, func(s *org.State, _ org.Caller) (err error) {
@@ -119,6 +122,7 @@ func figureEvents(ctx context.Context, tx *store.Tx, in report.Scope, req *v1.Li
 	return sequences, err
 }
 
+// GetOverview is for the operator. An org whose log cannot be read is listed with the reason, and is not an error.
 func (h ReportService) GetOverview(ctx context.Context, req *v1.GetOverviewRequest) (*v1.GetOverviewResponse, error) {
 	orgs, err := h.Store.Orgs(ctx)
 	if err != nil {

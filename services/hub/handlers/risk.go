@@ -17,6 +17,8 @@ type RiskService struct {
 	Orgs *dispatch.Orgs
 }
 
+// ListRisks is for a viewer, or a worker with read_risks. It returns NotFound for a pod or an owner that does not exist
+// and has no risks to show.
 func (h RiskService) ListRisks(ctx context.Context, req *v1.ListRisksRequest) (*v1.ListRisksResponse, error) {
 	page, err := dispatch.Query(ctx, h.Orgs, req.Org, func(tx *store.Tx) (*v1.ListRisksResponse, error) {
 		risks, next, err := newestFirst(req, func(page store.Page) ([]*v1.Risk, error) { return tx.Risks(ctx, req, page) })
@@ -28,6 +30,7 @@ func (h RiskService) ListRisks(ctx context.Context, req *v1.ListRisksRequest) (*
 	return page, checkFilters(ctx, h.Orgs, req.Org, len(page.Risks), org.Filters{Pod: req.Pod, Position: req.Owner})
 }
 
+// GetRisk is for a viewer, or a worker with read_risks. It returns NotFound for an unknown id.
 func (h RiskService) GetRisk(ctx context.Context, req *v1.GetRiskRequest) (*v1.GetRiskResponse, error) {
 	return dispatch.Query(ctx, h.Orgs, req.Org, func(tx *store.Tx) (*v1.GetRiskResponse, error) {
 		risk, err := findRisk(ctx, tx, req.Id)
@@ -35,6 +38,8 @@ func (h RiskService) GetRisk(ctx context.Context, req *v1.GetRiskRequest) (*v1.G
 	})
 }
 
+// RaiseRisk is for a member, or a worker with write_risk. It returns Invalid without a title, Exists if a risk has that
+// title, NotFound for an unknown owner, and TooLarge at the limit of raised risks.
 func (h RiskService) RaiseRisk(ctx context.Context, req *v1.RaiseRiskRequest) (*v1.RaiseRiskResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.RaiseRiskResponse, error) {
 		risk, err := turn.RaiseRisk(req.Risk)
@@ -42,6 +47,8 @@ func (h RiskService) RaiseRisk(ctx context.Context, req *v1.RaiseRiskRequest) (*
 	})
 }
 
+// UpdateRisk is for a member, or a worker with write_risk. It returns NotFound for an unknown id or owner, and Refused
+// for reopening a risk whose subject has gone.
 func (h RiskService) UpdateRisk(ctx context.Context, req *v1.UpdateRiskRequest) (*v1.UpdateRiskResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.UpdateRiskResponse, error) {
 		reply := new(v1.UpdateRiskResponse)

@@ -18,17 +18,20 @@ type RouterService struct {
 	Now   func() time.Time
 }
 
+// ListRoutingOrgs is for the router service alone, and covers every org.
 func (h RouterService) ListRoutingOrgs(ctx context.Context, _ *v1.ListRoutingOrgsRequest) (*v1.ListRoutingOrgsResponse, error) {
 	ids, err := dispatch.DueOrgs(ctx, h.Store, store.Routing, h.Now())
 	return &v1.ListRoutingOrgsResponse{OrgIds: ids}, err
 }
 
+// ListRoutingCases is for the router service alone.
 func (h RouterService) ListRoutingCases(ctx context.Context, req *v1.ListRoutingCasesRequest) (*v1.ListRoutingCasesResponse, error) {
 	return dispatch.Read(ctx, h.Orgs, req.Org, func(s *org.State, _ org.Caller) (*v1.ListRoutingCasesResponse, error) {
 		return s.RoutingCases(h.Now()), nil
 	})
 }
 
+// RouteTasks is for the router service alone.
 func (h RouterService) RouteTasks(ctx context.Context, req *v1.RouteTasksRequest) (*v1.RouteTasksResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.RouteTasksResponse, error) {
 		turn.RouteTasks(req.Routes)
@@ -36,6 +39,7 @@ func (h RouterService) RouteTasks(ctx context.Context, req *v1.RouteTasksRequest
 	})
 }
 
+// AdvanceGoals is for the router service alone. If the request names a goal, it advances only that one.
 func (h RouterService) AdvanceGoals(ctx context.Context, req *v1.AdvanceGoalsRequest) (*v1.AdvanceGoalsResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.AdvanceGoalsResponse, error) {
 		if req.Goal != "" {
@@ -45,6 +49,7 @@ func (h RouterService) AdvanceGoals(ctx context.Context, req *v1.AdvanceGoalsReq
 	})
 }
 
+// ParkRouting is for the router service alone.
 func (h RouterService) ParkRouting(ctx context.Context, req *v1.ParkRoutingRequest) (*v1.ParkRoutingResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.ParkRoutingResponse, error) {
 		turn.ParkRouting(req)

@@ -41,30 +41,36 @@ func readInPod[T any, M dispatch.Message[T]](ctx context.Context, orgs *dispatch
 	})
 }
 
+// GetSentinel is for a viewer. It returns NotFound for an unknown pod.
 func (h SentinelService) GetSentinel(ctx context.Context, req *v1.GetSentinelRequest) (*v1.GetSentinelResponse, error) {
 	return readInPod(ctx, h.Orgs, req, func(s *org.State, pod string) (*v1.GetSentinelResponse, error) {
 		return s.Sentinel(pod, h.Now()), nil
 	})
 }
 
+// PreviewRoute is for a viewer. It returns Invalid without a text, and NotFound for an unknown pod.
 func (h SentinelService) PreviewRoute(ctx context.Context, req *v1.PreviewRouteRequest) (*v1.PreviewRouteResponse, error) {
 	return readInPod(ctx, h.Orgs, req, func(s *org.State, pod string) (*v1.PreviewRouteResponse, error) {
 		return s.PreviewRoute(pod, req, h.Now())
 	})
 }
 
+// AddLesson is for a member, or a worker with add_lesson, who is Denied any pod but its own. It returns NotFound for an
+// unknown pod.
 func (h SentinelService) AddLesson(ctx context.Context, req *v1.AddLessonRequest) (*v1.AddLessonResponse, error) {
 	return writeInPod(ctx, h.Orgs, req, func(turn *eventlog.Turn, pod string) (*v1.AddLessonResponse, error) {
 		return turn.AddLesson(pod, req.Text, req.Domain)
 	})
 }
 
+// ForgetLesson is for a member. It returns NotFound for an unknown pod or lesson.
 func (h SentinelService) ForgetLesson(ctx context.Context, req *v1.ForgetLessonRequest) (*v1.ForgetLessonResponse, error) {
 	return writeInPod(ctx, h.Orgs, req, func(turn *eventlog.Turn, pod string) (*v1.ForgetLessonResponse, error) {
 		return nil, turn.ForgetLesson(pod, req.Id)
 	})
 }
 
+// ImportSentinel is for an admin. It returns NotFound for an unknown pod, and Invalid for an impossible record.
 func (h SentinelService) ImportSentinel(ctx context.Context, req *v1.ImportSentinelRequest) (*v1.ImportSentinelResponse, error) {
 	return writeInPod(ctx, h.Orgs, req, func(turn *eventlog.Turn, pod string) (*v1.ImportSentinelResponse, error) {
 		return turn.ImportSentinel(pod, req)

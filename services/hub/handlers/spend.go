@@ -18,6 +18,7 @@ type SpendService struct {
 	Now  func() time.Time
 }
 
+// GetSpend is for a viewer. It always returns the total, and rows only if the request groups by something.
 func (h SpendService) GetSpend(ctx context.Context, req *v1.GetSpendRequest) (*v1.GetSpendResponse, error) {
 	until := h.Now().AddDate(1, 0, 0)
 	if req.Until != nil {
@@ -40,18 +41,21 @@ func (h SpendService) GetSpend(ctx context.Context, req *v1.GetSpendRequest) (*v
 	return &v1.GetSpendResponse{Rows: rows, Total: total}, err
 }
 
+// ListBudgets is for a viewer.
 func (h SpendService) ListBudgets(ctx context.Context, req *v1.ListBudgetsRequest) (*v1.ListBudgetsResponse, error) {
 	return dispatch.Read(ctx, h.Orgs, req.Org, func(s *org.State, _ org.Caller) (*v1.ListBudgetsResponse, error) {
 		return &v1.ListBudgetsResponse{Budgets: s.Budgets(h.Now())}, nil
 	})
 }
 
+// ListConsents is for a viewer.
 func (h SpendService) ListConsents(ctx context.Context, req *v1.ListConsentsRequest) (*v1.ListConsentsResponse, error) {
 	return dispatch.Read(ctx, h.Orgs, req.Org, func(s *org.State, _ org.Caller) (*v1.ListConsentsResponse, error) {
 		return &v1.ListConsentsResponse{Consents: s.ConsentList()}, nil
 	})
 }
 
+// SetConsent is for an admin. It returns NotFound for an unknown provider.
 func (h SpendService) SetConsent(ctx context.Context, req *v1.SetConsentRequest) (*v1.SetConsentResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.SetConsentResponse, error) {
 		return nil, turn.SetConsent(req.Provider, req.Given)

@@ -25,6 +25,8 @@ type StreamService struct {
 	Now     func() time.Time
 }
 
+// Publish is for a member, or a worker with publish. It returns NotFound for an unknown stream or a reply to an unknown
+// message, and Invalid for an empty message.
 func (h StreamService) Publish(ctx context.Context, req *v1.PublishRequest) (*v1.PublishResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.PublishResponse, error) {
 		draft, err := threaded(turn, req.Message)
@@ -36,6 +38,8 @@ func (h StreamService) Publish(ctx context.Context, req *v1.PublishRequest) (*v1
 	})
 }
 
+// SendDirect is for a member, or a worker with dm. It returns NotFound for an unknown worker or a reply to an unknown
+// message, and Invalid for an empty message or one to the sender.
 func (h StreamService) SendDirect(ctx context.Context, req *v1.SendDirectRequest) (*v1.SendDirectResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.SendDirectResponse, error) {
 		draft, err := threaded(turn, req.Message)
@@ -63,6 +67,8 @@ func threaded(turn *eventlog.Turn, draft *v1.Draft) (*v1.Draft, error) {
 	return reply, nil
 }
 
+// GetBlob is for a viewer, or a worker with read_messages, read_transcript or read_tasks. It returns NotFound for a
+// blob that is unknown or has expired.
 func (h StreamService) GetBlob(ctx context.Context, req *v1.GetBlobRequest) (*v1.GetBlobResponse, error) {
 	return dispatch.Query(ctx, h.Orgs, req.Org, func(tx *store.Tx) (*v1.GetBlobResponse, error) {
 		blobs, err := tx.Blobs(ctx, req.Hash)
@@ -74,6 +80,8 @@ func (h StreamService) GetBlob(ctx context.Context, req *v1.GetBlobRequest) (*v1
 	})
 }
 
+// Ask is for a member, or a worker with ask_person. It returns NotFound for an unknown person, and TooLarge at the
+// limit of open questions.
 func (h StreamService) Ask(ctx context.Context, req *v1.AskRequest) (*v1.AskResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.AskResponse, error) {
 		question, err := turn.Ask(req)
@@ -81,16 +89,20 @@ func (h StreamService) Ask(ctx context.Context, req *v1.AskRequest) (*v1.AskResp
 	})
 }
 
+// Answer returns Denied to an AI and to a person who was not asked and is no member, and NotFound unless the question
+// is open.
 func (h StreamService) Answer(ctx context.Context, req *v1.AnswerRequest) (*v1.AnswerResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.AnswerResponse, error) { return nil, turn.Answer(req.Id, req.Answer) })
 }
 
+// MarkRead returns Denied to anybody but that person and an admin, and NotFound for an unknown person.
 func (h StreamService) MarkRead(ctx context.Context, req *v1.MarkReadRequest) (*v1.MarkReadResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.MarkReadResponse, error) {
 		return nil, turn.MarkRead(req.Worker, req.Through)
 	})
 }
 
+// GetInbox returns Denied if a worker's token asks for another's, and NotFound for an unknown person.
 func (h StreamService) GetInbox(ctx context.Context, req *v1.GetInboxRequest) (*v1.GetInboxResponse, error) {
 	return dispatch.Read(ctx, h.Orgs, req.Org, func(s *org.State, by org.Caller) (*v1.GetInboxResponse, error) {
 		return dispatch.Fetch(ctx, h.Store, s.Org.Id, func(tx *store.Tx) (*v1.GetInboxResponse, error) {

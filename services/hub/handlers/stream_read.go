@@ -31,6 +31,9 @@ func publishedOn(from source) func(*v1.Event) bool {
 	}
 }
 
+// ListMessages is for a viewer, or a worker with read_messages or, for a transcript, read_transcript. A worker is
+// Denied others' direct messages, and the transcripts of workers not below it. It returns NotFound for an unknown
+// stream or activation.
 func (h StreamService) ListMessages(ctx context.Context, req *v1.ListMessagesRequest) (*v1.ListMessagesResponse, error) {
 	var reply *v1.ListMessagesResponse
 	err := h.Tails.LongPoll(ctx, req.Org, req.Wait, publishedOn(req), func(ref string) (bool, error) {
@@ -42,6 +45,8 @@ func (h StreamService) ListMessages(ctx context.Context, req *v1.ListMessagesReq
 	return reply, err
 }
 
+// TailMessages has the callers and errors of ListMessages, and the errors of dispatch.Tails.Follow. The tail of an
+// activation ends with it.
 func (h StreamService) TailMessages(ctx context.Context, req *v1.TailMessagesRequest, stream api.StreamServiceTailMessagesServerStream) error {
 	cursor := req.GetAfter()
 	if req.After == nil {

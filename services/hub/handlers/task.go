@@ -24,6 +24,8 @@ type TaskService struct {
 	Now   func() time.Time
 }
 
+// SubmitTask is for a member, or a worker with submit_task. It returns Invalid without a text or for a worker outside
+// the pod, Denied for a budget or a check that only an admin may give, and TooLarge at the limit of open tasks.
 func (h TaskService) SubmitTask(ctx context.Context, req *v1.SubmitTaskRequest) (*v1.SubmitTaskResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.SubmitTaskResponse, error) {
 		id, err := turn.SubmitTask(req)
@@ -36,6 +38,8 @@ func (h TaskService) SubmitTask(ctx context.Context, req *v1.SubmitTaskRequest) 
 	})
 }
 
+// GetTask is for a viewer, or a worker with read_tasks. It returns the task with its whole text and answer, or
+// NotFound.
 func (h TaskService) GetTask(ctx context.Context, req *v1.GetTaskRequest) (*v1.GetTaskResponse, error) {
 	task, err := h.task(ctx, req.Org, req.Id)
 	return &v1.GetTaskResponse{Task: task}, err
@@ -75,6 +79,8 @@ func storedTask(ctx context.Context, tx *store.Tx, id string) (*v1.Task, error) 
 	return task, err
 }
 
+// ListTasks is for a viewer, or a worker with read_tasks. It leaves out routes, and returns NotFound for a pod that
+// does not exist and has no tasks to show.
 func (h TaskService) ListTasks(ctx context.Context, req *v1.ListTasksRequest) (*v1.ListTasksResponse, error) {
 	page, err := dispatch.Query(ctx, h.Orgs, req.Org, func(tx *store.Tx) (*v1.ListTasksResponse, error) {
 		tasks, next, err := newestFirst(req, func(page store.Page) ([]*v1.Task, error) { return tx.Tasks(ctx, req.Pod, req.Status, page) })
@@ -98,6 +104,8 @@ func (h TaskService) ListTasks(ctx context.Context, req *v1.ListTasksRequest) (*
 // notAMessage matches the events that can change what work waits for.
 func notAMessage(e *v1.Event) bool { return e.GetMessagePublished() == nil }
 
+// WatchTask is for a viewer, or a worker with read_tasks. It returns NotFound for an unknown id, and the errors of
+// dispatch.Tails.Follow.
 func (h TaskService) WatchTask(ctx context.Context, req *v1.WatchTaskRequest, stream api.TaskServiceWatchTaskServerStream) error {
 	var sent *v1.Task
 	return h.Tails.Follow(ctx, req.Org, notAMessage, nil, func(orgID string) (bool, error) {
@@ -129,22 +137,32 @@ func onOpenTask[T any, M dispatch.Message[T]](ctx context.Context, orgs *dispatc
 	})
 }
 
+// CancelTask is for a member. It returns NotFound for an unknown id, and Refused if the task has ended or belongs to a
+// goal.
 func (h TaskService) CancelTask(ctx context.Context, req *v1.CancelTaskRequest) (*v1.CancelTaskResponse, error) {
 	return onOpenTask[v1.CancelTaskResponse](ctx, h.Orgs, req, req.Id, func(turn *eventlog.Turn) error { return turn.CancelTask(req.Id) })
 }
 
+// SetTaskBudget is for an admin. It returns NotFound for an unknown id, Refused if the task has ended, and Invalid for
+// a budget with no limit or one out of range.
 func (h TaskService) SetTaskBudget(ctx context.Context, req *v1.SetTaskBudgetRequest) (*v1.SetTaskBudgetResponse, error) {
 	return onOpenTask[v1.SetTaskBudgetResponse](ctx, h.Orgs, req, req.Id, func(turn *eventlog.Turn) error { return turn.SetTaskBudget(req.Id, req.Budget) })
 }
 
+// RetryTask is for a member. It returns NotFound for an unknown id, and Refused if the task is not blocked or belongs
+// to a goal.
 func (h TaskService) RetryTask(ctx context.Context, req *v1.RetryTaskRequest) (*v1.RetryTaskResponse, error) {
 	return onOpenTask[v1.RetryTaskResponse](ctx, h.Orgs, req, req.Id, func(turn *eventlog.Turn) error { return turn.RetryTask(req.Id, req.MendGate) })
 }
 
+// HandOverTask returns Denied to anybody but the task's person and a member, NotFound for an unknown id, Refused if the
+// task is running, has ended or is a goal's step, and Invalid without the branch or answer that it needs.
 func (h TaskService) HandOverTask(ctx context.Context, req *v1.HandOverTaskRequest) (*v1.HandOverTaskResponse, error) {
 	return onOpenTask[v1.HandOverTaskResponse](ctx, h.Orgs, req, req.Id, func(turn *eventlog.Turn) error { return turn.HandOverTask(req) })
 }
 
+// JudgeTask is for a member, who is Denied accepting their own work. It returns NotFound for an unknown id, and Refused
+// if the task has no result to judge.
 func (h TaskService) JudgeTask(ctx context.Context, req *v1.JudgeTaskRequest) (*v1.JudgeTaskResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.JudgeTaskResponse, error) {
 		reply := new(v1.JudgeTaskResponse)

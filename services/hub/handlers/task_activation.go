@@ -12,6 +12,7 @@ import (
 	"wheelhouse/services/hub/dispatch"
 )
 
+// GetActivation is for a viewer. It returns NotFound for an unknown id.
 func (h TaskService) GetActivation(ctx context.Context, req *v1.GetActivationRequest) (*v1.GetActivationResponse, error) {
 	activation, err := getActivation(ctx, h.Orgs, req.Org, req.Id)
 	return &v1.GetActivationResponse{Activation: activation}, err
@@ -25,6 +26,8 @@ func getActivation(ctx context.Context, orgs *dispatch.Orgs, ref, id string) (*v
 	return activation, err
 }
 
+// ListActivations is for a viewer. It returns NotFound for a task or a worker that does not exist and has no
+// activations to show.
 func (h TaskService) ListActivations(ctx context.Context, req *v1.ListActivationsRequest) (*v1.ListActivationsResponse, error) {
 	page, err := dispatch.Query(ctx, h.Orgs, req.Org, func(tx *store.Tx) (*v1.ListActivationsResponse, error) {
 		activations, next, err := newestFirst(req, func(page store.Page) ([]*v1.Activation, error) {
@@ -41,6 +44,8 @@ func (h TaskService) ListActivations(ctx context.Context, req *v1.ListActivation
 	return page, checkFilters(ctx, h.Orgs, req.Org, len(page.Activations), org.Filters{Worker: req.Worker})
 }
 
+// CancelActivation is for a member. It returns NotFound unless the activation is running, and Refused if its task
+// belongs to a goal.
 func (h TaskService) CancelActivation(ctx context.Context, req *v1.CancelActivationRequest) (*v1.CancelActivationResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.CancelActivationResponse, error) {
 		return nil, turn.CancelActivation(req.Id)

@@ -18,7 +18,8 @@ import (
 	"wheelhouse/services/hub/dispatch"
 )
 
-// WorkerService is what the worker service calls to run activations.
+// WorkerService is what the worker service, and nobody else, calls to run activations. A dedicated host's token reaches
+// only its own org, and only the activations that it has claimed.
 type WorkerService struct {
 	Orgs   *dispatch.Orgs
 	Store  *store.Store
@@ -26,27 +27,32 @@ type WorkerService struct {
 	Leases *claims.Leases
 }
 
+// ClaimActivations is claims.Claims.Claim.
 func (h WorkerService) ClaimActivations(ctx context.Context, req *v1.ClaimActivationsRequest) (*v1.ClaimActivationsResponse, error) {
 	return h.Claims.Claim(ctx, req)
 }
 
+// StopWaiting does nothing if the host has no claim waiting on this hub.
 func (h WorkerService) StopWaiting(ctx context.Context, req *v1.StopWaitingRequest) (*v1.StopWaitingResponse, error) {
 	h.Claims.StopWaiting(auth.CallOf(ctx).HostID(req.Host))
 	return new(v1.StopWaitingResponse), nil
 }
 
+// AbandonActivations reaches only its own org if a dedicated host calls it.
 func (h WorkerService) AbandonActivations(ctx context.Context, req *v1.AbandonActivationsRequest) (*v1.AbandonActivationsResponse, error) {
 	c := auth.CallOf(ctx)
 	return new(v1.AbandonActivationsResponse), h.Leases.Abandon(ctx, c.Credential, c.HostID(req.Host))
 }
 
+// ReportHost returns how often the host should report.
 func (h WorkerService) ReportHost(ctx context.Context, req *v1.ReportHostRequest) (*v1.ReportHostResponse, error) {
 	c := auth.CallOf(ctx)
 	err := h.Store.In(ctx, c.Scope(), func(tx *store.Tx) error { return tx.SaveHost(ctx, c.HostID(req.Host), req.Slots) })
 	return &v1.ReportHostResponse{Every: durationpb.New(h.Leases.Length() / 4)}, err
 }
 
-// RenewLease goes straight to the lease, so that a long queue of commands cannot cost a host its work.
+// RenewLease does not wait for the org's writer, so a long queue of commands cannot cost a host its work. A lease that
+// is lost, or whose org is deleted, is not an error: the reply says that it is not held.
 func (h WorkerService) RenewLease(ctx context.Context, req *v1.RenewLeaseRequest) (*v1.RenewLeaseResponse, error) {
 	reply := new(v1.RenewLeaseResponse)
 	err := h.Orgs.In(ctx, req.Org, func(orgID string) (err error) {
@@ -61,6 +67,7 @@ func (h WorkerService) RenewLease(ctx context.Context, req *v1.RenewLeaseRequest
 	return reply, err
 }
 
+// AppendTranscript returns no error of its own.
 func (h WorkerService) AppendTranscript(ctx context.Context, req *v1.AppendTranscriptRequest) (*v1.AppendTranscriptResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.AppendTranscriptResponse, error) {
 		turn.AppendTranscript(req.Activation, req.Entries)
@@ -68,6 +75,8 @@ func (h WorkerService) AppendTranscript(ctx context.Context, req *v1.AppendTrans
 	})
 }
 
+// FinishActivation returns Invalid for an outcome that a host cannot report, or an impossible settlement. A late result
+// is not an error: the reply says that it was not accepted.
 func (h WorkerService) FinishActivation(ctx context.Context, req *v1.FinishActivationRequest) (*v1.FinishActivationResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.FinishActivationResponse, error) {
 		task := turn.Tasks[turn.Running(req.Activation).GetTask()].GetTask()
@@ -81,16 +90,19 @@ func (h WorkerService) FinishActivation(ctx context.Context, req *v1.FinishActiv
 	})
 }
 
+// ReserveSpend gives a refusal in its reply, and not as an error.
 func (h WorkerService) ReserveSpend(ctx context.Context, req *v1.ReserveSpendRequest) (*v1.ReserveSpendResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.ReserveSpendResponse, error) { return turn.ReserveCall(req), nil })
 }
 
+// SettleSpend returns Invalid for an impossible number of tokens.
 func (h WorkerService) SettleSpend(ctx context.Context, req *v1.SettleSpendRequest) (*v1.SettleSpendResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.SettleSpendResponse, error) {
 		return nil, turn.SettleCall(req.Activation, req.Settlement)
 	})
 }
 
+// GetMemory returns Refused unless the activation is a worker's and is running.
 func (h WorkerService) GetMemory(ctx context.Context, req *v1.GetMemoryRequest) (*v1.GetMemoryResponse, error) {
 	var workspace string
 	orgID, err := h.Orgs.View(ctx, req.Org, func(s *org.State, _ org.Caller) (err error) {
@@ -104,6 +116,8 @@ func (h WorkerService) GetMemory(ctx context.Context, req *v1.GetMemoryRequest) 
 	return &v1.GetMemoryResponse{Content: content}, err
 }
 
+// SetMemory returns Refused unless the activation is a worker's and is running. If the memory no longer has the hash in
+// `replaces`, nothing is written and the reply says that it has changed.
 func (h WorkerService) SetMemory(ctx context.Context, req *v1.SetMemoryRequest) (*v1.SetMemoryResponse, error) {
 	return dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.SetMemoryResponse, error) {
 		workspace, err := workspaceOf(turn.State, req.Activation)
@@ -148,6 +162,7 @@ func workspaceOf(s *org.State, activation string) (string, error) {
 	return s.Workspace(worker), nil
 }
 
+// ListWorkspaces returns no error of its own.
 func (h WorkerService) ListWorkspaces(ctx context.Context, req *v1.ListWorkspacesRequest) (*v1.ListWorkspacesResponse, error) {
 	return dispatch.Read(ctx, h.Orgs, req.Org, func(s *org.State, _ org.Caller) (*v1.ListWorkspacesResponse, error) { return s.Workspaces(), nil })
 }
