@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
-	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
@@ -28,7 +27,7 @@ func Tracing() bool { return tracer.Load() != nil }
 // StartTracing turns tracing on for the process, if the standard OTEL_ variables name an endpoint. stop sends what is left.
 func StartTracing(ctx context.Context, service, version string, getenv func(string) string, logger *slog.Logger) (stop func(), err error) {
 	exporter := strings.ToLower(getenv("OTEL_TRACES_EXPORTER"))
-	_, endpoint := otlpSetting(getenv, "ENDPOINT")
+	_, endpoint := otlpSetting("ENDPOINT")
 	switch {
 	case strings.EqualFold(getenv("OTEL_SDK_DISABLED"), "true"), exporter == "none", exporter == "" && endpoint == "":
 		return func() {}, nil
@@ -39,7 +38,7 @@ func StartTracing(ctx context.Context, service, version string, getenv func(stri
 	if err != nil {
 		return nil, err
 	}
-	client, err := newCollector(getenv, logger)
+	spans, err := newExporter(logger)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +48,7 @@ func StartTracing(ctx context.Context, service, version string, getenv func(stri
 	if err != nil {
 		return nil, fmt.Errorf("describe this process for traces (see OTEL_RESOURCE_ATTRIBUTES): %w", err)
 	}
-	provider := sdk.NewTracerProvider(sdk.WithBatcher(otlptrace.NewUnstarted(client)), sdk.WithResource(about),
+	provider := sdk.NewTracerProvider(sdk.WithBatcher(spans), sdk.WithResource(about),
 		sdk.WithIDGenerator(wantedIDs{}), sdk.WithSampler(sdk.TraceIDRatioBased(share)))
 	tracer.Store(new(provider.Tracer("wheelhouse")))
 	return func() {

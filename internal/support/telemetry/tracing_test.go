@@ -1,9 +1,13 @@
 package telemetry
 
 import (
+	"encoding/pem"
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -12,10 +16,17 @@ import (
 	"wheelhouse/internal/support/telemetry/otlptest"
 )
 
-// start takes variables without their OTEL_ prefix.
+// start replaces all OTEL_ variables with the given ones, which lack that prefix, and starts tracing.
 func start(t *testing.T, variables map[string]string) (stop func(), err error) {
-	getenv := func(name string) string { return variables[strings.TrimPrefix(name, "OTEL_")] }
-	return StartTracing(t.Context(), "test", "1", getenv, slog.New(slog.NewTextHandler(t.Output(), nil)))
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "OTEL_") {
+			t.Setenv(name, "")
+		}
+	}
+	for name, value := range variables {
+		t.Setenv("OTEL_"+name, value)
+	}
+	return StartTracing(t.Context(), "test", "1", os.Getenv, slog.New(slog.NewTextHandler(t.Output(), nil)))
 }
 
 // traced makes a task's span and one under it, for each of some tasks.
@@ -48,6 +59,7 @@ func TestBadSettingsAreNamedWithoutTheirSecrets(t *testing.T) {
 	for name, value := range map[string]string{
 		"EXPORTER_OTLP_PROTOCOL": "grpc", "EXPORTER_OTLP_TRACES_ENDPOINT": "me:hunter2@collector", "EXPORTER_OTLP_HEADERS": "hunter2",
 		"EXPORTER_OTLP_TIMEOUT": "5s", "EXPORTER_OTLP_COMPRESSION": "zip", "EXPORTER_OTLP_CERTIFICATE": t.TempDir(),
+		"EXPORTER_OTLP_ENDPOINT": "http://me:hunter2@127.0.0.1", "EXPORTER_OTLP_TRACES_HEADERS": "a=hunter2%", "EXPORTER_OTLP_CLIENT_KEY": t.TempDir(),
 		"TRACES_EXPORTER": "zipkin", "TRACES_SAMPLER": "xray", "TRACES_SAMPLER_ARG": "10%",
 	} {
 		variables := map[string]string{"TRACES_EXPORTER": "otlp", "TRACES_SAMPLER": "traceidratio"}
@@ -81,5 +93,23 @@ func TestSampledTracesAreWholeAndOutliveARefusal(t *testing.T) {
 	}
 	if n := len(traces); n < 35 || n > 65 || len(receiver.Spans()) != 2*n || lostSpans.Load()-lost != 2 {
 		t.Errorf("%d spans of %d traces came, and %d were lost", len(receiver.Spans()), n, lostSpans.Load()-lost)
+	}
+}
+
+func TestACollectorIsTrustedByItsCertificate(t *testing.T) {
+	var exports atomic.Int32
+	server := httptest.NewTLSServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { exports.Add(1) }))
+	defer server.Close()
+	file := filepath.Join(t.TempDir(), "collector.pem")
+	if err := os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	traced(t, map[string]string{"EXPORTER_OTLP_ENDPOINT": server.URL}, 1)
+	if exports.Load() != 0 {
+		t.Fatal("spans went to a collector whose certificate is not trusted")
+	}
+	traced(t, map[string]string{"EXPORTER_OTLP_ENDPOINT": server.URL, "EXPORTER_OTLP_CERTIFICATE": file}, 1)
+	if n := exports.Load(); n != 1 {
+		t.Errorf("the trusted collector got %d exports", n)
 	}
 }
