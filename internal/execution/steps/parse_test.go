@@ -35,7 +35,6 @@ func TestParseReadsFilesAsTheyAreSaved(t *testing.T) {
 		"plain": login, "UTF-16": string(utf16),
 		"fenced":        "```json\n" + login + "\n```\n",
 		"mark and CRLF": "\ufeff" + strings.ReplaceAll(login, "\n", "\r\n"),
-		"Windows-1252":  strings.ReplaceAll(login, "ë", "\xeb"),
 		"loose": strings.NewReplacer(`"action": "goto"`, `"Action": " GOTO", "comment": "x", "status": null`, "0.5", `"0.5"`,
 			"Enter", "return", "shots/home.png", `shots\\home`).Replace(login),
 	} {
@@ -43,6 +42,13 @@ func TestParseReadsFilesAsTheyAreSaved(t *testing.T) {
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
+	}
+}
+
+func TestParseRefusesAFileThatIsNotUTF8(t *testing.T) {
+	_, err := Parse(Browser, []byte(strings.ReplaceAll(login, "ë", "\xeb")))
+	if err == nil || !strings.Contains(err.Error(), "is not UTF-8; save the file as UTF-8") {
+		t.Errorf("a file in Windows-1252 gave %v", err)
 	}
 }
 
