@@ -13,10 +13,10 @@ import (
 
 // planted are bugs that exist only in an overlay for `go build`, each with the check that must catch it.
 var planted = []struct{ name, file, good, bad, check string }{
-	{"keys_ignored", "services/hub/dispatch.go", `if c.key == "" {`, `if c.key == "" || strings.HasSuffix(c.procedure, "/Publish") {`, "once"},
+	{"keys_ignored", "services/hub/dispatch/write.go", `if c.Key == "" {`, `if c.Key == "" || c.Procedure == "/wheelhouse.v1.StreamService/Publish" {`, "once"},
 	{"reply_without_commit", "internal/storage/store/tx.go", `_, err = w.Exec(ctx, "COMMIT")`, `_, _ = w.Exec(ctx, "COMMIT")`, "kept"},
 	{"stale_reads", "internal/storage/eventlog/writer.go", `!fresh && len(views) > 0 {`, `!fresh && len(views) > 0 && w.replica == nil {`, "linearizable"},
-	{"reservations_ignored", "internal/domain/org/budget.go", `used.plus(amountOf(s.Accounts[p.scope].GetHeld())), need)`, `used, need)`, "budget"},
+	{"reservations_ignored", "internal/domain/org/spend_budget.go", `used.plus(amountOf(s.Accounts[p.scope].GetHeld())), need)`, `used, need)`, "budget"},
 }
 
 func TestPlanted(t *testing.T) {
