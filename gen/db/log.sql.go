@@ -90,7 +90,7 @@ func (q *Queries) GetHeadAndReplies(ctx context.Context, keys [][]byte, orgID st
 }
 
 const getSnapshot = `-- name: GetSnapshot :one
-SELECT hash, state FROM snapshots WHERE org_id = $1 AND version = $2 AND checksum = sha256(state)
+SELECT hash, state FROM program_snapshots WHERE org_id = $1 AND program = $2 AND checksum = sha256(state)
 `
 
 type GetSnapshotRow struct {
@@ -98,8 +98,8 @@ type GetSnapshotRow struct {
 	State []byte
 }
 
-func (q *Queries) GetSnapshot(ctx context.Context, orgID string, version string) (GetSnapshotRow, error) {
-	row := q.db.QueryRow(ctx, getSnapshot, orgID, version)
+func (q *Queries) GetSnapshot(ctx context.Context, orgID string, program string) (GetSnapshotRow, error) {
+	row := q.db.QueryRow(ctx, getSnapshot, orgID, program)
 	var i GetSnapshotRow
 	err := row.Scan(&i.Hash, &i.State)
 	return i, err
@@ -238,14 +238,19 @@ func (q *Queries) SaveOrg(ctx context.Context, doc []byte, orgID string) error {
 }
 
 const saveSnapshot = `-- name: SaveSnapshot :exec
-INSERT INTO snapshots (org_id, version, hash, state, checksum) VALUES ($1, $2, $3, $4, sha256($4))
-ON CONFLICT (org_id) DO UPDATE SET version = excluded.version, hash = excluded.hash, state = excluded.state, checksum = excluded.checksum
+WITH deleted AS (
+    DELETE FROM program_snapshots AS s WHERE s.org_id = $1 AND s.program IN (
+        SELECT o.program FROM program_snapshots AS o WHERE o.org_id = $1 AND o.program <> $2 ORDER BY o.save_time DESC OFFSET 1)
+)
+INSERT INTO program_snapshots (org_id, program, hash, state, checksum, save_time)
+VALUES ($1, $2, $3, $4, sha256($4), clock_timestamp())
+ON CONFLICT (org_id, program) DO UPDATE SET hash = excluded.hash, state = excluded.state, checksum = excluded.checksum, save_time = excluded.save_time
 `
 
-func (q *Queries) SaveSnapshot(ctx context.Context, orgID string, version string, hash []byte, state []byte) error {
+func (q *Queries) SaveSnapshot(ctx context.Context, orgID string, program string, hash []byte, state []byte) error {
 	_, err := q.db.Exec(ctx, saveSnapshot,
 		orgID,
-		version,
+		program,
 		hash,
 		state,
 	)

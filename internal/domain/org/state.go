@@ -1,27 +1,18 @@
 package org
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protodesc"
-	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/reflect/protoregistry"
 
 	statev1 "wheelhouse/gen/wheelhouse/state/v1"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/routing"
 	"wheelhouse/internal/support/fault"
 )
-
-// foldRevision must be raised when Evolve gives a different state for the same events.
-const foldRevision = 1
 
 // State is the fold of an org's events. Only Evolve changes it. It is not safe for concurrent use, reads included.
 type State struct {
@@ -45,24 +36,13 @@ func New(id string) *State {
 	return stateOf(&statev1.State{Org: &v1.Org{Id: id}})
 }
 
-// SnapshotVersion changes with the shape of the state and with foldRevision.
-var SnapshotVersion = sync.OnceValue(func() string {
-	shapes := map[string][]byte{}
-	protoregistry.GlobalFiles.RangeFilesByPackage(statev1.File_wheelhouse_state_v1_state_proto.Package(), func(file protoreflect.FileDescriptor) bool {
-		shapes[file.Path()], _ = proto.MarshalOptions{Deterministic: true}.Marshal(protodesc.ToFileDescriptorProto(file)) // A descriptor always marshals.
-		return true
-	})
-	sum := sha256.Sum256(slices.Concat(inOrder(shapes)...))
-	return fmt.Sprintf("%d-%s", foldRevision, hex.EncodeToString(sum[:8]))
-})
-
 // Snapshot encodes the state for Restore.
 func (s *State) Snapshot() ([]byte, error) {
 	s.encodeModels()
 	return proto.Marshal(s.State)
 }
 
-// Restore decodes a snapshot of the present SnapshotVersion.
+// Restore decodes a snapshot. It must come from this very program, since another may fold the same events differently.
 func Restore(snapshot []byte) (*State, error) {
 	stored := new(statev1.State)
 	if err := proto.Unmarshal(snapshot, stored); err != nil {

@@ -40,13 +40,13 @@ func TestEveryTableComesBack(t *testing.T) {
 		switch name {
 		case "secrets", "orgs": // Sealed afresh, and due from now.
 			same(t, "rows of "+name, len(got[name]), len(rows))
-		case "goose_db_version", "hub_keys", "hosts", "workspace_sessions", "snapshots":
+		case "goose_db_version", "hub_keys", "hosts", "workspace_sessions", "program_snapshots":
 		default:
 			same(t, name, got[name], rows)
 		}
 	}
 	for _, name := range rebuilt {
-		if len(want[name]) == 0 && !slices.Contains([]string{"snapshots", "deliveries", "delivery_keys", "stream_dues"}, name) {
+		if len(want[name]) == 0 && !slices.Contains([]string{"snapshots", "program_snapshots", "deliveries", "delivery_keys", "stream_dues"}, name) {
 			t.Errorf("nothing shows that %s can be rebuilt; give it a row in populated", name)
 		}
 	}

@@ -194,9 +194,8 @@ func (w *writer) finish(b *batch) error {
 	if err := b.tx.SaveReplies(b.ctx, b.replies); err != nil {
 		return err
 	}
-	// A snapshot's cost grows with the open tasks, so a long queue makes them rarer.
-	if b.state.Sequence-b.snapshotAt >= w.SnapshotEvery+int64(len(b.state.Tasks)) {
-		if err := b.snapshot(b.ctx, b.tx); err != nil {
+	if b.needsSnapshot(w.SnapshotEvery) {
+		if err := b.snapshot(b.ctx, b.tx, w.program()); err != nil {
 			return err
 		}
 	}

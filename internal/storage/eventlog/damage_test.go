@@ -38,7 +38,7 @@ func TestABadSnapshotIsDiscarded(t *testing.T) {
 	f := setup(t)
 	const changed = "state = overlay(state PLACING 'X' FROM position('acme/app' IN state))"
 	for name, damage := range map[string]string{
-		"another version": "version = 'other', " + changed,
+		"another program": "program = 'other', " + changed,
 		"another history": "hash = 'other', " + changed,
 		"undecodable":     `state = '\xffff'`,
 		"empty":           "state = ''",
@@ -46,7 +46,7 @@ func TestABadSnapshotIsDiscarded(t *testing.T) {
 	} {
 		f.each(name, func(f fixture) {
 			id, want := f.snapshotted()
-			f.exec("UPDATE snapshots SET "+damage+" WHERE org_id = $1", id)
+			f.exec("UPDATE program_snapshots SET "+damage+" WHERE org_id = $1", id)
 			if got := f.state(f.open(), id); !proto.Equal(got.State, want.State) {
 				f.Errorf("the state is not the log's: its stream is %v", got.Streams["issues"])
 			}

@@ -27,16 +27,16 @@ func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
 // fixture is a database, with a connection as its owner for looking at it and damaging it.
 type fixture struct {
-	*testing.T
+	testing.TB
 	ctx   context.Context
 	store *store.Store
 	owner *pgx.Conn
 }
 
-func setup(t *testing.T) fixture {
+func setup(t testing.TB) fixture {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	t.Cleanup(cancel)
-	f, url := fixture{T: t, ctx: ctx}, storetest.URL(t)
+	f, url := fixture{TB: t, ctx: ctx}, storetest.URL(t)
 	var err error
 	f.store, err = store.Open(ctx, url)
 	f.ok(err)
@@ -49,7 +49,7 @@ func setup(t *testing.T) fixture {
 
 // each runs a subtest on the same database.
 func (f fixture) each(name string, test func(fixture)) {
-	f.Run(name, func(t *testing.T) { test(fixture{t, f.ctx, f.store, f.owner}) })
+	f.TB.(*testing.T).Run(name, func(t *testing.T) { test(fixture{t, f.ctx, f.store, f.owner}) })
 }
 
 func (f fixture) ok(err error) {

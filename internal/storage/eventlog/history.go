@@ -83,7 +83,7 @@ func (w *writer) rebuild(ctx context.Context, tx *store.Tx, r *replica) error {
 	if err != nil {
 		return err
 	}
-	if err := r.snapshot(ctx, tx); err != nil {
+	if err := r.snapshot(ctx, tx, w.program()); err != nil {
 		return err
 	}
 	return tx.SaveHead(ctx, head, r.state.Due(w.Now()))

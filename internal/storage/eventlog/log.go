@@ -7,6 +7,9 @@
 //
 // If a batch fails, the state is dropped and loaded again. Unless the database is simply away, its commands are then
 // tried one at a time, so that one bad command fails alone.
+//
+// A state is loaded from a snapshot only if this very program wrote it, so no change to a fold can leave an old one in use.
+// The price is that each org's log is replayed once after an upgrade.
 package eventlog
 
 import (
@@ -40,6 +43,9 @@ type Config struct {
 	Now func() time.Time
 	// SnapshotEvery is how many events may follow a snapshot. Zero means 5,000.
 	SnapshotEvery int64
+	// Program identifies the code that folds, and only snapshots that were saved under it are read. Empty means the running
+	// program, by the hash of its file.
+	Program string
 }
 
 // Commit is a batch that has been stored.
@@ -74,7 +80,16 @@ func New(cfg Config) *Log {
 		cfg.SnapshotEvery = 5000
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	return &Log{Config: cfg, ctx: ctx, stop: stop, writers: map[string]*writer{}, workSignals: map[string]chan struct{}{}}
+	l := &Log{Config: cfg, ctx: ctx, stop: stop, writers: map[string]*writer{}, workSignals: map[string]chan struct{}{}}
+	l.running.Go(func() { l.program() }) // The first request need not wait for the hash.
+	return l
+}
+
+func (l *Log) program() string {
+	if l.Program != "" {
+		return l.Program
+	}
+	return runningProgram()
 }
 
 // Close fails the waiting requests and waits for the writers.

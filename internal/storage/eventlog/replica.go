@@ -28,8 +28,8 @@ type replica struct {
 func (r *replica) head() store.Head { return store.Head{Sequence: r.state.Sequence, Hash: r.hash} }
 
 // load returns the state at head. A snapshot that does not decode, or does not lead to head, is passed over.
-func load(ctx context.Context, tx *store.Tx, orgID string, head store.Head) (*replica, error) {
-	snapshot, hash, err := tx.Snapshot(ctx, org.SnapshotVersion())
+func load(ctx context.Context, tx *store.Tx, orgID, program string, head store.Head) (*replica, error) {
+	snapshot, hash, err := tx.Snapshot(ctx, program)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return nil, err
 	}
@@ -73,13 +73,19 @@ func (r *replica) fold(events []*v1.Event, reached store.Head) (*org.Rows, error
 	return rows, nil
 }
 
-func (r *replica) snapshot(ctx context.Context, tx *store.Tx) error {
+// needsSnapshot reports whether every events have followed the last snapshot. A snapshot's cost grows with the open tasks,
+// so a long queue makes them rarer.
+func (r *replica) needsSnapshot(every int64) bool {
+	return r.state.Sequence-r.snapshotAt >= every+int64(len(r.state.Tasks))
+}
+
+func (r *replica) snapshot(ctx context.Context, tx *store.Tx, program string) error {
 	state, err := r.state.Snapshot()
 	if err != nil {
 		return err
 	}
 	r.snapshotAt = r.state.Sequence
-	return tx.SaveSnapshot(ctx, org.SnapshotVersion(), state, r.hash)
+	return tx.SaveSnapshot(ctx, program, state, r.hash)
 }
 
 // walk reads the events between two heads, a page at a time, checking each one's place and hash.

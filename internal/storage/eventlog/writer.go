@@ -181,11 +181,16 @@ func (w *writer) write(requests []*request, mayJoin bool) bool {
 // refresh brings the state and the chart's tables up to the org's head, for views. After an error the state has been dropped.
 func (w *writer) refresh() error {
 	err := telemetry.Guard(func() error {
+		loading := w.replica == nil
 		head, err := w.readToHead()
-		if err != nil || !isChartBehind(head) {
+		if err != nil {
 			return err
 		}
-		return w.commit(nil, false) // A batch with no commands stores only what is lacking.
+		// Without a snapshot, an org that is only read would be replayed each time that it had been idle.
+		if isChartBehind(head) || loading && w.replica.needsSnapshot(w.SnapshotEvery) {
+			return w.commit(nil, false) // A batch with no commands stores only what is lacking.
+		}
+		return nil
 	})
 	if err != nil {
 		w.forget()
@@ -228,7 +233,7 @@ func (w *writer) catchUp(ctx context.Context, tx *store.Tx, head store.Head) err
 		w.replica.state.Dormant = head.Dormant
 		return w.replica.follow(ctx, tx, head, w.notifyWatchers)
 	}
-	loaded, err := load(ctx, tx, w.orgID, head)
+	loaded, err := load(ctx, tx, w.orgID, w.program(), head)
 	if err != nil {
 		if fault.KindOf(err) == fault.Corrupt || errors.Is(err, org.ErrUnknownEvent) {
 			w.Logger.Error("cannot serve an org", "org", w.orgID, "error", err)

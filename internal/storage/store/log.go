@@ -118,13 +118,14 @@ func (t *Tx) Events(ctx context.Context, sequences []int64) ([]*v1.Event, error)
 	return decodeAll[v1.Event](t.queries.PickEvents(ctx, sequences, t.orgID))
 }
 
-// Snapshot returns the org's snapshot and the hash of its last event, or ErrNotFound if it has none of this version.
-func (t *Tx) Snapshot(ctx context.Context, version string) (state, hash []byte, err error) {
-	row, err := t.queries.GetSnapshot(ctx, t.orgID, version)
+// Snapshot returns the snapshot that a program has saved and the hash of its last event, or ErrNotFound if there is no whole one.
+func (t *Tx) Snapshot(ctx context.Context, program string) (state, hash []byte, err error) {
+	row, err := t.queries.GetSnapshot(ctx, t.orgID, program)
 	return row.State, row.Hash, translate(err)
 }
 
-// SaveSnapshot replaces the org's snapshot.
-func (t *Tx) SaveSnapshot(ctx context.Context, version string, state, hash []byte) error {
-	return translate(t.queries.SaveSnapshot(ctx, t.orgID, version, notNull(hash), state))
+// SaveSnapshot replaces a program's snapshot. Of other programs' it keeps only the latest, which in a rolling upgrade is
+// that of the other build.
+func (t *Tx) SaveSnapshot(ctx context.Context, program string, state, hash []byte) error {
+	return translate(t.queries.SaveSnapshot(ctx, t.orgID, program, notNull(hash), state))
 }

@@ -39,8 +39,13 @@ SELECT e.data FROM unnest(@sequences::bigint[]) AS k (wanted),
 LATERAL (SELECT data FROM events WHERE org_id = @org_id AND sequence = k.wanted LIMIT 1) AS e ORDER BY k.wanted;
 
 -- name: GetSnapshot :one
-SELECT hash, state FROM snapshots WHERE org_id = @org_id AND version = @version AND checksum = sha256(state);
+SELECT hash, state FROM program_snapshots WHERE org_id = @org_id AND program = @program AND checksum = sha256(state);
 
 -- name: SaveSnapshot :exec
-INSERT INTO snapshots (org_id, version, hash, state, checksum) VALUES (@org_id, @version, @hash, @state, sha256(@state))
-ON CONFLICT (org_id) DO UPDATE SET version = excluded.version, hash = excluded.hash, state = excluded.state, checksum = excluded.checksum;
+WITH deleted AS (
+    DELETE FROM program_snapshots AS s WHERE s.org_id = @org_id AND s.program IN (
+        SELECT o.program FROM program_snapshots AS o WHERE o.org_id = @org_id AND o.program <> @program ORDER BY o.save_time DESC OFFSET 1)
+)
+INSERT INTO program_snapshots (org_id, program, hash, state, checksum, save_time)
+VALUES (@org_id, @program, @hash, @state, sha256(@state), clock_timestamp())
+ON CONFLICT (org_id, program) DO UPDATE SET hash = excluded.hash, state = excluded.state, checksum = excluded.checksum, save_time = excluded.save_time;
