@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/support/duration"
 	"wheelhouse/internal/support/money"
 )
 
@@ -78,7 +79,7 @@ func showValue(field protoreflect.FieldDescriptor, value protoreflect.Value) str
 func showMessage(m protoreflect.Message) string {
 	switch known := m.Interface().(type) {
 	case *durationpb.Duration:
-		return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(known.AsDuration().String())
+		return duration.Format(known.AsDuration())
 	case *v1.Subscription:
 		if known.Filter == "" {
 			return known.Stream

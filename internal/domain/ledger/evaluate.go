@@ -9,6 +9,7 @@ import (
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/support/phrase"
 )
 
 const (
@@ -37,7 +38,7 @@ func (v *Evaluation) Add(r Record) {
 		}
 		v.advice = append(v.advice, &v1.Advice{
 			Kind: v1.Advice_advisor_share, Subject: g.Id, Suggestion: suggestion,
-			Evidence: fmt.Sprintf("Advice took %s of its %s tokens, which is over %s.", Percent(total.AdvisorShare), Count(total.Tokens), Percent(maxAdvisorShare)),
+			Evidence: fmt.Sprintf("Advice took %s of its %s tokens, which is over %s.", phrase.Percent(total.AdvisorShare), Count(total.Tokens), phrase.Percent(maxAdvisorShare)),
 		})
 	}
 	v.judgeScouts(g, entries)

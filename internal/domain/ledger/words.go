@@ -10,6 +10,7 @@ import (
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/support/phrase"
 )
 
 // Assumption goes with every estimate that is shown.
@@ -18,10 +19,8 @@ var Assumption = fmt.Sprintf("all tokens / %v (the assumed overhead of delegatin
 // Count writes a number in groups of three digits.
 func Count(n int64) string { return message.NewPrinter(language.English).Sprint(n) }
 
-// Percent writes a share from 0 to 1.
-func Percent(share float64) string {
-	return strings.Replace(fmt.Sprintf("%.1f%%", 100*share), ".0%", "%", 1)
-}
+// Percent is [phrase.Percent].
+func Percent(share float64) string { return phrase.Percent(share) }
 
 // Dollars is money.Format with its thousands in groups.
 func Dollars(nanos int64) string {
@@ -67,7 +66,7 @@ func Saving(e *v1.Economics) string {
 func Totals(e *v1.Economics) [][2]string {
 	totals := [][2]string{{"Tokens", Count(e.Tokens)}, {"Cost", TotalCost(e)}}
 	if e.Advisor != "" {
-		totals = append(totals, [2]string{"Advisor's share", Percent(e.AdvisorShare) + " of the tokens"})
+		totals = append(totals, [2]string{"Advisor's share", phrase.Percent(e.AdvisorShare) + " of the tokens"})
 	}
 	totals = append(totals, [2]string{"Economics", fmt.Sprintf("a %s run: %s", e.Kind, e.Reason)})
 	if e.SoloNanos != nil {

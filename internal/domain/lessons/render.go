@@ -7,6 +7,7 @@ import (
 
 	"wheelhouse/internal/domain/routing"
 	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/support/phrase"
 )
 
 // Sentinel is what SENTINEL.md holds.
@@ -24,7 +25,7 @@ var (
 	unescape = strings.NewReplacer(`\\`, `\`, `\<`, `<`, `\|`, `|`)
 )
 
-// Render writes SENTINEL.md. [Parse] reads back the same, with confidence to a tenth of a point.
+// Render writes SENTINEL.md. [Parse] reads back the same, with confidence rounded.
 func Render(s Sentinel) string {
 	var b strings.Builder
 	clean := func(text string) string { return escape.Replace(oneLine(text)) }
@@ -35,7 +36,7 @@ func Render(s Sentinel) string {
 		if stat.MeanCost.Known {
 			cost = "$" + money.Decimal(stat.MeanCost.Nanos)
 		}
-		fmt.Fprintf(&b, "| %s | %s | %d | %d | %.1f%% | %s |\n", clean(stat.Worker), clean(stat.Domain), stat.Attempts, stat.Passes, 100*stat.Confidence, cost)
+		fmt.Fprintf(&b, "| %s | %s | %d | %d | %s | %s |\n", clean(stat.Worker), clean(stat.Domain), stat.Attempts, stat.Passes, phrase.Percent(stat.Confidence), cost)
 	}
 	b.WriteString("\n## Lessons\n\n<!-- One bullet for each lesson. The details under it are optional. -->\n")
 	for _, l := range s.Lessons {

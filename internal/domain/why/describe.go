@@ -10,6 +10,7 @@ import (
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/org"
 	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/support/phrase"
 )
 
 // Describe puts an event into words. One that it has no words for is told by its topic and any reason that it gives.
@@ -89,7 +90,7 @@ func describeWork(step *v1.WhyResponse_Step, payload proto.Message) {
 	case *v1.SpendRefused:
 		step.Subject, step.Text = p.Activation, "a model call was refused"
 	case *v1.BudgetWarned:
-		step.Text = fmt.Sprintf("the budget of %s is %.0f%% spent", p.Status.Scope, 100*p.Status.Used)
+		step.Text = fmt.Sprintf("the budget of %s is %s spent", p.Status.Scope, phrase.Percent(p.Status.Used))
 	case *v1.LessonLearned:
 		step.Text, step.Reason = "pod "+p.Pod+" learned a lesson", p.Lesson.GetText()
 	}
@@ -167,7 +168,7 @@ func considered(route *v1.Route) (lines []string) {
 		if e.CostNanos != nil {
 			price = money.Format(*e.CostNanos)
 		}
-		lines = append(lines, fmt.Sprintf("%s: %.0f%% at %s", e.Worker, 100*e.Confidence, price))
+		lines = append(lines, fmt.Sprintf("%s: %s at %s", e.Worker, phrase.Percent(e.Confidence), price))
 	}
 	for _, x := range route.GetCase().GetExclusions() {
 		lines = append(lines, x.Worker+": "+x.Reason)

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/support/phrase"
 )
 
 // The plot's edges, in pixels.
@@ -114,7 +115,8 @@ func (p *plot) y(rate float64) float64 {
 func (p *plot) axes() {
 	for percent := math.Round(100 * p.lowRate); percent <= math.Round(100*p.highRate); percent += 10 {
 		y := p.y(percent / 100)
-		p.printf(`<path d="M%g %.1fH%g" stroke="#e4e7eb"/><text x="%g" y="%.1f" text-anchor="end">%g%%</text>`, left, y, right, left-8, y+4, percent)
+		p.printf(`<path d="M%g %.1fH%g" stroke="#e4e7eb"/><text x="%g" y="%.1f" text-anchor="end">%s</text>`,
+			left, y, right, left-8, y+4, phrase.Percent(percent/100))
 	}
 	steps := []float64{1, 2, 5}
 	if p.highCost/p.lowCost > 1000 {
@@ -136,7 +138,7 @@ func (p *plot) dot(m mark, radius float64) {
 	x, y := p.x(m.usd), p.y(m.rate)
 	p.taken = append(p.taken, [4]float64{x - radius, y - radius, x + radius, y + radius})
 	p.printf(`<circle cx="%.1f" cy="%.1f" r="%g" fill="%s"><title>%s</title></circle>`, x, y, radius, m.colour,
-		xmlText(strings.TrimSpace(fmt.Sprintf("%s %.1f%%, $%.3g", m.label, 100*m.rate, m.usd))))
+		xmlText(strings.TrimSpace(fmt.Sprintf("%s %s, $%.3g", m.label, phrase.Percent(m.rate), m.usd))))
 }
 
 // label names a mark on the first side that is free. If none is, only its tooltip does.
