@@ -99,7 +99,9 @@ func normalAccepts(rule *v1.Accepts) *v1.Accepts {
 	for i, domain := range rule.Domains {
 		rule.Domains[i] = strings.ToLower(strings.TrimSpace(domain))
 	}
-	rule.Domains, rule.Labels, rule.When = sortedSet(rule.Domains), sortedSet(rule.Labels), strings.TrimSpace(rule.When)
+	rule.Domains = sortedSet(rule.Domains)
+	rule.Labels = sortedSet(rule.Labels)
+	rule.When = strings.TrimSpace(rule.When)
 	if proto.Size(rule) == 0 {
 		return nil
 	}

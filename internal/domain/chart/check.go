@@ -79,7 +79,8 @@ func newProblem(at path, format string, args ...any) *v1.Problem {
 }
 
 func (k *checker) fail(at path, format string, args ...any) {
-	if k.count++; k.count <= maxProblems {
+	k.count++
+	if k.count <= maxProblems {
 		k.problems = append(k.problems, newProblem(at, format, args...))
 	}
 }
@@ -171,7 +172,8 @@ func (k *checker) settings() {
 	values := k.chart.GetSettings()
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		at := path{"settings", name}
-		switch spec, err := settings.Lookup(name); {
+		spec, err := settings.Lookup(name)
+		switch {
 		case err != nil:
 			k.report(at, err)
 		case spec.Secret():

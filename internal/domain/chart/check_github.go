@@ -14,7 +14,8 @@ import (
 )
 
 func (k *checker) taskRule(at path, rule *v1.TaskRule, github *v1.GitHub) {
-	switch events := github.GetEvents(); {
+	events := github.GetEvents()
+	switch {
 	case github == nil:
 		k.fail(at, "a task rule turns GitHub issues into tasks, and this stream is not on GitHub; add github: {repo: OWNER/NAME}")
 	case len(events) > 0 && !slices.Contains(events, "*") && !slices.Contains(events, "issues"):
@@ -44,7 +45,8 @@ func (k *checker) taskRule(at path, rule *v1.TaskRule, github *v1.GitHub) {
 var associations = strings.Fields("* owner member collaborator contributor first_time_contributor first_timer none")
 
 func (k *checker) triggers(at path, rule *v1.TaskRule, github *v1.GitHub) {
-	switch events := github.GetEvents(); {
+	events := github.GetEvents()
+	switch {
 	case rule.Mention == "":
 	case len(strings.Fields(rule.Mention)) != 1 || strings.Trim(rule.Mention, " .,:;!?") != rule.Mention:
 		k.fail(at.to("mention"), "the mention must be one word, such as /wheelhouse")
@@ -131,7 +133,8 @@ func (k *checker) github(at path, github *v1.GitHub) {
 		}
 		here := at.to("events", event)
 		// GitHub adds events, so a well-formed name that resembles no known one may be right.
-		switch name, _, hasAction := strings.Cut(event, "."); {
+		name, _, hasAction := strings.Cut(event, ".")
+		switch {
 		case hasAction && slices.Contains(githubEvents, name):
 			k.fail(here, "an event is named without its action; write %s, and pick actions with a subscription's filter", name)
 		case !githubEvent.MatchString(event) || fault.Suggest(event, githubEvents) != "":

@@ -32,7 +32,8 @@ func (k *checker) model(at path, model *v1.Model) {
 
 func (k *checker) lane(at path, model *v1.Model) {
 	hosted := model.Url == "" && model.Provider != v1.Model_ollama
-	switch lane := LaneOf(model); {
+	lane := LaneOf(model)
+	switch {
 	case lane == v1.Model_metered && model.PerMillion == nil:
 		k.fail(at.to("per_million"), "a metered model needs prices, or no budget could hold; add per_million: {input_usd: 3, output_usd: 15} "+
 			"with the provider's figures, or set lane to local or subscription")
@@ -62,7 +63,8 @@ func (k *checker) prices(at path, prices *v1.Prices) {
 
 // endpoint never quotes the URL, which may hold a key.
 func (k *checker) endpoint(at path, address string) {
-	switch u, err := url.Parse(address); {
+	u, err := url.Parse(address)
+	switch {
 	case address == "":
 	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
 		k.fail(at, "this is not an HTTP URL; give one such as https://api.example.com/v1 or http://127.0.0.1:8080")

@@ -68,7 +68,8 @@ func (k *checker) environment(at path, pod *v1.Pod) {
 		}
 	}
 	for i, folder := range pod.ToolPaths {
-		switch here := at.to("tool_paths", strconv.Itoa(i)); {
+		here := at.to("tool_paths", strconv.Itoa(i))
+		switch {
 		case !strings.HasPrefix(folder, "/"):
 			k.fail(here, "%.80q is not an absolute path on the worker host; give it from the root", folder)
 		case strings.Contains(folder, ":"):

@@ -47,7 +47,8 @@ var effortWord = regexp.MustCompile(`^[a-z0-9_-]{0,32}$`)
 func (k *checker) agent(at path, runtime string, worker *v1.Worker) {
 	agent := cmp.Or(AgentOf(worker), &v1.Agent{})
 	refer(k, at.to("model"), "model", agent.Model, k.models)
-	switch model := k.models[agent.Model]; {
+	model := k.models[agent.Model]
+	switch {
 	case model == nil:
 	case runtime == "model" && model.Lane == v1.Model_subscription:
 		k.fail(at.to("model"), "model %s is a subscription, which only its maker's program can use; run the worker as claude_code or codex", model.Name)
@@ -69,7 +70,8 @@ func (k *checker) agent(at path, runtime string, worker *v1.Worker) {
 }
 
 func (k *checker) server(at path, server *v1.McpServer) {
-	switch run := strings.TrimSpace(server.Run); {
+	run := strings.TrimSpace(server.Run)
+	switch {
 	case (run == "") == (server.Url == ""):
 		k.fail(at, "an MCP server needs either run, a command that serves on stdio, or url, an HTTP endpoint; give exactly one")
 	case run != "" && server.Secret != "":

@@ -16,7 +16,8 @@ import (
 // worker did not have, or a way around a budget.
 func Permit(before, after *v1.Chart, worker string) error {
 	e := &edit{before: before, after: after, was: newIndex(before), is: newIndex(after)}
-	if e.by = e.was.workers[worker]; e.by == nil {
+	e.by = e.was.workers[worker]
+	if e.by == nil {
 		return fault.New(fault.Denied, "worker %q is no longer in the org, and cannot change it", worker)
 	}
 	e.pod = e.was.podOf(e.by)
@@ -54,7 +55,8 @@ func (e *edit) adminOnly() error {
 		}
 	}
 	for _, name := range keysOfBoth(e.was.streams, e.is.streams) {
-		switch was, is := e.was.streams[name], e.is.streams[name]; {
+		was, is := e.was.streams[name], e.is.streams[name]
+		switch {
 		case equal(was, is):
 		case was != nil:
 			return e.deny("change or delete stream %s", name)

@@ -17,7 +17,8 @@ func declaredCost(worker *v1.Worker) int64 {
 func (e *edit) spending(was, is *v1.Worker) error {
 	// An agent pays for each call, and without code or secrets of its own it has no other way to spend.
 	priced := AgentOf(is) != nil && !bringsCode(is) && len(is.Secrets) == 0
-	switch limits := e.was.limitsOn(e.by); {
+	limits := e.was.limitsOn(e.by)
+	switch {
 	case !within(is.Budget, was.GetBudget()):
 		return e.deny("raise or remove the budget of %s", is.Name)
 	case !within(is.Budget, e.by.Budget):

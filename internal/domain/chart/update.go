@@ -41,7 +41,8 @@ func copySet(to, from protoreflect.Message) {
 func copyPath(to, from protoreflect.Message, path string) error {
 	name, rest, nested := strings.Cut(path, ".")
 	fields := to.Descriptor().Fields()
-	switch field := fields.ByName(protoreflect.Name(name)); {
+	field := fields.ByName(protoreflect.Name(name))
+	switch {
 	case field == nil:
 		return fault.Missing("field", name, fieldNames(fields))
 	case nested && !isSection(field):

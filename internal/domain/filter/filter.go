@@ -127,7 +127,8 @@ func (s *subject) match(expr string, m proto.Message) (bool, error) {
 	}
 	program, limit := filter.program, max(baseCost, costPerByte*proto.Size(m))
 	if limit > baseCost {
-		if program, err = filter.limitedTo(limit); err != nil {
+		program, err = filter.limitedTo(limit)
+		if err != nil {
 			return false, err
 		}
 	}
@@ -174,7 +175,8 @@ func (s *subject) compile(expr string) (compiled, error) {
 		}
 	}
 	filter := compiled{env: c.env, ast: ast}
-	if filter.program, err = filter.limitedTo(baseCost); err == nil {
+	filter.program, err = filter.limitedTo(baseCost)
+	if err == nil {
 		c.programs.Add(expr, filter)
 	}
 	return filter, err

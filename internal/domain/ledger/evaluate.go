@@ -50,7 +50,8 @@ func (v *Evaluation) judgeScouts(g *v1.Goal, entries []entry) {
 	var runs, cost int64
 	for _, e := range entries {
 		if rate := at(top.prices, e.usage); e.Kind == v1.Part_scout && rate > 0 && at(e.prices, e.usage) >= rate {
-			runs, cost = runs+1, cost+e.CostNanos
+			runs++
+			cost += e.CostNanos
 		}
 	}
 	if runs > 0 {
@@ -82,7 +83,9 @@ func (v *Evaluation) countBuilders(r Record, entries []entry) {
 			m = &v1.ModelEvaluation{Name: e.name()}
 			v.models[m.Name] = m
 		}
-		m.CostNanos, m.Unpriced, m.Notional = m.CostNanos+e.CostNanos, m.Unpriced || e.Unpriced, m.Notional || e.Notional
+		m.CostNanos += e.CostNanos
+		m.Unpriced = m.Unpriced || e.Unpriced
+		m.Notional = m.Notional || e.Notional
 		task := tasks[e.Task]
 		index := slices.IndexFunc(task.GetAttempts(), func(a *v1.Attempt) bool { return a.Activation == e.Activation })
 		if index < 0 {
@@ -140,7 +143,8 @@ func seatAdvice(models []*v1.ModelEvaluation) (advice []*v1.Advice) {
 		})
 		a := &v1.Advice{Kind: v1.Advice_dear_builder, Subject: m.Name, Evidence: record(m) + "."}
 		if weak {
-			a.Kind, a.Suggestion = v1.Advice_weak_builder, "Seat a stronger builder, and keep "+m.Name+" for the mechanical seat."
+			a.Kind = v1.Advice_weak_builder
+			a.Suggestion = "Seat a stronger builder, and keep " + m.Name + " for the mechanical seat."
 		}
 		if rival >= 0 {
 			a.Evidence = record(m) + "; " + record(known[rival]) + "."

@@ -95,7 +95,9 @@ func economics(g *v1.Goal, entries []entry) *v1.Economics {
 	var advice, built, building int64
 	var allAtTop, builtAtTop float64
 	for _, e := range entries {
-		total.Tokens, total.CostNanos, total.Unpriced = total.Tokens+e.Tokens, total.CostNanos+e.CostNanos, total.Unpriced || e.Unpriced
+		total.Tokens += e.Tokens
+		total.CostNanos += e.CostNanos
+		total.Unpriced = total.Unpriced || e.Unpriced
 		allAtTop += at(top.prices, e.usage)
 		if e.Notional {
 			total.NotionalNanos += e.CostNanos
@@ -103,11 +105,14 @@ func economics(g *v1.Goal, entries []entry) *v1.Economics {
 		if e.advises() {
 			advice += e.Tokens
 		} else if e.builds() {
-			built, building, builtAtTop = built+e.Tokens, building+e.CostNanos, builtAtTop+at(top.prices, e.usage)
+			built += e.Tokens
+			building += e.CostNanos
+			builtAtTop += at(top.prices, e.usage)
 		}
 	}
 	if advised {
-		total.Advisor, total.AdvisorShare = top.name(), float64(advice)/float64(total.Tokens)
+		total.Advisor = top.name()
+		total.AdvisorShare = float64(advice) / float64(total.Tokens)
 	}
 	switch {
 	case !advised:
@@ -119,7 +124,8 @@ func economics(g *v1.Goal, entries []entry) *v1.Economics {
 	case builtAtTop == 0 || builtAtTop < savingsRatio*float64(building):
 		total.Reason = "its builders were not twice as cheap as " + total.Advisor
 	default:
-		total.Kind, total.Reason = v1.Economics_savings, "its builders cost nothing"
+		total.Kind = v1.Economics_savings
+		total.Reason = "its builders cost nothing"
 		if building > 0 {
 			total.Reason = fmt.Sprintf("its builders were %.1f times as cheap as %s", builtAtTop/float64(building), total.Advisor)
 		}

@@ -72,7 +72,8 @@ func (p *page) block(text string) {
 }
 
 func (p *page) table(title string, header []string, rows [][]string) {
-	if p.heading(title); len(rows) == 0 {
+	p.heading(title)
+	if len(rows) == 0 {
 		p.WriteString("None.\n")
 		return
 	}

@@ -18,7 +18,8 @@ type Book []Lesson
 // time is an import, and importing it twice changes nothing.
 func (b *Book) Add(lesson Lesson, now time.Time) (stored Lesson, merged bool, err error) {
 	imported := !lesson.Confirmed.IsZero()
-	if lesson, err = lesson.tidy(now); err != nil {
+	lesson, err = lesson.tidy(now)
+	if err != nil {
 		return Lesson{}, false, err
 	}
 	book := b.Live(now)
@@ -49,7 +50,8 @@ func (b *Book) Add(lesson Lesson, now time.Time) (stored Lesson, merged bool, er
 }
 
 func merge(old, added Lesson, imported bool) Lesson {
-	old.Text, old.Evidence = added.Text, withEvidence(old.Evidence, added.Evidence)
+	old.Text = added.Text
+	old.Evidence = withEvidence(old.Evidence, added.Evidence)
 	if imported {
 		old.Count = max(old.Count, added.Count)
 	} else {

@@ -66,9 +66,11 @@ func (l Lesson) lifetime() time.Duration {
 
 // tidy checks a new lesson and fills in what it leaves out.
 func (l Lesson) tidy(now time.Time) (Lesson, error) {
-	l.Text, l.Domain = oneLine(l.Text), strings.ToLower(shorten(l.Domain, maxDomainLength))
+	l.Text = oneLine(l.Text)
+	l.Domain = strings.ToLower(shorten(l.Domain, maxDomainLength))
 	l.Source = cmp.Or(l.Source, FromPerson)
-	switch length := utf8.RuneCountInString(l.Text); {
+	length := utf8.RuneCountInString(l.Text)
+	switch {
 	case length == 0:
 		return l, fault.New(fault.Invalid, "the lesson is empty; write a sentence of advice")
 	case length > MaxTextLength:
@@ -76,13 +78,15 @@ func (l Lesson) tidy(now time.Time) (Lesson, error) {
 	case !slices.Contains(sources, l.Source):
 		return l, fault.New(fault.Invalid, "a lesson's source is fix, review, worker or person, not %q", l.Source)
 	}
-	if l.ID = shorten(l.ID, maxDomainLength); l.ID == "" {
+	l.ID = shorten(l.ID, maxDomainLength)
+	if l.ID == "" {
 		l.ID = shortHash(l.Domain + "\n" + l.Text)
 	}
 	if l.Confirmed.IsZero() || l.Confirmed.After(now) {
 		l.Confirmed = now
 	}
-	l.Count, l.Confirmed = max(l.Count, 1), l.Confirmed.UTC().Truncate(time.Second)
+	l.Count = max(l.Count, 1)
+	l.Confirmed = l.Confirmed.UTC().Truncate(time.Second)
 	l.Evidence = withEvidence(nil, l.Evidence)
 	return l, nil
 }
@@ -95,7 +99,8 @@ func shortHash(text string) string {
 func withEvidence(old, more []string) []string {
 	all := slices.Clone(old)
 	for _, e := range more {
-		if e = shorten(e, maxEvidenceLength); e != "" && !slices.Contains(all, e) {
+		e = shorten(e, maxEvidenceLength)
+		if e != "" && !slices.Contains(all, e) {
 			all = append(all, e)
 		}
 	}

@@ -93,9 +93,12 @@ func (p *parser) line(raw string) error {
 }
 
 func (p *parser) heading(level int, title string) {
-	p.open, p.wrapping, p.columns = false, nil, nil
+	p.open = false
+	p.wrapping = nil
+	p.columns = nil
 	name, pod, _ := strings.Cut(title, ":")
-	switch name = strings.ToLower(strings.TrimSpace(name)); {
+	name = strings.ToLower(strings.TrimSpace(name))
+	switch {
 	case name == "sentinel":
 		p.Pod = unescape.Replace(strings.TrimSpace(pod))
 	case strings.HasPrefix(name, "lesson"):
@@ -107,7 +110,10 @@ func (p *parser) heading(level int, title string) {
 
 func (p *parser) start(text string, indent int) {
 	p.Lessons = append(p.Lessons, Lesson{Text: oneLine(unescape.Replace(text))})
-	p.open, p.indent, p.columns, p.wrapping = true, indent, nil, &p.Lessons[len(p.Lessons)-1].Text
+	p.open = true
+	p.indent = indent
+	p.columns = nil
+	p.wrapping = &p.Lessons[len(p.Lessons)-1].Text
 }
 
 // detail reads a bullet under a lesson. One that has no known key is evidence.
@@ -115,22 +121,27 @@ func (p *parser) detail(text string) (err error) {
 	l := &p.Lessons[len(p.Lessons)-1]
 	text, p.wrapping = oneLine(unescape.Replace(text)), nil
 	key, value, _ := strings.Cut(text, ":")
-	switch value = strings.TrimSpace(value); strings.ToLower(strings.TrimSpace(key)) {
+	value = strings.TrimSpace(value)
+	switch strings.ToLower(strings.TrimSpace(key)) {
 	case "id":
 		l.ID = value
 	case "domain":
 		l.Domain = value
 	case "source":
-		if l.Source = Source(strings.ToLower(value)); !slices.Contains(sources, l.Source) {
+		l.Source = Source(strings.ToLower(value))
+		if !slices.Contains(sources, l.Source) {
 			return fmt.Errorf("source is %q; write fix, review, worker or person", value)
 		}
 	case "count":
-		if l.Count, err = strconv.Atoi(value); err != nil || l.Count < 0 {
+		l.Count, err = strconv.Atoi(value)
+		if err != nil || l.Count < 0 {
 			return fmt.Errorf("count is %q; write a whole number", value)
 		}
 	case "confirmed":
-		if l.Confirmed, err = time.Parse(time.RFC3339, value); err != nil {
-			if l.Confirmed, err = time.Parse(time.DateOnly, value); err != nil {
+		l.Confirmed, err = time.Parse(time.RFC3339, value)
+		if err != nil {
+			l.Confirmed, err = time.Parse(time.DateOnly, value)
+			if err != nil {
 				return fmt.Errorf("confirmed is %q; write a date such as 2026-01-31", value)
 			}
 		}
@@ -180,10 +191,12 @@ func parseStat(row map[string]string) (stat routing.Stat, err error) {
 	if stat.Worker == "" {
 		return stat, errors.New("the row names no worker")
 	}
-	if stat.Attempts, err = strconv.ParseInt(row["attempts"], 10, 64); err != nil || stat.Attempts < 0 {
+	stat.Attempts, err = strconv.ParseInt(row["attempts"], 10, 64)
+	if err != nil || stat.Attempts < 0 {
 		return stat, fmt.Errorf("attempts is %q; write a whole number, with digits only", row["attempts"])
 	}
-	if stat.Passes, err = strconv.ParseInt(row["passes"], 10, 64); err != nil || stat.Passes < 0 || stat.Passes > stat.Attempts {
+	stat.Passes, err = strconv.ParseInt(row["passes"], 10, 64)
+	if err != nil || stat.Passes < 0 || stat.Passes > stat.Attempts {
 		return stat, fmt.Errorf("passes is %q; write a whole number from 0 to the %d attempts", row["passes"], stat.Attempts)
 	}
 	// Confidence is derived from the counts, so one that cannot be read loses nothing.

@@ -17,7 +17,8 @@ func split(text string) []string {
 		inWord := unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 		boundary := unicode.IsUpper(r) && unicode.IsLower(previous) || ideograph(r) || ideograph(previous)
 		if start >= 0 && (!inWord || boundary) {
-			words, start = append(words, strings.ToLower(text[start:i])), -1
+			words = append(words, strings.ToLower(text[start:i]))
+			start = -1
 		}
 		if inWord && start < 0 {
 			start = i

@@ -42,7 +42,8 @@ func parse(text string) (p pattern) {
 			p.segments = append(p.segments, segment)
 		}
 	}
-	switch last := len(p.segments) - 1; {
+	last := len(p.segments) - 1
+	switch {
 	case text == "":
 		p.segments = nil
 	case last < 0:
@@ -94,7 +95,8 @@ func Check(text string) error {
 		return fault.New(fault.Invalid, "the pattern %.40q is longer than %d bytes", text, maxBytes)
 	}
 	var problem string
-	switch p := parse(text); {
+	p := parse(text)
+	switch {
 	case strings.ContainsFunc(text, unicode.IsControl):
 		problem = "has a control character; give one pattern for each entry"
 	case len(p.segments) == 0:

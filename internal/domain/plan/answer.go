@@ -76,7 +76,8 @@ func repeatedKey(object json.RawMessage) string {
 	for _, err := decoder.Token(); err == nil && decoder.More(); err = decoder.Decode(new(json.RawMessage)) {
 		token, _ := decoder.Token()
 		key, _ := token.(string)
-		if key = strings.ToLower(key); seen[key] {
+		key = strings.ToLower(key)
+		if seen[key] {
 			return key
 		}
 		seen[key] = true
@@ -104,7 +105,8 @@ func unmarshal(raw json.RawMessage, v any) error {
 // trimmed drops blank entries, which small models send for "none".
 func trimmed(texts []string) (kept []string) {
 	for _, text := range texts {
-		if text = strings.TrimSpace(text); text != "" && !slices.Contains(kept, text) {
+		text = strings.TrimSpace(text)
+		if text != "" && !slices.Contains(kept, text) {
 			kept = append(kept, text)
 		}
 	}

@@ -55,7 +55,8 @@ func seats(s *v1.Seats) string {
 
 // detail writes a labelled value, unless it is blank. Further lines are indented, so that they cannot pass for labels.
 func detail(b *strings.Builder, indent, label, value string) {
-	if value = strings.TrimSpace(value); value != "" {
+	value = strings.TrimSpace(value)
+	if value != "" {
 		fmt.Fprintf(b, "%s%s: %s\n", indent, label, strings.ReplaceAll(value, "\n", "\n"+indent+"      "))
 	}
 }

@@ -18,7 +18,8 @@ func (p *page) say(text string) { p.WriteString(text + "\n\n") }
 
 // quote adds outside text under a heading, unless it is blank. Its tags are named after its hash, so it cannot close them.
 func (p *page) quote(heading, text string) {
-	if text = strings.TrimSpace(text); text != "" {
+	text = strings.TrimSpace(text)
+	if text != "" {
 		sum := sha256.Sum256([]byte(text))
 		fmt.Fprintf(p, "## %s\n<data-%x>\n%s\n</data-%[2]x>\n\n", heading, sum[:6], text)
 	}

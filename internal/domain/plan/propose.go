@@ -163,7 +163,8 @@ func newItem(task map[string]json.RawMessage) (*v1.PlanItem, error) {
 		}
 	}
 	item.Files, item.After = trimmed(item.Files), trimmed(item.After)
-	item.Check, item.Run = strings.TrimSpace(item.Check), strings.TrimSpace(item.Run)
+	item.Check = strings.TrimSpace(item.Check)
+	item.Run = strings.TrimSpace(item.Run)
 	if item.Check == "" {
 		return item, nil
 	}

@@ -69,7 +69,8 @@ func ChooseRoute(text string) (route v1.Goal_Route, reason string) {
 	said := fileName().ReplaceAllString(text, "_") // The name add.sh asks for nothing to be added.
 	changes := max(len(listed().FindAllString(text, -1)), len(verb().FindAllString(said, -1)))
 	size := length(text)
-	switch anchored := len(files) > 0 || concrete().MatchString(text); {
+	anchored := len(files) > 0 || concrete().MatchString(text)
+	switch {
 	case !anchored && (size < 4 || size < 25 && vague().MatchString(text)):
 		return v1.Goal_full, "the request is vague: it names no file, behaviour or measure"
 	case changes >= 3:

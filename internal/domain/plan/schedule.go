@@ -38,7 +38,8 @@ func pick(pending []*v1.PlanItem, done map[string]bool, started []*v1.PlanItem, 
 		if done[item.Id] || slices.ContainsFunc(item.After, waits) || slices.ContainsFunc(started, clashes) || slices.ContainsFunc(ready, clashes) {
 			continue
 		}
-		if ready = append(ready, item); len(ready) >= teams || len(item.Files) == 0 {
+		ready = append(ready, item)
+		if len(ready) >= teams || len(item.Files) == 0 {
 			break
 		}
 	}

@@ -79,10 +79,14 @@ func Estimate(ctx context.Context, model *routing.Model, tasks []Task, s Scenari
 		}
 		tried := float64(len(tasks)) - would.waiting
 		solved = append(solved, min(max(would.solved+(realSolved-was.solved)*tried/float64(len(tasks)), 0), tried))
-		waiting, cost, result.Unpriced = append(waiting, would.waiting), append(cost, would.cost), result.Unpriced || would.unpriced
+		waiting = append(waiting, would.waiting)
+		cost = append(cost, would.cost)
+		result.Unpriced = result.Unpriced || would.unpriced
 	}
 	most := float64(len(tasks))
-	result.Solved, result.Waiting, result.Cost = rangeOf(solved, most), rangeOf(waiting, most), rangeOf(cost, math.Inf(1))
+	result.Solved = rangeOf(solved, most)
+	result.Waiting = rangeOf(waiting, most)
+	result.Cost = rangeOf(cost, math.Inf(1))
 	if s.Budget != nil {
 		result.Cost.High = min(result.Cost.High, slices.Max(cost)) // A budget bounds it, which no normal curve knows.
 	}

@@ -33,11 +33,14 @@ func recordsOf(model *routing.Model, tasks []Task) map[string]record {
 			if e.Worker == "" {
 				continue
 			}
-			if r.surprise, r.variance = r.surprise-e.Confidence, r.variance+e.Confidence*(1-e.Confidence); task.Solved && i == len(task.Attempts)-1 {
+			r.surprise -= e.Confidence
+			r.variance += e.Confidence * (1 - e.Confidence)
+			if task.Solved && i == len(task.Attempts)-1 {
 				r.surprise++
 			}
 			if a.Cost.Known && e.Cost.Known {
-				r.paid, r.expected = r.paid+float64(a.Cost.Nanos), r.expected+float64(e.Cost.Nanos)
+				r.paid += float64(a.Cost.Nanos)
+				r.expected += float64(e.Cost.Nanos)
 			}
 			records[a.Worker] = r
 		}
@@ -72,7 +75,8 @@ func (w world) attempt(e routing.Estimate, fixedPrice bool, occasion int) (passe
 	truth, r := w.luck(e.Worker, -1), w.records[e.Worker]
 	shift := r.surprise/(r.variance+2) + truth.NormFloat64()*math.Sqrt(0.09+4/(4+r.seen))
 	odds := e.Confidence / max(1-e.Confidence, 1e-9) * math.Exp(shift)
-	if cost = float64(e.Cost.Nanos); !fixedPrice && cost > 0 {
+	cost = float64(e.Cost.Nanos)
+	if !fixedPrice && cost > 0 {
 		variance := 0.02 + 0.5/(3+r.seen)
 		cost *= (r.paid + 3*cost) / (r.expected + 3*cost) * math.Exp(truth.NormFloat64()*math.Sqrt(variance)-variance/2)
 	}
@@ -110,14 +114,17 @@ func (w world) play(tasks []Task, s Scenario) (t totals) {
 				t.waiting = float64(len(tasks) - i)
 				return t
 			}
-			t.cost, t.unpriced = t.cost+cost, t.unpriced || !e.Cost.Known
+			t.cost += cost
+			t.unpriced = t.unpriced || !e.Cost.Known
 			c.Failed = append(c.Failed, routing.Failure{Worker: d.Worker, Cost: e.Cost})
 		}
-		if router.Observe(routing.Finish{Solved: passed, Target: c.Target}); passed {
+		router.Observe(routing.Finish{Solved: passed, Target: c.Target})
+		if passed {
 			t.solved++
 		}
 	}
-	if t.allowed = math.Inf(1); s.Budget != nil {
+	t.allowed = math.Inf(1)
+	if s.Budget != nil {
 		t.allowed = float64(s.Budget.GetLimitNanos()) * float64(max(money.periods, 1))
 	}
 	return t
@@ -150,7 +157,8 @@ func (p *purse) spend(nanos float64, wanted time.Time) bool {
 func (p *purse) begin(at time.Time) {
 	p.periods++
 	year, month, day := at.UTC().Date()
-	if p.spent, p.renewal = 0, time.Date(year, month, day+1, 0, 0, 0, 0, time.UTC); p.Budget.Per == v1.Budget_month {
+	p.spent, p.renewal = 0, time.Date(year, month, day+1, 0, 0, 0, 0, time.UTC)
+	if p.Budget.Per == v1.Budget_month {
 		p.renewal = time.Date(year, month+1, 1, 0, 0, 0, 0, time.UTC)
 	}
 }

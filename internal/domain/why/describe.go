@@ -31,7 +31,8 @@ func Describe(e *v1.Event) *v1.WhyResponse_Step {
 	}
 	if p, ok := payload.(interface{ GetRisk() *v1.Risk }); ok {
 		risk := p.GetRisk()
-		step.Subject, step.Reason = risk.GetId(), cmp.Or(risk.GetNote(), risk.GetDetail())
+		step.Subject = risk.GetId()
+		step.Reason = cmp.Or(risk.GetNote(), risk.GetDetail())
 		step.Text = fmt.Sprintf("%s: %s (%s)", step.Text, risk.GetTitle(), risk.GetStatus())
 		if !strings.HasPrefix(e.Actor, "service:") {
 			step.Text += ", by " + e.Actor
@@ -46,7 +47,8 @@ func Describe(e *v1.Event) *v1.WhyResponse_Step {
 func describeWork(step *v1.WhyResponse_Step, payload proto.Message) {
 	switch p := payload.(type) {
 	case *v1.TaskSubmitted:
-		step.Subject, step.Text = p.Task.Id, fmt.Sprintf("%s submitted a task: %s", cmp.Or(p.Task.SubmittedBy, step.Actor), p.Task.Title)
+		step.Subject = p.Task.Id
+		step.Text = fmt.Sprintf("%s submitted a task: %s", cmp.Or(p.Task.SubmittedBy, step.Actor), p.Task.Title)
 		if part := p.Task.Part; part != nil {
 			step.Text = fmt.Sprintf("the goal submitted a task to %s: %s", part.Kind, p.Task.Title)
 		}
@@ -54,7 +56,9 @@ func describeWork(step *v1.WhyResponse_Step, payload proto.Message) {
 			step.Reason = "its check is `" + Excerpt(p.Task.Check) + "`"
 		}
 	case *v1.TaskRouted:
-		step.Text, step.Reason, step.Considered = "routed to "+p.Route.Worker, p.Route.Reason, considered(p.Route)
+		step.Text = "routed to " + p.Route.Worker
+		step.Reason = p.Route.Reason
+		step.Considered = considered(p.Route)
 	case *v1.TaskBlocked:
 		step.Considered = considered(p.Route)
 	case *v1.TaskHandedOver:
@@ -69,7 +73,8 @@ func describeWork(step *v1.WhyResponse_Step, payload proto.Message) {
 		step.Subject, step.Reason = p.Task.Id, p.Task.Verdict.GetNote()
 		step.Text = fmt.Sprintf("%s judged the task %s", p.Task.Verdict.GetBy(), p.Task.Status)
 	case *v1.TaskEnded:
-		if step.Text = "task " + p.Status.String(); p.Result.GetBranch() != "" {
+		step.Text = "task " + p.Status.String()
+		if p.Result.GetBranch() != "" {
 			step.Text += ", on branch " + p.Result.Branch
 		}
 	case *v1.ActivationStarted:
@@ -78,13 +83,17 @@ func describeWork(step *v1.WhyResponse_Step, payload proto.Message) {
 			v1.Activation_hire: "on being hired", v1.Activation_attempt: "an attempt", v1.Activation_handover: "to check the work", v1.Activation_probe: "a probe",
 			v1.Activation_messages: "on a message",
 		}
-		if step.Subject, step.Text = a.Id, doer(a)+" started "+purposes[a.Cause]; len(a.Triggers) > 1 {
+		step.Subject, step.Text = a.Id, doer(a)+" started "+purposes[a.Cause]
+		if len(a.Triggers) > 1 {
 			step.Text = fmt.Sprintf("%s started on %d messages", doer(a), len(a.Triggers))
 		}
 	case *v1.ActivationEnded:
-		step.Text, step.Reason = words(p.Result.GetOutcome().String()), p.Result.GetDetail()
+		step.Text = words(p.Result.GetOutcome().String())
+		step.Reason = p.Result.GetDetail()
 	case *v1.SpendSettled:
-		if step.Subject, step.Text = p.Activation, "charged "+money.Format(p.ChargedNanos); p.ChargedNanos == 0 {
+		step.Subject = p.Activation
+		step.Text = "charged " + money.Format(p.ChargedNanos)
+		if p.ChargedNanos == 0 {
 			step.Text = "settled, with no dollars recorded"
 		}
 	case *v1.SpendRefused:
@@ -92,14 +101,16 @@ func describeWork(step *v1.WhyResponse_Step, payload proto.Message) {
 	case *v1.BudgetWarned:
 		step.Text = fmt.Sprintf("the budget of %s is %s spent", p.Status.Scope, phrase.Percent(p.Status.Used))
 	case *v1.LessonLearned:
-		step.Text, step.Reason = "pod "+p.Pod+" learned a lesson", p.Lesson.GetText()
+		step.Text = "pod " + p.Pod + " learned a lesson"
+		step.Reason = p.Lesson.GetText()
 	}
 }
 
 func describeGoal(step *v1.WhyResponse_Step, payload proto.Message) {
 	switch p := payload.(type) {
 	case *v1.GoalStarted:
-		step.Subject, step.Text = p.Goal.Id, fmt.Sprintf("%s started a goal: %s", p.Goal.StartedBy, p.Goal.Title)
+		step.Subject = p.Goal.Id
+		step.Text = fmt.Sprintf("%s started a goal: %s", p.Goal.StartedBy, p.Goal.Title)
 		step.Reason = fmt.Sprintf("route %s: %s", p.Goal.Route, p.Goal.RouteReason)
 	case *v1.GoalDefined:
 		step.Text = "the completion check is `" + Excerpt(p.Check) + "`"
@@ -117,7 +128,8 @@ func describeGoal(step *v1.WhyResponse_Step, payload proto.Message) {
 	case *v1.GoalRerouted:
 		step.Text = "the goal moved up to route " + p.Route.String()
 	case *v1.GoalItemReopened:
-		if step.Text, step.Reason = "item "+p.Item+" was reopened", Excerpt(p.Trouble); p.Skip {
+		step.Text, step.Reason = "item "+p.Item+" was reopened", Excerpt(p.Trouble)
+		if p.Skip {
 			step.Text = "item " + p.Item + " was skipped"
 		}
 	case *v1.GoalMerged:
@@ -135,14 +147,16 @@ func describeTalk(step *v1.WhyResponse_Step, payload proto.Message) {
 	switch p := payload.(type) {
 	case *v1.MessagePublished:
 		m := p.Message
-		step.Subject, step.Text = m.Id, fmt.Sprintf("%s published on %s: %s", cmp.Or(m.From, step.Actor), m.Stream, Excerpt(cmp.Or(m.Subject, m.Body)))
+		step.Subject = m.Id
+		step.Text = fmt.Sprintf("%s published on %s: %s", cmp.Or(m.From, step.Actor), m.Stream, Excerpt(cmp.Or(m.Subject, m.Body)))
 		var reached []string
 		for _, to := range p.Recipients {
 			reached = append(reached, cmp.Or(to.Worker, to.Position))
 		}
 		step.Reason = "it reached " + cmp.Or(strings.Join(reached, ", "), "no position")
 	case *v1.QuestionAsked:
-		step.Subject, step.Text = p.Question.Id, p.Question.From+" asked: "+Excerpt(p.Question.Text)
+		step.Subject = p.Question.Id
+		step.Text = p.Question.From + " asked: " + Excerpt(p.Question.Text)
 	case *v1.QuestionAnswered:
 		step.Text = p.By + " answered: " + Excerpt(p.Answer)
 	case *v1.ChainHeld:
@@ -150,7 +164,8 @@ func describeTalk(step *v1.WhyResponse_Step, payload proto.Message) {
 	case *v1.DeliveryQueued:
 		step.Subject = p.Delivery.GetId()
 	case *v1.DeliveryAttempted:
-		if step.Text = "delivery " + p.Status.String(); p.Status == v1.Delivery_pending {
+		step.Text = "delivery " + p.Status.String()
+		if p.Status == v1.Delivery_pending {
 			step.Text = "delivery failed, and will be tried again"
 		}
 	case *v1.WorkerHired:

@@ -50,7 +50,8 @@ func Tell(ctx context.Context, log Log, anchor *v1.Event, evidence []int64) (*v1
 	var ids []string
 	for _, e := range events {
 		step := Describe(e)
-		step.IsCause, step.AfterGap = e.Sequence < anchor.Sequence, e.Sequence == gapBefore
+		step.IsCause = e.Sequence < anchor.Sequence
+		step.AfterGap = e.Sequence == gapBefore
 		story.Steps = append(story.Steps, step)
 		// A step of a goal's loop is done once it has been taken, even if its check failed.
 		if task := e.GetTaskSubmitted().GetTask(); task != nil {
@@ -59,7 +60,8 @@ func Tell(ctx context.Context, log Log, anchor *v1.Event, evidence []int64) (*v1
 			step.Text = "the " + kind.String() + " step ended"
 		}
 		if e.GetActivationStarted() != nil || e.GetActivationEnded() != nil {
-			lastStep[step.Subject], ids = step, append(ids, step.Subject)
+			lastStep[step.Subject] = step
+			ids = append(ids, step.Subject)
 		}
 	}
 	activations, err := log.ActivationsByID(ctx, ids)
@@ -78,7 +80,9 @@ func Tell(ctx context.Context, log Log, anchor *v1.Event, evidence []int64) (*v1
 
 // SetCost sets what a story cost.
 func SetCost(story *v1.WhyResponse, nanos int64, unpriced bool) {
-	story.CostNanos, story.CostUsd, story.Unpriced = nanos, money.USD(nanos), unpriced
+	story.CostNanos = nanos
+	story.CostUsd = money.USD(nanos)
+	story.Unpriced = unpriced
 }
 
 // causesOf walks back from an event. If there are too many causes it returns the nearest and the chain's first, and the

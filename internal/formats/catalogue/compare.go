@@ -69,7 +69,8 @@ func Advise(standings []*v1.ModelStanding, workers []*v1.Worker, profiles []*v1.
 				holder, isWorker = byName[chart.AgentOf(worker).GetModel()], true
 			}
 			a := &v1.Advice{Kind: v1.Advice_retired_seat, Subject: profile.Name, Suggestion: "Save the profile with another model in that seat."}
-			switch lead := fmt.Sprintf("Its %s seat has %s, which", seat[0], seat[1]); {
+			lead := fmt.Sprintf("Its %s seat has %s, which", seat[0], seat[1])
+			switch {
 			case seat[1] == "" || holder == nil && isWorker:
 				continue
 			case holder == nil:
@@ -78,7 +79,8 @@ func Advise(standings []*v1.ModelStanding, workers []*v1.Worker, profiles []*v1.
 				a.Evidence = fmt.Sprintf("%s is listed as retired from %s.", lead, holder.RetiresOn)
 			case holder.DominatedBy != "":
 				better := byName[holder.DominatedBy].Model
-				a.Kind, a.Suggestion = v1.Advice_dominated_seat, "Try "+better.Name+" in that seat."
+				a.Kind = v1.Advice_dominated_seat
+				a.Suggestion = "Try " + better.Name + " in that seat."
 				a.Evidence = fmt.Sprintf("%s scores %v at %s; %s scores %v at %s.",
 					lead, holder.Model.Intelligence, Price(holder.Model), better.Name, better.Intelligence, Price(better))
 			default:

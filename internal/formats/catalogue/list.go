@@ -158,7 +158,8 @@ func (l *List) readPublished(models []published) {
 			l.quotes = append(l.quotes, quote{id: m.Slug, prices: pricesFrom(1, p.MillionIn, p.MillionOut), intelligence: m.Evaluations.Index.value})
 			continue
 		}
-		l.format, l.Credit = openRouterFormat, "OpenRouter (https://openrouter.ai/), with scores from "+scoresCredit
+		l.format = openRouterFormat
+		l.Credit = "OpenRouter (https://openrouter.ai/), with scores from " + scoresCredit
 		l.quotes = append(l.quotes, quote{
 			m.ID, pricesFrom(1e6, p.Prompt, p.Completion, p.CacheRead, p.CacheWrite), m.Benchmarks.Analysis.Index.value, fmt.Sprintf("%.10s", m.Expires),
 		})
@@ -186,19 +187,25 @@ func (l *List) readOwn(data []byte) error {
 	}
 	if file.PricedOn != "" {
 		var err error
-		if l.Day, err = time.Parse(time.DateOnly, file.PricedOn); err != nil {
+		l.Day, err = time.Parse(time.DateOnly, file.PricedOn)
+		if err != nil {
 			return fmt.Errorf("priced_on %.40q is not a day; write one such as 2026-12-01", file.PricedOn)
 		}
 	}
 	for i, m := range file.Models {
-		figures, given, negative := make([]figure, 4), false, m.Intelligence < 0
+		figures := make([]figure, 4)
+		given := false
+		negative := m.Intelligence < 0
 		for j, price := range []*dollars{m.Input, m.Output, m.CacheRead, m.CacheWrite} {
 			if price != nil {
-				figures[j], given, negative = figure{float64(*price), true}, true, negative || *price < 0
+				figures[j] = figure{float64(*price), true}
+				given = true
+				negative = negative || *price < 0
 			}
 		}
 		prices := pricesFrom(1, figures...)
-		switch _, err := time.Parse(time.DateOnly, m.RetiresOn); {
+		_, err := time.Parse(time.DateOnly, m.RetiresOn)
+		switch {
 		case m.ID == "":
 			return fmt.Errorf("model %d has no id", i+1)
 		case negative || given && prices == nil:

@@ -73,7 +73,8 @@ func (l *List) Refresh(old *v1.Model, listedAs string) *v1.ModelStanding {
 		notes = append(notes, why)
 	} else {
 		before := m.PerMillion
-		m.PerMillion, m.PricedOn = proto.CloneOf(q.prices), l.Day.Format(time.DateOnly)
+		m.PerMillion = proto.CloneOf(q.prices)
+		m.PricedOn = l.Day.Format(time.DateOnly)
 		// A list without cache prices does not void those that go with an unchanged price of input.
 		if after := m.PerMillion; before != nil && before.GetInputNanos() == after.GetInputNanos() {
 			after.CacheReadNanos = cmp.Or(after.CacheReadNanos, before.CacheReadNanos)
@@ -86,9 +87,12 @@ func (l *List) Refresh(old *v1.Model, listedAs string) *v1.ModelStanding {
 		}
 	}
 	if q.intelligence > 0 && q.intelligence != m.Intelligence {
-		m.Intelligence, notes = q.intelligence, append(notes, "new score")
+		m.Intelligence = q.intelligence
+		notes = append(notes, "new score")
 	}
-	s.ListedAs, s.Changed, s.Note = q.id, !proto.Equal(old, m), cmp.Or(strings.Join(notes, "; "), "confirmed")
+	s.ListedAs = q.id
+	s.Changed = !proto.Equal(old, m)
+	s.Note = cmp.Or(strings.Join(notes, "; "), "confirmed")
 	if l.serves(m) {
 		s.RetiresOn = q.retiresOn
 	}

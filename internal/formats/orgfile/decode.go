@@ -112,7 +112,8 @@ func homeOf(key string, in protoreflect.MessageDescriptor, what string) string {
 func singular(list field) string { return strings.TrimSuffix(keyOf(list), "s") }
 
 func (d *decoder) field(n *yamltree.Node, m protoreflect.Message, f field) {
-	switch key := keyOf(f); {
+	key := keyOf(f)
+	switch {
 	case n.Kind == yamltree.Null:
 	case nameField(f) != nil:
 		d.named(n, m.Mutable(f).List(), f)

@@ -102,7 +102,8 @@ func (k Key) leaf() field { return k.Fields[len(k.Fields)-1] }
 
 // Form names what the key takes: TEXT, USD, day|month|total and so on.
 func (k Key) Form() string {
-	switch f := k.leaf(); {
+	f := k.leaf()
+	switch {
 	case f.IsMap():
 		return "KEY=VALUE"
 	case nameField(f) != nil:

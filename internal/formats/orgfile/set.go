@@ -20,13 +20,16 @@ func (k Key) Set(target proto.Message, values []string, dir string) error {
 	message.Clear(k.leaf())
 	value, d := &yamltree.Node{}, &decoder{Findings: &yamltree.Findings{}, dir: dir}
 	for _, text := range values {
-		switch item := (&yamltree.Node{Kind: yamltree.Scalar, Text: text}); {
+		item := (&yamltree.Node{Kind: yamltree.Scalar, Text: text})
+		switch {
 		case text == "" && !k.leaf().IsList() && !k.leaf().IsMap():
 			value = &yamltree.Node{}
 		case text == "":
 		case nameField(k.leaf()) != nil:
-			if item = yamltree.Parse(text, "NAME:", d.Findings); item != nil && d.Expect(item, yamltree.Mapping, "it", "NAME: {KEY: VALUE}") {
-				value.Kind, value.Entries = yamltree.Mapping, append(value.Entries, item.Entries...)
+			item = yamltree.Parse(text, "NAME:", d.Findings)
+			if item != nil && d.Expect(item, yamltree.Mapping, "it", "NAME: {KEY: VALUE}") {
+				value.Kind = yamltree.Mapping
+				value.Entries = append(value.Entries, item.Entries...)
 			}
 		case k.leaf().IsMap():
 			name, rest, ok := strings.Cut(text, "=")
@@ -34,14 +37,17 @@ func (k Key) Set(target proto.Message, values []string, dir string) error {
 				return fmt.Errorf("%q is not of the form KEY=VALUE", text)
 			}
 			item.Text = rest
-			value.Kind, value.Entries = yamltree.Mapping, append(value.Entries, yamltree.Entry{Key: name, Value: item})
+			value.Kind = yamltree.Mapping
+			value.Entries = append(value.Entries, yamltree.Entry{Key: name, Value: item})
 		case k.leaf().IsList():
-			value.Kind, value.Items = yamltree.Sequence, append(value.Items, item)
+			value.Kind = yamltree.Sequence
+			value.Items = append(value.Items, item)
 		default:
 			value = item
 		}
 	}
-	if d.field(value, message, k.leaf()); len(d.All) > 0 {
+	d.field(value, message, k.leaf())
+	if len(d.All) > 0 {
 		return errors.New(d.All[0].Message)
 	}
 	return nil

@@ -52,7 +52,8 @@ func encodeMessage(m protoreflect.Message, keyedBy field) *yamltree.Node {
 
 func encodeField(value protoreflect.Value, f field) *yamltree.Node {
 	n := &yamltree.Node{Kind: yamltree.Mapping}
-	switch name := nameField(f); {
+	name := nameField(f)
+	switch {
 	case name != nil:
 		for i := range value.List().Len() {
 			item := value.List().Get(i).Message()
@@ -96,7 +97,8 @@ func writeEntry(out *strings.Builder, e yamltree.Entry, depth int) {
 	indent := strings.Repeat("  ", depth)
 	head := indent + quote(e.Key) + ":"
 	line, tidy := inline(e.Value)
-	switch n := e.Value; {
+	n := e.Value
+	switch {
 	case n.Kind == yamltree.Scalar && strings.Contains(n.Text, "\n"):
 		body, ended := strings.CutSuffix(n.Text, "\n")
 		out.WriteString(head + map[bool]string{true: " |\n", false: " |-\n"}[ended])
@@ -125,7 +127,8 @@ func inline(n *yamltree.Node) (line string, tidy bool) {
 	tidy = true
 	add := func(prefix string, inner *yamltree.Node) {
 		text, ok := inline(inner)
-		parts, tidy = append(parts, prefix+text), tidy && ok && inner.Kind != yamltree.Mapping
+		parts = append(parts, prefix+text)
+		tidy = tidy && ok && inner.Kind != yamltree.Mapping
 	}
 	for _, item := range n.Items {
 		add("", item)

@@ -68,7 +68,9 @@ func (r reader) plan(root *yamltree.Node) []*v1.PlanItem {
 	passed := map[string]bool{}
 	for _, n := range nodes {
 		t := r.task(n, isFeatures)
-		tasks, items, passed[t.item.Id] = append(tasks, t), append(items, t.item), t.passes
+		tasks = append(tasks, t)
+		items = append(items, t.item)
+		passed[t.item.Id] = t.passes
 	}
 	if len(r.All) > 0 {
 		return nil
@@ -77,7 +79,8 @@ func (r reader) plan(root *yamltree.Node) []*v1.PlanItem {
 		at := root.Place
 		if mistake, ok := errors.AsType[*plan.ItemError](err); ok {
 			t := tasks[mistake.Index]
-			if at, ok = t.places[mistake.Field]; !ok {
+			at, ok = t.places[mistake.Field]
+			if !ok {
 				at = t.places[""]
 			}
 		}
@@ -172,12 +175,14 @@ func (r reader) value(key string, n *yamltree.Node, into any) {
 		*into = r.text(key, n)
 	case *int32:
 		number, err := strconv.ParseInt(strings.TrimSuffix(r.text(key, n), ".0"), 10, 32)
-		if *into = int32(number); err != nil && n.Kind == yamltree.Scalar {
+		*into = int32(number)
+		if err != nil && n.Kind == yamltree.Scalar {
 			r.Add(n.Place, "%s: %.40q is not a whole number; write one such as 1, which goes before 2", key, n.Text)
 		}
 	case *bool:
 		truth, known := truths[strings.ToLower(r.text(key, n))]
-		if *into = truth; !known && n.Kind == yamltree.Scalar {
+		*into = truth
+		if !known && n.Kind == yamltree.Scalar {
 			r.Add(n.Place, "%s: %.40q is neither true nor false", key, n.Text)
 		}
 	}
@@ -206,7 +211,8 @@ func (r reader) list(key string, n *yamltree.Node) (texts []string) {
 func chain(commands []string) string {
 	if len(commands) > 1 {
 		for i, text := range commands {
-			if commands[i] = "( " + text + " )"; strings.ContainsAny(text, "#\n") {
+			commands[i] = "( " + text + " )"
+			if strings.ContainsAny(text, "#\n") {
 				commands[i] = "(\n" + text + "\n)"
 			}
 		}

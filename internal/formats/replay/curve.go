@@ -97,7 +97,8 @@ func newPlot(marks []mark) *plot {
 		p.lowCost, p.highCost = 0.01, 1
 	}
 	p.lowCost, p.highCost = p.lowCost/1.7, p.highCost*1.7
-	p.lowRate, p.highRate = max(math.Floor(p.lowRate*10-0.1), 0)/10, min(math.Ceil(p.highRate*10+0.1), 10)/10
+	p.lowRate = max(math.Floor(p.lowRate*10-0.1), 0) / 10
+	p.highRate = min(math.Ceil(p.highRate*10+0.1), 10) / 10
 	return p
 }
 
@@ -144,7 +145,9 @@ func (p *plot) dot(m mark, radius float64) {
 // label names a mark on the first side that is free. If none is, only its tooltip does.
 func (p *plot) label(m mark) (placed bool) {
 	const height, gap = 12, 7
-	x, y, width := p.x(m.usd), p.y(m.rate), 6.8*float64(len([]rune(m.label)))
+	x := p.x(m.usd)
+	y := p.y(m.rate)
+	width := 6.8 * float64(len([]rune(m.label)))
 	sides := [][2]float64{{gap, -height / 2}, {-gap - width, -height / 2}, {-width / 2, -gap - height}, {-width / 2, gap}}
 	if m.colour == routerColour {
 		sides = slices.Insert(sides, 0, [2]float64{-gap - width, -gap - height}) // clear of the rising line

@@ -71,7 +71,8 @@ func Parse(data []byte) ([]Task, error) {
 	line, counted := 1, 0
 	for decoder.More() {
 		start := len(text) - len(strings.TrimLeft(text[decoder.InputOffset():], ", \t\n"))
-		line, counted = line+strings.Count(text[counted:start], "\n"), start
+		line += strings.Count(text[counted:start], "\n")
+		counted = start
 		task, err := parseTask(decoder)
 		if err != nil {
 			return nil, fault.New(fault.Invalid, "line %d: %v", line, err)
@@ -111,7 +112,8 @@ func parseTask(decoder *json.Decoder) (Task, error) {
 		return Task{}, fmt.Errorf("not valid JSON (%w); a task looks like %s", err, example)
 	}
 	task := raw.Task
-	if task.ID = scalar(raw.ID); task.ID == "" {
+	task.ID = scalar(raw.ID)
+	if task.ID == "" {
 		return Task{}, fmt.Errorf(`"id" is missing; a task looks like %s`, example)
 	}
 	if raw.Outcomes == nil {
@@ -126,7 +128,8 @@ func parseTask(decoder *json.Decoder) (Task, error) {
 		if o == nil || bytes.Equal(o.OK, []byte("null")) {
 			continue
 		}
-		if task.Outcomes[model], err = parseOutcome(o.OK, o.Cost); err != nil {
+		task.Outcomes[model], err = parseOutcome(o.OK, o.Cost)
+		if err != nil {
 			return Task{}, fmt.Errorf("model %q: %w", model, err)
 		}
 	}

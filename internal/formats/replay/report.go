@@ -138,7 +138,8 @@ rows:
 				pass = 1
 			}
 			task.add(t, r, models[:i+1], true, reach*pass)
-			if reach *= 1 - pass; reach == 0 {
+			reach *= 1 - pass
+			if reach == 0 {
 				break
 			}
 		}

@@ -117,7 +117,8 @@ func Reference(t testing.TB, name, generated string) {
 	t.Helper()
 	page := Read(t, "docs/reference/"+name)
 	written, _, _ := strings.Cut(page.Text, marker)
-	switch want := written + marker + generated; {
+	want := written + marker + generated
+	switch {
 	case page.Text == want:
 	case !*update:
 		t.Errorf("%s is out of date; run `make docs`", page.Path)

@@ -37,7 +37,8 @@ func formsOf(secret string) []string {
 		}
 	}
 	for line := range strings.Lines(secret) {
-		if line = strings.TrimSpace(line); len(line) >= shortestLine {
+		line = strings.TrimSpace(line)
+		if len(line) >= shortestLine {
 			forms = append(forms, line)
 		}
 	}

@@ -24,7 +24,8 @@ func New(secrets ...string) *Redactor {
 		for _, secret := range secrets {
 			for _, form := range formsOf(secret) {
 				if !seen[form] {
-					seen[form], forms = true, append(forms, []byte(form))
+					seen[form] = true
+					forms = append(forms, []byte(form))
 				}
 			}
 		}
