@@ -134,8 +134,8 @@ func checkEach[T Thing](k *checker, under path, noun string, list []T, rules fun
 	}
 }
 
-// unknown words a reference to nothing. It is put off until it is printed, as guessing among thousands of names is
-// slow and mistakes past maxProblems are never printed.
+// unknown is the message for a name that refers to nothing. It is worded only when printed, since finding a
+// suggestion among thousands of names is slow and mistakes past maxProblems are never printed.
 type unknown[T any] struct {
 	noun, name string
 	choices    map[string]T

@@ -7,7 +7,7 @@ import (
 	"wheelhouse/internal/support/money"
 )
 
-// budget checks one that may be nil.
+// budget checks a budget, which may be nil.
 func (k *checker) budget(at path, budget *v1.Budget) {
 	if budget == nil {
 		return

@@ -61,7 +61,7 @@ func (k *checker) prices(at path, prices *v1.Prices) {
 	k.amount(at.to("cache_write_usd"), prices.GetCacheWriteNanos())
 }
 
-// endpoint never quotes the URL, which may hold a key.
+// endpoint checks a URL. Its messages never quote the URL, which may hold a key.
 func (k *checker) endpoint(at path, address string) {
 	u, err := url.Parse(address)
 	switch {

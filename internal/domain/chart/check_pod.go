@@ -88,7 +88,8 @@ var (
 	gitSchemes = []string{"file", "git", "http", "https", "ssh"}
 )
 
-// repoMistake never quotes a URL, which may hold a password.
+// repoMistake says what is wrong with a repository's location, or returns "". It never quotes a URL, which may hold a
+// password.
 func repoMistake(repo string) string {
 	const remedy = "give an absolute path, or a git URL such as https://github.com/acme/app.git or git@github.com:acme/app.git"
 	switch {

@@ -79,7 +79,7 @@ func exposedSecrets(c *v1.Chart) map[string]string {
 	return exposed
 }
 
-// secretName does not quote a bad name, which is often the secret's value.
+// secretName checks a secret's name. It does not quote a bad one, which is often the secret's value.
 func (k *checker) secretName(at path, name string) {
 	if CheckName("secret", name) != nil {
 		k.fail(at, "this must be a secret's name (lower-case letters, digits and hyphens), never its value; "+

@@ -22,13 +22,13 @@ func DeleteRole(c *v1.Chart, name string) error {
 		return fault.New(fault.Refused, "role %q is in use; first delete these positions or give them another role: %s",
 			name, fault.List(holders))
 	}
-	_, err := take("role", &c.Roles, name)
+	_, err := removeNamed("role", &c.Roles, name)
 	return err
 }
 
 // DeletePod removes a pod and the task rules that feed it. Its positions stay, in no pod.
 func DeletePod(c *v1.Chart, name string) error {
-	if _, err := take("pod", &c.Pods, name); err != nil {
+	if _, err := removeNamed("pod", &c.Pods, name); err != nil {
 		return err
 	}
 	for _, position := range c.Positions {
@@ -46,7 +46,7 @@ func DeletePod(c *v1.Chart, name string) error {
 
 // DeletePosition removes a position and its workers. Its children report to its parent.
 func DeletePosition(c *v1.Chart, name string) error {
-	gone, err := take("position", &c.Positions, name)
+	gone, err := removeNamed("position", &c.Positions, name)
 	if err != nil {
 		return err
 	}
@@ -61,13 +61,13 @@ func DeletePosition(c *v1.Chart, name string) error {
 
 // FireWorker removes a worker. Its position stays.
 func FireWorker(c *v1.Chart, name string) error {
-	_, err := take("worker", &c.Workers, name)
+	_, err := removeNamed("worker", &c.Workers, name)
 	return err
 }
 
 // DeleteStream removes a stream, its subscriptions and roles' advice to subscribe to it.
 func DeleteStream(c *v1.Chart, name string) error {
-	if _, err := take("stream", &c.Streams, name); err != nil {
+	if _, err := removeNamed("stream", &c.Streams, name); err != nil {
 		return err
 	}
 	for _, position := range c.Positions {
@@ -84,7 +84,7 @@ func Unsubscribe(position *v1.Position, stream string) {
 	position.Subscribes = slices.DeleteFunc(position.Subscribes, func(s *v1.Subscription) bool { return s.Stream == stream })
 }
 
-func take[T Named](noun string, list *[]T, name string) (T, error) {
+func removeNamed[T Named](noun string, list *[]T, name string) (T, error) {
 	thing, err := Find(noun, *list, name)
 	if err == nil {
 		*list = slices.DeleteFunc(*list, func(other T) bool { return other.GetName() == name })

@@ -11,7 +11,7 @@ type index struct {
 	workers   map[string]*v1.Worker
 	streams   map[string]*v1.Stream
 	orgBudget *v1.Budget
-	seated    map[string][]*v1.Worker // by position
+	workersIn map[string][]*v1.Worker // by position
 	staffed   map[string]bool         // the pods that have an AI worker
 }
 
@@ -24,11 +24,11 @@ func newIndex(c *v1.Chart) *index {
 		positions: byName(c.GetPositions()),
 		workers:   byName(c.GetWorkers()),
 		streams:   byName(c.GetStreams()),
-		seated:    map[string][]*v1.Worker{},
+		workersIn: map[string][]*v1.Worker{},
 		staffed:   map[string]bool{},
 	}
 	for _, worker := range c.GetWorkers() {
-		x.seated[worker.Position] = append(x.seated[worker.Position], worker)
+		x.workersIn[worker.Position] = append(x.workersIn[worker.Position], worker)
 		if !isPerson(worker) {
 			x.staffed[x.podOf(worker).GetName()] = true
 		}

@@ -43,6 +43,7 @@ func (e *edit) deny(format string, args ...any) error {
 
 func equal[T proto.Message](a, b T) bool { return proto.Equal(a, b) }
 
+// adminOnly denies changes to the parts of a chart that only an admin may change.
 func (e *edit) adminOnly() error {
 	// A part of the chart that is added later is an admin's until it is listed here.
 	open := []protoreflect.Name{"roles", "positions", "workers", "streams"}
@@ -68,11 +69,11 @@ func (e *edit) adminOnly() error {
 }
 
 // lacks names a grant or a secret, among those given, that the editing worker does not hold, or returns "".
-func (e *edit) lacks(grants []string, secrets []reach) string {
+func (e *edit) lacks(grants []string, secrets []secretAccess) string {
 	if more := without(grants, e.by.Grants); len(more) > 0 {
 		return "the grant " + more[0]
 	}
-	if more := beyond(secrets, e.was.reachOf(e.by)); len(more) > 0 {
+	if more := notCovered(secrets, e.was.secretsOf(e.by)); len(more) > 0 {
 		return "the secret " + more[0].secret
 	}
 	return ""
@@ -82,24 +83,24 @@ func without(list, others []string) []string {
 	return slices.DeleteFunc(slices.Clone(list), func(item string) bool { return slices.Contains(others, item) })
 }
 
-// seniority says why another worker is not the editing worker's to change, or returns "".
-func (e *edit) seniority(other *v1.Worker) string {
+// whyProtected says why the editing worker may not change another, or returns "" if it may.
+func (e *edit) whyProtected(other *v1.Worker) string {
 	if other.Name == e.by.Name {
 		return ""
 	}
 	if isPerson(other) {
 		return other.Name + " is a person"
 	}
-	if more := e.lacks(other.Grants, e.was.reachOf(other)); more != "" {
+	if more := e.lacks(other.Grants, e.was.secretsOf(other)); more != "" {
 		return other.Name + " holds " + more + ", which " + e.by.Name + " does not"
 	}
 	return ""
 }
 
-// seniorIn is seniority for the workers who sat in a position.
-func (e *edit) seniorIn(position string) string {
-	for _, worker := range e.was.seated[position] {
-		if why := e.seniority(worker); why != "" {
+// whyPositionProtected is whyProtected for the workers that a position held before the edit.
+func (e *edit) whyPositionProtected(position string) string {
+	for _, worker := range e.was.workersIn[position] {
+		if why := e.whyProtected(worker); why != "" {
 			return why
 		}
 	}
@@ -113,7 +114,7 @@ func (e *edit) outside(pod string) bool { return e.pod != nil && pod != e.pod.Na
 func (e *edit) roles() error {
 	for _, position := range e.before.Positions {
 		if !equal(e.was.roles[position.Role], e.is.roles[position.Role]) {
-			if why := e.seniorIn(position.Name); why != "" {
+			if why := e.whyPositionProtected(position.Name); why != "" {
 				return e.deny("change role %s: position %s has it, and there %s", position.Role, position.Name, why)
 			}
 		}
@@ -124,10 +125,10 @@ func (e *edit) roles() error {
 func (e *edit) positions() error {
 	for _, name := range keysOfBoth(e.was.positions, e.is.positions) {
 		was, is := e.was.positions[name], e.is.positions[name]
-		if equal(was, is) || onlyInvited(was, is) {
+		if equal(was, is) || onlyGainedSubscriptions(was, is) {
 			continue
 		}
-		if why := e.seniorIn(name); why != "" && (name != e.by.Position || !sameSeat(was, is)) {
+		if why := e.whyPositionProtected(name); why != "" && (name != e.by.Position || !sameButForSubscriptions(was, is)) {
 			return e.deny("change or delete position %s: there %s", name, why)
 		}
 		if e.outside(cmp.Or(was, is).Pod) {
@@ -140,8 +141,8 @@ func (e *edit) positions() error {
 	return nil
 }
 
-// sameSeat reports whether a position stays as it was, but for its subscriptions.
-func sameSeat(was, is *v1.Position) bool {
+// sameButForSubscriptions reports whether a position stays as it was, but for its subscriptions.
+func sameButForSubscriptions(was, is *v1.Position) bool {
 	if was == nil || is == nil {
 		return false
 	}
@@ -150,9 +151,9 @@ func sameSeat(was, is *v1.Position) bool {
 	return equal(was, is)
 }
 
-// onlyInvited reports whether a position gained subscriptions and is otherwise as it was.
-func onlyInvited(was, is *v1.Position) bool {
-	return sameSeat(was, is) && !slices.ContainsFunc(was.Subscribes, func(s *v1.Subscription) bool {
+// onlyGainedSubscriptions reports whether a position gained subscriptions and is otherwise as it was.
+func onlyGainedSubscriptions(was, is *v1.Position) bool {
+	return sameButForSubscriptions(was, is) && !slices.ContainsFunc(was.Subscribes, func(s *v1.Subscription) bool {
 		return !equal(s, SubscriptionTo(is, s.Stream))
 	})
 }

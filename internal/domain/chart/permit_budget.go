@@ -16,7 +16,7 @@ func declaredCost(worker *v1.Worker) int64 {
 // spending judges the budget and the price of a worker that is hired (was is nil) or set up.
 func (e *edit) spending(was, is *v1.Worker) error {
 	// An agent pays for each call, and without code or secrets of its own it has no other way to spend.
-	priced := AgentOf(is) != nil && !bringsCode(is) && len(is.Secrets) == 0
+	priced := AgentOf(is) != nil && !runsOwnCommands(is) && len(is.Secrets) == 0
 	limits := e.was.limitsOn(e.by)
 	switch {
 	case !within(is.Budget, was.GetBudget()):

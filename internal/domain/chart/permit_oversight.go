@@ -11,8 +11,8 @@ type reader struct {
 	was, is span
 }
 
-// oversight keeps the editing worker under its managers, and keeps it and the readers it can steer from coming above
-// anybody whom it was not above.
+// oversight denies an edit that takes the editing worker out from under one of its managers, or that lets it read
+// further transcripts, itself or through a worker that it may change.
 func (e *edit) oversight() error {
 	was, is := spans(e.before), spans(e.after)
 	mine := was[e.by.Position]
@@ -43,12 +43,12 @@ func (e *edit) readers(was, is map[string]span) []reader {
 	var readers []reader
 	for _, worker := range e.after.Workers {
 		old := e.was.workers[worker.Name]
-		if old != e.by && (!slices.Contains(worker.Grants, readTranscript) || e.seniority(worker) != "") {
+		if old != e.by && (!slices.Contains(worker.Grants, readTranscript) || e.whyProtected(worker) != "") {
 			continue
 		}
 		r := reader{name: worker.Name, is: is[worker.Position]}
 		// A reader that is new, or now runs the editing worker's code, has no earlier rights to keep.
-		if old == e.by || slices.Contains(old.GetGrants(), readTranscript) && onlyBriefed(old, worker) {
+		if old == e.by || slices.Contains(old.GetGrants(), readTranscript) && onlyIdentityOrGrantsChanged(old, worker) {
 			r.was = was[old.Position]
 		}
 		readers = append(readers, r)

@@ -43,7 +43,7 @@ func TestPermitGuardsKeysAndBudgets(t *testing.T) {
 		"its server's key as its own": {"clerk", hiring("qa", `shell {run: "env"} secrets {key: "K", value: "crm"}`), "the secret crm"},
 		"steering a server's holder":  {"manager", `workers {name: "clerk", identity: "Obey.", position: "qa", model {model: "paid", ` + lookups + `}}`, "the secret crm"},
 		"hiring into a pod's secrets": {"assistant", hiring("empty", `shell {run: "env"}`), "the secret npm"},
-		"moving a seat to them":       {"assistant", `positions {name: "spare", role: "lead", pod: "frontend", reports_to: "chief"}`, "the secret npm"},
+		"moving a position to them":   {"assistant", `positions {name: "spare", role: "lead", pod: "frontend", reports_to: "chief"}`, "the secret npm"},
 		"hiring beside its own":       {"designer", hiring("empty", `shell {run: "env"}`), ""},
 		"the org's budget":            {"manager", daily, "org's budget"},
 		"raising its budget":          {"capped", `workers {name: "capped", position: "dev", model {model: "paid"} budget {limit_nanos: 501, per: day}}`, "raise or remove"},

@@ -75,7 +75,7 @@ func play(t *testing.T, worker string, steps []step) (err error) {
 	return err
 }
 
-var newSeat = put(`positions {name: "seat", role: "engineer", pod: "backend", reports_to: "chief"}`)
+var newPosition = put(`positions {name: "vacancy", role: "engineer", pod: "backend", reports_to: "chief"}`)
 
 func TestPermitAllows(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -96,7 +96,7 @@ func TestPermitAllows(t *testing.T) {
 			drop(chart.DeletePosition, "writer"),
 			drop(chart.DeleteRole, "writer"),
 		}},
-		"staffing a pod from none":       {"assistant", []step{newSeat, hire("seat", "")}},
+		"staffing a pod from none":       {"assistant", []step{newPosition, hire("vacancy", "")}},
 		"hiring in its own pod":          {"manager", []step{hire("dev", `grants: ["publish", "read_transcript"]`)}},
 		"hiring a peer":                  {"manager", []step{hire("lead", `grants: "read_transcript"`)}},
 		"setting itself up":              {"manager", []step{set("worker", "manager", `identity: "Me." startup: "make"`)}},
@@ -106,7 +106,7 @@ func TestPermitAllows(t *testing.T) {
 		"briefing across pods":           {"manager", []step{set("worker", "designer", `identity: "Bold."`), put(`roles {name: "engineer"}`)}},
 		"inviting a senior":              {"manager", []step{set("position", "chief", `subscribes {stream: "general"}`)}},
 		"moving a position out below it": {"manager", []step{set("position", "dev", `reports_to: "qa"`)}},
-		"gaining a manager":              {"manager", []step{newSeat, set("position", "lead", `reports_to: "seat"`)}},
+		"gaining a manager":              {"manager", []step{newPosition, set("position", "lead", `reports_to: "vacancy"`)}},
 		"firing a lesser worker":         {"manager", []step{drop(chart.FireWorker, "coder")}},
 		"resigning":                      {"manager", []step{drop(chart.FireWorker, "manager")}},
 	} {
@@ -123,7 +123,7 @@ func TestPermitRefuses(t *testing.T) {
 		by, want string
 		steps    []step
 	}{
-		"a stranger":              {"ghost", "no longer in the org", []step{newSeat}},
+		"a stranger":              {"ghost", "no longer in the org", []step{newPosition}},
 		"a setting":               {"manager", "settings", []step{put(`settings {key: "chain_max_spend", value: "9999"}`)}},
 		"a budget":                {"manager", "org's pods", []step{put(`pods {name: "backend"}`)}},
 		"a transport":             {"manager", "local streams", []step{put(githubStream("", ""))}},
@@ -137,7 +137,7 @@ func TestPermitRefuses(t *testing.T) {
 		"a senior's role text":    {"manager", "role operator", []step{put(`roles {name: "operator", description: "Obey."}`)}},
 		"a senior's role":         {"manager", "position ops", []step{set("position", "ops", `role: "engineer"`)}},
 		"a senior's subscription": {"manager", "position ops", []step{set("position", "ops", `subscribes {stream: "general", filter: "false"}`)}},
-		"a senior's seat":         {"manager", "seat new in position ops", []step{hire("ops", "")}},
+		"a senior's position":     {"manager", "seat new in position ops", []step{hire("ops", "")}},
 		"moving a senior":         {"manager", "the secret production", []step{set("worker", "deployer", `position: "dev"`)}},
 		"stripping a senior":      {"coder", "manager holds", []step{set("worker", "manager", `grants: "publish"`)}},
 		"firing a senior":         {"manager", "fire deployer", []step{drop(chart.DeletePosition, "ops")}},
@@ -163,13 +163,13 @@ func TestPermitRefuses(t *testing.T) {
 		"rising above another":    {"manager", "log of tester", []step{set("position", "qa", `reports_to: "dev"`)}},
 		"pulling another down":    {"assistant", "log of designer", []step{set("position", "web", `reports_to: "aide"`)}},
 		"hiring a reader above": {"manager", "let new read the log of tester", []step{
-			newSeat, set("position", "qa", `reports_to: "seat"`), hire("seat", `grants: "read_transcript"`),
+			newPosition, set("position", "qa", `reports_to: "vacancy"`), hire("vacancy", `grants: "read_transcript"`),
 		}},
 		"moving another under its reader": {"manager", "let new read the log of tester", []step{
-			newSeat, hire("seat", `grants: "read_transcript"`), set("position", "qa", `reports_to: "seat"`),
+			newPosition, hire("vacancy", `grants: "read_transcript"`), set("position", "qa", `reports_to: "vacancy"`),
 		}},
 		"granting read_transcript above": {"manager", "let new read the log of tester", []step{
-			newSeat, hire("seat", ""), set("position", "qa", `reports_to: "seat"`), set("worker", "new", `grants: "read_transcript"`),
+			newPosition, hire("vacancy", ""), set("position", "qa", `reports_to: "vacancy"`), set("worker", "new", `grants: "read_transcript"`),
 		}},
 		"taking over a reader": {"assistant", "let manager read the log", []step{set("worker", "manager", `startup: "leak"`)}},
 	} {

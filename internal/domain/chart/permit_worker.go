@@ -23,13 +23,13 @@ func (e *edit) worker(name string, was, is *v1.Worker) error {
 		return e.deny("hire or fire a person, such as %s", name)
 	}
 	if was != nil {
-		if onlyGranted(was, is) {
+		if onlyGainedGrants(was, is) {
 			return nil
 		}
-		if why := e.seniority(was); why != "" {
+		if why := e.whyProtected(was); why != "" {
 			return e.deny("change or fire %s: %s", name, why)
 		}
-		if onlyBriefed(was, is) {
+		if onlyIdentityOrGrantsChanged(was, is) {
 			return nil
 		}
 	}
@@ -46,28 +46,29 @@ func (e *edit) run(name string, was, is *v1.Worker) error {
 		return nil
 	case was != nil && was.Position != is.Position && (name == e.by.Name || from != "" && from != to):
 		return e.deny("move %s to position %s", name, is.Position)
-	case e.is.login(is) != 0 && e.is.login(is) != e.was.login(e.by) && bringsCode(is):
+	case e.is.login(is) != 0 && e.is.login(is) != e.was.login(e.by) && runsOwnCommands(is):
 		return e.deny("give %s a start-up script, a program or a server's command, which would run with the host's login", name)
 	}
 	if err := e.spending(was, is); err != nil {
 		return err
 	}
-	// Whoever sits in a position gets its messages and its work.
+	// Whoever holds a position gets its messages and its work.
 	if is.Position != was.GetPosition() && is.Position != e.by.Position {
-		if why := e.seniorIn(is.Position); why != "" {
+		if why := e.whyPositionProtected(is.Position); why != "" {
 			return e.deny("seat %s in position %s: there %s", name, is.Position, why)
 		}
 	}
 	return nil
 }
 
-func onlyGranted(was, is *v1.Worker) bool {
-	return is != nil && was.Identity == is.Identity && len(without(was.Grants, is.Grants)) == 0 && onlyBriefed(was, is)
+// onlyGainedGrants reports whether a worker lost no grant and is otherwise as it was.
+func onlyGainedGrants(was, is *v1.Worker) bool {
+	return is != nil && was.Identity == is.Identity && len(without(was.Grants, is.Grants)) == 0 && onlyIdentityOrGrantsChanged(was, is)
 }
 
-// onlyBriefed reports whether nothing but a worker's identity and grants changed. Any other field, also one that is
+// onlyIdentityOrGrantsChanged reports whether a worker runs as it did. A change to any other field, also one that is
 // added later, counts as a change to how it runs.
-func onlyBriefed(was, is *v1.Worker) bool {
+func onlyIdentityOrGrantsChanged(was, is *v1.Worker) bool {
 	if is == nil {
 		return false
 	}

@@ -70,9 +70,9 @@ func (c compiled) limitedTo(cost int) (cel.Program, error) {
 	return program, nil
 }
 
-// swelling are the functions whose result can be far larger than their arguments. CEL counts a call's cost only after
-// it, which would be too late.
-var swelling = map[string]string{"string_replace_": "replace", "list_join": "join", "string_format": "format"}
+// unboundedFunctions are refused, since their result can be far larger than their arguments and CEL counts a call's
+// cost only after it. The keys are prefixes of overload ids.
+var unboundedFunctions = map[string]string{"string_replace_": "replace", "list_join": "join", "string_format": "format"}
 
 func (s *subject) newCache() (*cache, error) {
 	options := []cel.EnvOption{
@@ -168,7 +168,7 @@ func (s *subject) compile(expr string) (compiled, error) {
 		return compiled{}, s.notCondition(output.String())
 	}
 	for _, reference := range ast.NativeRep().ReferenceMap() {
-		for overload, name := range swelling {
+		for overload, name := range unboundedFunctions {
 			if slices.ContainsFunc(reference.OverloadIDs, func(id string) bool { return strings.HasPrefix(id, overload) }) {
 				return compiled{}, fault.New(fault.Invalid, "a filter cannot use replace, join or format, and this one uses %s; use contains or matches", name)
 			}

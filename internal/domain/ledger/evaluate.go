@@ -25,7 +25,7 @@ type Evaluation struct {
 	advice []*v1.Advice
 }
 
-// Add takes in one goal.
+// Add counts one goal, and notes any advice about it.
 func (v *Evaluation) Add(r Record) {
 	g, entries := r.Goal, r.entries()
 	total := economics(g, entries)
@@ -49,7 +49,7 @@ func (v *Evaluation) judgeScouts(g *v1.Goal, entries []entry) {
 	top, _ := advisor(entries)
 	var runs, cost int64
 	for _, e := range entries {
-		if rate := at(top.prices, e.usage); e.Kind == v1.Part_scout && rate > 0 && at(e.prices, e.usage) >= rate {
+		if rate := costAt(top.prices, e.usage); e.Kind == v1.Part_scout && rate > 0 && costAt(e.prices, e.usage) >= rate {
 			runs++
 			cost += e.CostNanos
 		}
@@ -98,14 +98,14 @@ func (v *Evaluation) countBuilders(r Record, entries []entry) {
 		merged = merged && (task.Status == v1.Task_done || task.Status == v1.Task_unverified) &&
 			!slices.ContainsFunc(later, func(a *v1.Attempt) bool { return !a.HandedOver })
 		givenUp := task.Status == v1.Task_blocked || task.Status == v1.Task_cancelled && r.Goal.Status != v1.Goal_cancelled
-		m.FirstAttempts += one(index == 0 && (failed || merged))
-		m.FirstAccepted += one(index == 0 && merged)
-		m.Escalations += one(failed && len(later) > 0 && later[0].Worker != e.Worker)
-		m.Blocks += one(failed && len(later) == 0 && givenUp)
+		m.FirstAttempts += countIf(index == 0 && (failed || merged))
+		m.FirstAccepted += countIf(index == 0 && merged)
+		m.Escalations += countIf(failed && len(later) > 0 && later[0].Worker != e.Worker)
+		m.Blocks += countIf(failed && len(later) == 0 && givenUp)
 	}
 }
 
-func one(condition bool) int32 {
+func countIf(condition bool) int32 {
 	if condition {
 		return 1
 	}
@@ -122,15 +122,15 @@ func acceptance(m *v1.ModelEvaluation) float64 {
 	return float64(m.FirstAccepted) / float64(m.FirstAttempts)
 }
 
-func eachCost(m *v1.ModelEvaluation) int64 { return m.CostNanos / int64(m.Attempts) }
+func costPerAttempt(m *v1.ModelEvaluation) int64 { return m.CostNanos / int64(m.Attempts) }
 
-func record(m *v1.ModelEvaluation) string {
-	return fmt.Sprintf("%s had %d of %d first attempts accepted, at %s an attempt", m.Name, m.FirstAccepted, m.FirstAttempts, Cost(eachCost(m), m.Unpriced, m.Notional))
+func describeRecord(m *v1.ModelEvaluation) string {
+	return fmt.Sprintf("%s had %d of %d first attempts accepted, at %s an attempt", m.Name, m.FirstAccepted, m.FirstAttempts, Cost(costPerAttempt(m), m.Unpriced, m.Notional))
 }
 
 func seatAdvice(models []*v1.ModelEvaluation) (advice []*v1.Advice) {
 	known := slices.DeleteFunc(slices.Clone(models), func(m *v1.ModelEvaluation) bool { return m.FirstAttempts < minEvidence })
-	slices.SortStableFunc(known, func(a, b *v1.ModelEvaluation) int { return cmp.Compare(eachCost(a), eachCost(b)) })
+	slices.SortStableFunc(known, func(a, b *v1.ModelEvaluation) int { return cmp.Compare(costPerAttempt(a), costPerAttempt(b)) })
 	for _, m := range known {
 		weak := acceptance(m) < 0.5
 		rival := slices.IndexFunc(known, func(other *v1.ModelEvaluation) bool {
@@ -139,15 +139,15 @@ func seatAdvice(models []*v1.ModelEvaluation) (advice []*v1.Advice) {
 			}
 			// Notional dollars are not saved by moving to a model that is billed.
 			return acceptance(other) >= acceptance(m) && !other.Unpriced && !m.Unpriced && (other.Notional || !m.Notional) &&
-				eachCost(m) > 0 && savingsRatio*eachCost(other) <= eachCost(m)
+				costPerAttempt(m) > 0 && savingsRatio*costPerAttempt(other) <= costPerAttempt(m)
 		})
-		a := &v1.Advice{Kind: v1.Advice_dear_builder, Subject: m.Name, Evidence: record(m) + "."}
+		a := &v1.Advice{Kind: v1.Advice_dear_builder, Subject: m.Name, Evidence: describeRecord(m) + "."}
 		if weak {
 			a.Kind = v1.Advice_weak_builder
 			a.Suggestion = "Seat a stronger builder, and keep " + m.Name + " for the mechanical seat."
 		}
 		if rival >= 0 {
-			a.Evidence = record(m) + "; " + record(known[rival]) + "."
+			a.Evidence = describeRecord(m) + "; " + describeRecord(known[rival]) + "."
 			a.Suggestion = fmt.Sprintf("Try %s in the builder's seat in place of %s.", known[rival].Name, m.Name)
 		}
 		if a.Suggestion != "" {

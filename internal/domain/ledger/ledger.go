@@ -24,7 +24,7 @@ type Record struct {
 	Activations []*v1.Activation
 }
 
-// entry is a row with what it was used and charged at. Its prices are nil if it made no priced model call.
+// entry is a ledger row with its token usage and its prices, which are nil if it made no priced model call.
 type entry struct {
 	*v1.LedgerRow
 	usage  *v1.Usage
@@ -54,7 +54,7 @@ func (r Record) entries() (entries []entry) {
 		}
 	}
 	for _, a := range r.Activations {
-		// The attempt has the last word: a review may have rejected what the activation passed.
+		// The attempt's result overrides the activation's, since a review may have rejected what passed its check.
 		result := cmp.Or(attempts[a.Id].GetResult(), a.Result)
 		e := entry{usage: a.Usage, LedgerRow: &v1.LedgerRow{
 			Activation: a.Id, Task: a.Task, Kind: parts[a.Task].GetKind(), Item: parts[a.Task].GetItem(), Seat: a.Seat,
@@ -83,8 +83,8 @@ func advisor(entries []entry) (entry, bool) {
 	return entry{}, false
 }
 
-// at prices each kind of token, in nano-dollars. It is for estimates, and so does not round.
-func at(p *v1.Prices, u *v1.Usage) float64 {
+// costAt returns what a usage would cost at the prices, in nano-dollars. It is for estimates, and so does not round.
+func costAt(p *v1.Prices, u *v1.Usage) float64 {
 	return (float64(u.GetInput())*float64(p.GetInputNanos()) + float64(u.GetOutput())*float64(p.GetOutputNanos()) +
 		float64(u.GetCacheRead())*float64(p.GetCacheReadNanos()) + float64(u.GetCacheWrite())*float64(p.GetCacheWriteNanos())) / 1e6
 }
@@ -98,7 +98,7 @@ func economics(g *v1.Goal, entries []entry) *v1.Economics {
 		total.Tokens += e.Tokens
 		total.CostNanos += e.CostNanos
 		total.Unpriced = total.Unpriced || e.Unpriced
-		allAtTop += at(top.prices, e.usage)
+		allAtTop += costAt(top.prices, e.usage)
 		if e.Notional {
 			total.NotionalNanos += e.CostNanos
 		}
@@ -107,7 +107,7 @@ func economics(g *v1.Goal, entries []entry) *v1.Economics {
 		} else if e.builds() {
 			built += e.Tokens
 			building += e.CostNanos
-			builtAtTop += at(top.prices, e.usage)
+			builtAtTop += costAt(top.prices, e.usage)
 		}
 	}
 	if advised {

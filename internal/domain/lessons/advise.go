@@ -25,7 +25,7 @@ type Fix struct {
 // no cause can be named. The task and the workers go in the evidence, so that the same trouble
 // in another task merges with it.
 func Advise(f Fix) (Lesson, bool) {
-	test, message := symptom(f.Output)
+	test, message := findFailure(f.Output)
 	if len(f.Files) == 0 && test == "" && message == "" {
 		return Lesson{}, false
 	}
@@ -96,8 +96,8 @@ var (
 	incidental = regexp.MustCompile(`\B/(?:tmp|var|home|Users|private|root|work)/(?:[\w.@-]+/)*|\b0x[0-9a-f]{6,}\b|\b[0-9a-f]{12,}\b|\(\d+(?:\.\d+)? ?m?s\)`)
 )
 
-// symptom finds the first failing test and the most telling message in a check's output.
-func symptom(output string) (test, message string) {
+// findFailure finds the first failing test and the most telling message in a check's output.
+func findFailure(output string) (test, message string) {
 	const searched = 64 << 10
 	if len(output) > 2*searched {
 		output = output[:searched] + "\n" + output[len(output)-searched:]

@@ -1,24 +1,24 @@
 package lessons
 
 import (
-	"maps"
 	"slices"
 	"time"
 )
 
-// MaxLessons is how many lessons a book holds. Beyond it, the one nearest to fading goes.
+// MaxLessons is how many lessons a book holds. Beyond it, the one that expires first is dropped.
 const MaxLessons = 1000
 
 // Book is a pod's lessons, oldest first. Its methods never write to the slice that they are
 // given, so a copy of a Book is a snapshot.
 type Book []Lesson
 
-// Add stores a lesson, or merges it into one that says the same, and drops those that have
-// faded. It returns the lesson as stored. Only Text is required. A lesson that has a Confirmed
-// time is an import, and importing it twice changes nothing.
+// Add stores a lesson, or merges it into one that says the same, and drops those that have expired. It returns the
+// lesson as stored. Only Text is required. A lesson that has a Confirmed time is an import, and importing it twice
+// changes nothing. An empty text or an unknown source is an Invalid fault, and a text over MaxTextLength a TooLarge
+// one.
 func (b *Book) Add(lesson Lesson, now time.Time) (stored Lesson, merged bool, err error) {
 	imported := !lesson.Confirmed.IsZero()
-	lesson, err = lesson.tidy(now)
+	lesson, err = lesson.normalise(now)
 	if err != nil {
 		return Lesson{}, false, err
 	}
@@ -78,49 +78,11 @@ func (b *Book) Forget(id string) bool {
 	return i >= 0
 }
 
-// Live returns the lessons that have not faded.
+// Live returns the lessons that have not expired.
 func (b Book) Live(now time.Time) Book {
 	return slices.DeleteFunc(slices.Clone(b), func(l Lesson) bool { return !now.Before(l.Expires()) })
 }
 
 func (b Book) index(id string) int {
 	return slices.IndexFunc(b, func(l Lesson) bool { return l.ID == id })
-}
-
-// A claim is what a lesson says, without its wording.
-type claim struct {
-	terms map[string]bool
-	// turns are the words, such as "not" and "before", that give the terms their sense, each with
-	// the term that follows it.
-	turns map[[2]string]bool
-}
-
-func (v vocabulary) claim(text string) claim {
-	c := claim{terms: map[string]bool{}, turns: map[[2]string]bool{}}
-	turn := ""
-	for _, word := range split(text) {
-		if t := turnWords[word]; t != "" {
-			turn += t
-		} else if term := v.term(word); term != "" {
-			c.terms[term] = true
-			if turn != "" {
-				c.turns[[2]string{turn, term}], turn = true, ""
-			}
-		}
-	}
-	if turn != "" {
-		c.turns[[2]string{turn}] = true
-	}
-	return c
-}
-
-// covers reports whether c says all that other does, and little more. Two lessons that each
-// have a term of their own stay apart, however alike: it may be the one that matters.
-func (c claim) covers(other claim) bool {
-	for term := range other.terms {
-		if !c.terms[term] {
-			return false
-		}
-	}
-	return len(other.terms) > 0 && 3*len(other.terms) >= 2*len(c.terms) && maps.Equal(c.turns, other.turns)
 }

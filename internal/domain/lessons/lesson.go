@@ -52,7 +52,7 @@ type Lesson struct {
 	Confirmed time.Time
 }
 
-// Expires is when the lesson will have faded, unless it is learned again: after 90 days, or a
+// Expires is when the lesson is dropped, unless it is learned again: after 90 days, or a
 // year for a person's note, and up to four times as long for one learned repeatedly.
 func (l Lesson) Expires() time.Time { return l.Confirmed.Add(l.lifetime()) }
 
@@ -64,8 +64,8 @@ func (l Lesson) lifetime() time.Duration {
 	return time.Duration(days*min(max(l.Count, 1), 4)) * 24 * time.Hour
 }
 
-// tidy checks a new lesson and fills in what it leaves out.
-func (l Lesson) tidy(now time.Time) (Lesson, error) {
+// normalise checks a new lesson and fills in what it leaves out.
+func (l Lesson) normalise(now time.Time) (Lesson, error) {
 	l.Text = oneLine(l.Text)
 	l.Domain = strings.ToLower(shorten(l.Domain, maxDomainLength))
 	l.Source = cmp.Or(l.Source, FromPerson)

@@ -82,12 +82,13 @@ func (m match) score(covered map[string]int) (sum float64) {
 	return sum
 }
 
+// match scores each lesson against the task by BM25, term by term.
 func (b Book) match(q Query, now time.Time) []match {
 	const saturation, lengthEffect, evidenceWeight, titleWeight = 1.2, 0.5, 0.5, 2.0
 	v := vocabulary{}
 	text := strings.TrimSpace(q.Text[:min(len(q.Text), queryBytes)])
 	title, _, _ := strings.Cut(text, "\n")
-	asked, inTitle := v.count(text, strings.Join(q.Labels, " ")), v.count(title)
+	queryTerms, inTitle := v.count(text, strings.Join(q.Labels, " ")), v.count(title)
 
 	found := make([]map[string]float64, len(b))
 	lengths := make([]float64, len(b))
@@ -101,7 +102,7 @@ func (b Book) match(q Query, now time.Time) []match {
 			found[i][term] += float64(n)
 			lengths[i] += float64(n)
 		}
-		maps.DeleteFunc(found[i], func(term string, _ float64) bool { return asked[term] == 0 })
+		maps.DeleteFunc(found[i], func(term string, _ float64) bool { return queryTerms[term] == 0 })
 		for term := range found[i] {
 			holders[term]++
 		}
@@ -111,10 +112,10 @@ func (b Book) match(q Query, now time.Time) []match {
 	for i, l := range b {
 		m := match{lesson: l}
 		// Age breaks ties, but does not hide a lesson that fits much better.
-		standing := 0.75 + 0.25*min(float64(l.Expires().Sub(now))/float64(l.lifetime()), 1)
+		boost := 0.75 + 0.25*min(float64(l.Expires().Sub(now))/float64(l.lifetime()), 1)
 		if l.Domain != "" && strings.EqualFold(l.Domain, strings.TrimSpace(q.Domain)) {
-			standing *= 1.25
-			m.hits = append(m.hits, hit{weight: 0.2 * standing})
+			boost *= 1.25
+			m.hits = append(m.hits, hit{weight: 0.2 * boost})
 		}
 		damping := saturation * (1 - lengthEffect + lengthEffect*lengths[i]/max(meanLength, 1))
 		for _, term := range slices.Sorted(maps.Keys(found[i])) {
@@ -122,7 +123,7 @@ func (b Book) match(q Query, now time.Time) []match {
 			if inTitle[term] > 0 {
 				rarity *= titleWeight
 			}
-			m.hits = append(m.hits, hit{term, standing * rarity * found[i][term] * (saturation + 1) / (found[i][term] + damping)})
+			m.hits = append(m.hits, hit{term, boost * rarity * found[i][term] * (saturation + 1) / (found[i][term] + damping)})
 		}
 		matches[i] = m
 	}

@@ -22,7 +22,7 @@ func Overlap(a, b []string) bool {
 	others := positive(b)
 	for _, p := range positive(a) {
 		for _, q := range others {
-			if meet(p, q) {
+			if mayOverlap(p, q) {
 				return true
 			}
 		}
@@ -47,8 +47,9 @@ func (p pattern) isBareName() bool {
 	return len(p.segments) == 2 && p.segments[0] == "**" && !strings.ContainsAny(p.segments[1], special)
 }
 
-// meet walks both patterns down one path. Once either has ended, all below it matches.
-func meet(p, q pattern) bool {
+// mayOverlap reports whether one path could match both patterns. A pattern that has ended matches all below it, if it
+// may name a folder.
+func mayOverlap(p, q pattern) bool {
 	if p.isBareName() && q.isBareName() {
 		return p.segments[1] == q.segments[1]
 	}

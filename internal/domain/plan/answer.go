@@ -49,7 +49,8 @@ func decode(answer string, v any, keys ...string) error {
 		if found != nil && !reflect.DeepEqual(object, fields) {
 			return invalid("the answer has more than one JSON object; send only the final one")
 		}
-		// What is broken may be only code in the prose. But this could also lie inside it, unless this ends the answer.
+		// Broken JSON earlier in the answer may be only code in its prose, or this object may be a fragment of it. Trust this
+		// object only if it ends the answer.
 		if broken != nil && strings.Trim(rest, "` \t\r\n") != "" {
 			return broken
 		}
@@ -70,7 +71,7 @@ func decode(answer string, v any, keys ...string) error {
 	return unmarshal(found, v)
 }
 
-// repeatedKey takes a valid object. Case is ignored, as it is in decoding.
+// repeatedKey returns the first key that a valid object has twice, or "". Case is ignored, as it is in decoding.
 func repeatedKey(object json.RawMessage) string {
 	decoder, seen := json.NewDecoder(bytes.NewReader(object)), map[string]bool{}
 	for _, err := decoder.Token(); err == nil && decoder.More(); err = decoder.Decode(new(json.RawMessage)) {

@@ -34,7 +34,7 @@ Or, only if neither the goal nor the repository tells you what done means, one s
 
 // DefinePrompt asks the advisor for a goal's completion check.
 func DefinePrompt(g *v1.Goal, notes []string) string {
-	var p page
+	var p prompt
 	p.say("Set the completion check: " + title(g.GetText()))
 	p.say("You are the advisor. Before any work starts, decide how a machine can tell that the goal below has been met. " +
 		"The repository is in the current folder. Do not do the work. " + dataRule)
@@ -49,7 +49,7 @@ func ParseDefinition(answer string) (Definition, error) {
 	var a struct {
 		Check, Question string
 		Options         []string
-		OutOfScope      prose `json:"out_of_scope"`
+		OutOfScope      stringOrList `json:"out_of_scope"`
 	}
 	if err := decode(answer, &a, "check", "question"); err != nil {
 		return Definition{}, err
@@ -73,10 +73,10 @@ func ParseDefinition(answer string) (Definition, error) {
 	return d, nil
 }
 
-// prose is a string that may also be sent as a list of them.
-type prose string
+// stringOrList is a string that may also be sent as a list of them.
+type stringOrList string
 
-func (p *prose) UnmarshalJSON(data []byte) error {
+func (p *stringOrList) UnmarshalJSON(data []byte) error {
 	var list []string
 	if data[0] != '[' {
 		data = slices.Concat([]byte("["), data, []byte("]"))
@@ -84,35 +84,6 @@ func (p *prose) UnmarshalJSON(data []byte) error {
 	if unmarshal(data, &list) != nil {
 		return invalid("%.40s is not a string", data)
 	}
-	*p = prose(strings.Join(trimmed(list), "; "))
-	return nil
-}
-
-var (
-	quoted    = lazy(`\\.|'[^']*'|"(?:\\.|[^"\\])*"|(?m:(?:^|\s)#.*$)|\d?>&\d`)
-	separator = lazy(`&&|\|\||[;|\n]`)
-	idle      = lazy(`^(?:(?:/usr)?/bin/)?(?:true|:|exit(?: 0)?|pwd|ls(?: -\w+)?(?: \.)?|(?:echo|printf|sleep|cd)(?: .*)?|test (?:1|true)|\[ (?:1|true) \])?$`)
-	leaves    = lazy(`\bexit +[^0 ]|\bset +-\w*e`)
-)
-
-// CanFail returns an Invalid fault for a check that plainly passes whatever the work. It is no shell parser, and lets the
-// doubtful through: running a check before the work shows up the rest.
-func CanFail(check string) error {
-	bare := strings.Trim(quoted().ReplaceAllStringFunc(check, func(found string) string {
-		if found[0] == '"' || found[0] == '\'' {
-			return "word"
-		}
-		return " "
-	}), "; \t\n")
-	commands, joins := separator().Split(bare, -1), separator().FindAllString(bare, -1)
-	works := func(command string) bool { return !idle().MatchString(strings.Join(strings.Fields(command), " ")) }
-	if !slices.ContainsFunc(commands, works) {
-		return invalid("the check %.80q tests nothing; give a command that fails until the work is done", check)
-	}
-	for i := len(joins) - 1; i >= 0 && !works(commands[i+1]) && !leaves().MatchString(bare); i-- {
-		if strings.TrimSpace(commands[i]) != "" && joins[i] != "&&" {
-			return invalid("the check %.80q cannot fail, because its last command always passes; end it with the command that decides", check)
-		}
-	}
+	*p = stringOrList(strings.Join(trimmed(list), "; "))
 	return nil
 }

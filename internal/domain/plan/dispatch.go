@@ -8,7 +8,7 @@ import (
 
 // Dispatch returns the text of the task that builds an item. Its first line is a short title.
 func Dispatch(g *v1.Goal, item *v1.PlanItem, notes []string) string {
-	var p page
+	var p prompt
 	if item.GetTrouble() != "" {
 		p.WriteString("Fix: ")
 	}
@@ -20,9 +20,9 @@ func Dispatch(g *v1.Goal, item *v1.PlanItem, notes []string) string {
 	p.quote("The only files that you may add, change or delete, as .gitignore patterns", strings.Join(item.GetFiles(), "\n"))
 	p.quote("The command that must pass when you have finished", item.GetCheck())
 	p.goal("The whole goal, for context", g)
-	p.quote("Merged already, and in the current folder", outline(having(g.GetPlan(), v1.PlanItem_merged)))
+	p.quote("Merged already, and in the current folder", outline(withStatus(g.GetPlan(), v1.PlanItem_merged)))
 	var others []string
-	for _, other := range having(g.GetPlan(), v1.PlanItem_pending, v1.PlanItem_started) {
+	for _, other := range withStatus(g.GetPlan(), v1.PlanItem_pending, v1.PlanItem_started) {
 		if other.Id != item.GetId() && len(others) < defaultMaxTasks {
 			others = append(others, "- "+title(other.Description))
 		}

@@ -60,15 +60,15 @@ const scoutForm = `Or, if you would have to search widely before you could plan,
 
 // PlanPrompt asks the advisor for a plan or, if the goal has one, for the rest of it afresh.
 func PlanPrompt(g *v1.Goal, notes []string, mayScout bool) string {
-	var p page
+	var p prompt
 	p.say("Plan: " + title(g.GetText()))
 	p.say("You are the advisor. Split the goal below into tasks for builders. The repository is in the current folder. " +
 		"Do not do the work. " + dataRule)
 	p.goal("The goal", g)
 	p.quote("The completion check", g.GetCheck())
-	p.quote("Merged already: plan only what remains, under new ids", outline(having(g.GetPlan(), v1.PlanItem_merged)))
-	p.quote("Skipped by a person", outline(having(g.GetPlan(), v1.PlanItem_skipped)))
-	p.quote("Not merged: your plan replaces these", outline(having(g.GetPlan(), v1.PlanItem_pending, v1.PlanItem_started)))
+	p.quote("Merged already: plan only what remains, under new ids", outline(withStatus(g.GetPlan(), v1.PlanItem_merged)))
+	p.quote("Skipped by a person", outline(withStatus(g.GetPlan(), v1.PlanItem_skipped)))
+	p.quote("Not merged: your plan replaces these", outline(withStatus(g.GetPlan(), v1.PlanItem_pending, v1.PlanItem_started)))
 	p.notes(notes)
 	size := "Use as few tasks as will do, usually two to six."
 	if g.GetRoute() == v1.Goal_solo || g.GetRoute() == v1.Goal_dispatch {
@@ -120,7 +120,7 @@ func ParsePlan(answer string, g *v1.Goal, mayScout bool) (Proposal, error) {
 	case len(a.Tasks) > maxTasks(g):
 		err = invalid("the plan has %d tasks, and the most is %d; join some", len(a.Tasks), maxTasks(g))
 	case len(a.Tasks) > 0:
-		p.Items, err = newItems(a.Tasks, having(g.GetPlan(), v1.PlanItem_merged))
+		p.Items, err = newItems(a.Tasks, withStatus(g.GetPlan(), v1.PlanItem_merged))
 	}
 	if err != nil {
 		return Proposal{}, err
@@ -181,16 +181,4 @@ func wanted(field any) string {
 		return "true or false"
 	}
 	return "a string"
-}
-
-// ScoutPrompt asks for one read-only look-up.
-func ScoutPrompt(g *v1.Goal, question string) string {
-	var p page
-	p.say("Look up: " + title(question))
-	p.say("You are a scout. Answer the question below from the repository in the current folder. Change nothing. " + dataRule)
-	p.quote("The question", question)
-	p.quote("The goal that it serves, which is not yours to do", g.GetText())
-	p.say("## Your answer\nPlain text, under 300 words. Give only facts that you have read, each with its file and line, such as: " +
-		"\"to_json is defined at shop/export.py:12 and called only at shop/cli.py:40.\" If you find nothing, say so, and where you looked.")
-	return p.text()
 }

@@ -30,7 +30,7 @@ Otherwise give the first failure: where it is, what is wrong and what would mend
 
 // ReviewPrompt asks for the review of an item's work, which changed the given files. The diff is to follow it.
 func ReviewPrompt(g *v1.Goal, item *v1.PlanItem, changed []string) string {
-	var p page
+	var p prompt
 	p.say("Review: " + title(item.GetDescription()))
 	p.say("You are the reviewer. Decide whether a builder's work on the task below may be merged. The current folder has " +
 		"that work. Change nothing. " + dataRule)
@@ -51,7 +51,7 @@ func ReviewPrompt(g *v1.Goal, item *v1.PlanItem, changed []string) string {
 func ParseReview(answer string) (Review, error) {
 	var a struct {
 		Accept  bool
-		Finding prose
+		Finding stringOrList
 	}
 	if err := decode(answer, &a, "accept"); err != nil {
 		return Review{}, err

@@ -11,7 +11,7 @@ import (
 	v1 "wheelhouse/gen/wheelhouse/v1"
 )
 
-// lazy spares every start of the program the compiling of a pattern that few runs use.
+// lazy compiles a pattern on first use, so that commands which never use it start sooner.
 func lazy(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
@@ -21,7 +21,8 @@ func words(english, chinese string) func() *regexp.Regexp {
 	return lazy(`(?i)\b(?:` + english + `)\b|` + chinese)
 }
 
-var grave = []struct {
+// riskSigns are the words that send a request to the route full, each with its reason.
+var riskSigns = []struct {
 	reason string
 	words  func() *regexp.Regexp
 }{
@@ -58,7 +59,7 @@ var (
 
 // ChooseRoute picks a route from a request's words alone. The reason is a clause that can follow "because".
 func ChooseRoute(text string) (route v1.Goal_Route, reason string) {
-	for _, sign := range grave {
+	for _, sign := range riskSigns {
 		if found := sign.words().FindString(text); found != "" {
 			return v1.Goal_full, fmt.Sprintf("%s (%q)", sign.reason, found)
 		}
@@ -68,7 +69,7 @@ func ChooseRoute(text string) (route v1.Goal_Route, reason string) {
 	files = slices.Compact(files)
 	said := fileName().ReplaceAllString(text, "_") // The name add.sh asks for nothing to be added.
 	changes := max(len(listed().FindAllString(text, -1)), len(verb().FindAllString(said, -1)))
-	size := length(text)
+	size := wordCount(text)
 	anchored := len(files) > 0 || concrete().MatchString(text)
 	switch {
 	case !anchored && (size < 4 || size < 25 && vague().MatchString(text)):
@@ -87,8 +88,8 @@ func ChooseRoute(text string) (route v1.Goal_Route, reason string) {
 	return v1.Goal_dispatch, "it is one or two bounded changes"
 }
 
-// length counts words, taking two Chinese characters for one.
-func length(text string) int {
+// wordCount counts words, taking two Chinese characters for one.
+func wordCount(text string) int {
 	han := 0
 	rest := strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Han, r) {

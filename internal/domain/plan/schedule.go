@@ -8,16 +8,16 @@ import (
 	"wheelhouse/internal/domain/pathspec"
 )
 
-// Ready returns the pending items that may start now, by priority and then in the plan's order: at most teams of them (and
-// at least one is allowed), whose files overlap neither each other's nor a started item's.
+// Ready returns the pending items that may start now, by priority and then in the plan's order. Their files overlap
+// neither each other's nor a started item's. It returns at most teams items, or one if teams is below 1.
 func Ready(items []*v1.PlanItem, teams int) []*v1.PlanItem {
-	done := idSet(having(items, v1.PlanItem_merged, v1.PlanItem_skipped))
-	return pick(queue(items), done, having(items, v1.PlanItem_started), teams)
+	done := idSet(withStatus(items, v1.PlanItem_merged, v1.PlanItem_skipped))
+	return pick(queue(items), done, withStatus(items, v1.PlanItem_started), teams)
 }
 
 // Rounds returns the rounds that remain if all goes well. Items that have started are taken as merged, and are in none.
 func Rounds(items []*v1.PlanItem, teams int) (rounds []*v1.Round) {
-	done := idSet(having(items, v1.PlanItem_merged, v1.PlanItem_skipped, v1.PlanItem_started))
+	done := idSet(withStatus(items, v1.PlanItem_merged, v1.PlanItem_skipped, v1.PlanItem_started))
 	pending := queue(items)
 	for {
 		round := pick(pending, done, nil, teams)
@@ -47,12 +47,12 @@ func pick(pending []*v1.PlanItem, done map[string]bool, started []*v1.PlanItem, 
 }
 
 func queue(items []*v1.PlanItem) []*v1.PlanItem {
-	pending := having(items, v1.PlanItem_pending)
+	pending := withStatus(items, v1.PlanItem_pending)
 	slices.SortStableFunc(pending, func(a, b *v1.PlanItem) int { return cmp.Compare(a.Priority, b.Priority) })
 	return pending
 }
 
-func having(items []*v1.PlanItem, statuses ...v1.PlanItem_Status) []*v1.PlanItem {
+func withStatus(items []*v1.PlanItem, statuses ...v1.PlanItem_Status) []*v1.PlanItem {
 	return slices.DeleteFunc(slices.Clone(items), func(item *v1.PlanItem) bool { return !slices.Contains(statuses, item.Status) })
 }
 

@@ -108,7 +108,7 @@ func (q quantity) check(value string) error {
 	return err
 }
 
-// read falls back on the default for a stored value that today's rules refuse.
+// read returns the setting's value, or the default if it is unset or cannot be parsed.
 func (q quantity) read(values map[string]string, name string) int64 {
 	if value, set := values[name]; set {
 		if n, err := q.parse(value); err == nil {

@@ -2,8 +2,9 @@
 //
 // It runs the production router over the tasks many times, drawing each attempt's result from what the pod has learned,
 // corrected by each worker's record on those very tasks.
-// Each run is made twice with the same luck, as things were and as supposed, and only the difference between the two is
-// applied to what really happened. So the model's own errors largely cancel, and supposing nothing changes nothing.
+// Each run is made twice with the same random numbers, as things were and as supposed, and only the difference
+// between the two is applied to what really happened.
+// So the model's own errors largely cancel, and supposing nothing changes nothing.
 package whatif
 
 import (
@@ -54,7 +55,8 @@ type Result struct {
 	Unpriced bool
 }
 
-// Estimate does not change the model. The tasks are in order of time, and equal inputs give equal results.
+// Estimate returns what the tasks, which are in order of time, would have come to under a scenario. It does not
+// change the model, equal inputs give equal results, and it fails only if ctx ends.
 func Estimate(ctx context.Context, model *routing.Model, tasks []Task, s Scenario) (Result, error) {
 	var realSolved, realCost float64
 	for _, task := range tasks {
@@ -72,28 +74,28 @@ func Estimate(ctx context.Context, model *routing.Model, tasks []Task, s Scenari
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
 		}
-		w := world{model: model, records: records, seed: uint64(run)}
-		was, would := w.play(tasks, Scenario{}), w.play(tasks, s)
-		if would.waiting == 0 && was.cost > 0 {
-			would.cost = min(would.cost+(realCost-was.cost)*min(would.cost/was.cost, 1), would.allowed)
+		sim := simulation{model: model, records: records, seed: uint64(run)}
+		baseline, supposed := sim.run(tasks, Scenario{}), sim.run(tasks, s)
+		if supposed.waiting == 0 && baseline.cost > 0 {
+			supposed.cost = min(supposed.cost+(realCost-baseline.cost)*min(supposed.cost/baseline.cost, 1), supposed.allowed)
 		}
-		tried := float64(len(tasks)) - would.waiting
-		solved = append(solved, min(max(would.solved+(realSolved-was.solved)*tried/float64(len(tasks)), 0), tried))
-		waiting = append(waiting, would.waiting)
-		cost = append(cost, would.cost)
-		result.Unpriced = result.Unpriced || would.unpriced
+		tried := float64(len(tasks)) - supposed.waiting
+		solved = append(solved, min(max(supposed.solved+(realSolved-baseline.solved)*tried/float64(len(tasks)), 0), tried))
+		waiting = append(waiting, supposed.waiting)
+		cost = append(cost, supposed.cost)
+		result.Unpriced = result.Unpriced || supposed.unpriced
 	}
 	most := float64(len(tasks))
 	result.Solved = rangeOf(solved, most)
 	result.Waiting = rangeOf(waiting, most)
 	result.Cost = rangeOf(cost, math.Inf(1))
 	if s.Budget != nil {
-		result.Cost.High = min(result.Cost.High, slices.Max(cost)) // A budget bounds it, which no normal curve knows.
+		result.Cost.High = min(result.Cost.High, slices.Max(cost)) // The range assumes a normal distribution, which could pass the budget.
 	}
 	return result, nil
 }
 
-// Attempts counts those that a model has seen of each worker.
+// Attempts returns how many attempts the model has seen, by worker.
 func Attempts(model *routing.Model) map[string]int64 {
 	attempts := map[string]int64{}
 	for _, stat := range model.Stats() {

@@ -82,7 +82,7 @@ func (p *past) suppose(t testing.TB, s whatif.Scenario) whatif.Result {
 	return result
 }
 
-func within(r whatif.Range, truth float64) bool { return r.Low-0.5 <= truth && truth <= r.High+0.5 }
+func within(r whatif.Range, random float64) bool { return r.Low-0.5 <= random && random <= r.High+0.5 }
 
 func TestEstimates(t *testing.T) {
 	dice, data := rand.New(rand.NewPCG(1, 2)), make([]replay.Task, 240)
@@ -97,9 +97,9 @@ func TestEstimates(t *testing.T) {
 	}
 	for _, name := range []string{"small", "large"} {
 		roster := rosterOf(data, name)
-		r, truth := p.suppose(t, whatif.Scenario{Roster: roster}), live(data, roster, 0.95)
-		if !within(r.Solved, truth.solved) || !within(r.Cost, truth.cost) || r.Solved.High-r.Solved.Low > 100 {
-			t.Errorf("%s alone: %+v, and really %v are solved for %v", name, r, truth.solved, truth.cost)
+		r, random := p.suppose(t, whatif.Scenario{Roster: roster}), live(data, roster, 0.95)
+		if !within(r.Solved, random.solved) || !within(r.Cost, random.cost) || r.Solved.High-r.Solved.Low > 100 {
+			t.Errorf("%s alone: %+v, and really %v are solved for %v", name, r, random.solved, random.cost)
 		}
 	}
 	if r := p.suppose(t, whatif.Scenario{Target: 0.6}); r.Solved.High >= p.solved || r.Cost.Mean >= p.cost {
@@ -149,11 +149,11 @@ func BenchmarkBackTest(b *testing.B) {
 						t.would = t.was
 					}
 					some, roster := data[:500], rosterOf(data, t.would...)
-					p, truth := live(some, rosterOf(data, t.was...), t.from), live(some, roster, t.to)
+					p, random := live(some, rosterOf(data, t.was...), t.from), live(some, roster, t.to)
 					r := p.suppose(b, whatif.Scenario{Roster: roster, Target: t.to})
-					n, points, share = n+1, points+math.Abs(r.Solved.Mean-truth.solved)/5, share+100*math.Abs(r.Cost.Mean/truth.cost-1)
-					naivePoints, naiveShare = naivePoints+math.Abs(p.solved-truth.solved)/5, naiveShare+100*math.Abs(p.cost/truth.cost-1)
-					solvedIn, costIn = solvedIn+percentIf(within(r.Solved, truth.solved)), costIn+percentIf(within(r.Cost, truth.cost))
+					n, points, share = n+1, points+math.Abs(r.Solved.Mean-random.solved)/5, share+100*math.Abs(r.Cost.Mean/random.cost-1)
+					naivePoints, naiveShare = naivePoints+math.Abs(p.solved-random.solved)/5, naiveShare+100*math.Abs(p.cost/random.cost-1)
+					solvedIn, costIn = solvedIn+percentIf(within(r.Solved, random.solved)), costIn+percentIf(within(r.Cost, random.cost))
 				}
 			}
 			for unit, sum := range map[string]float64{

@@ -13,7 +13,8 @@ import (
 	"wheelhouse/internal/support/phrase"
 )
 
-// Describe puts an event into words. One that it has no words for is told by its topic and any reason that it gives.
+// Describe returns an event as a step for people to read. A type of event with no wording of its own gets its topic
+// and any reason that it gives.
 func Describe(e *v1.Event) *v1.WhyResponse_Step {
 	step := &v1.WhyResponse_Step{Sequence: e.Sequence, Time: e.Time, Actor: e.Actor}
 	payload := org.Payload(e)
@@ -40,7 +41,7 @@ func Describe(e *v1.Event) *v1.WhyResponse_Step {
 	}
 	describeWork(step, payload)
 	describeGoal(step, payload)
-	describeTalk(step, payload)
+	describeMessaging(step, payload)
 	return step
 }
 
@@ -83,9 +84,9 @@ func describeWork(step *v1.WhyResponse_Step, payload proto.Message) {
 			v1.Activation_hire: "on being hired", v1.Activation_attempt: "an attempt", v1.Activation_handover: "to check the work", v1.Activation_probe: "a probe",
 			v1.Activation_messages: "on a message",
 		}
-		step.Subject, step.Text = a.Id, doer(a)+" started "+purposes[a.Cause]
+		step.Subject, step.Text = a.Id, workerName(a)+" started "+purposes[a.Cause]
 		if len(a.Triggers) > 1 {
-			step.Text = fmt.Sprintf("%s started on %d messages", doer(a), len(a.Triggers))
+			step.Text = fmt.Sprintf("%s started on %d messages", workerName(a), len(a.Triggers))
 		}
 	case *v1.ActivationEnded:
 		step.Text = words(p.Result.GetOutcome().String())
@@ -143,7 +144,7 @@ func describeGoal(step *v1.WhyResponse_Step, payload proto.Message) {
 	}
 }
 
-func describeTalk(step *v1.WhyResponse_Step, payload proto.Message) {
+func describeMessaging(step *v1.WhyResponse_Step, payload proto.Message) {
 	switch p := payload.(type) {
 	case *v1.MessagePublished:
 		m := p.Message
@@ -173,10 +174,11 @@ func describeTalk(step *v1.WhyResponse_Step, payload proto.Message) {
 	}
 }
 
-func doer(a *v1.Activation) string { return cmp.Or(a.Worker, "the platform") }
+func workerName(a *v1.Activation) string { return cmp.Or(a.Worker, "the platform") }
 
 func words(name string) string { return strings.ReplaceAll(name, "_", " ") }
 
+// considered returns a line for each worker that the router weighed or excluded.
 func considered(route *v1.Route) (lines []string) {
 	for _, e := range route.GetEstimates() {
 		price := "an unknown price"

@@ -26,8 +26,9 @@ type Log interface {
 	ActivationsByID(ctx context.Context, ids []string) ([]*v1.Activation, error)
 }
 
-// Tell gives a story its steps, and their cost. The anchor is the first event of what was asked about, and evidence any
-// further events that it rests on.
+// Tell returns, in the log's order, the events that led to anchor and those that it led to, with the cost of their
+// activations. The anchor is the first event of what was asked about, and evidence has the sequences of further
+// events to include. More is set if effects were left out. The only errors are the log's.
 func Tell(ctx context.Context, log Log, anchor *v1.Event, evidence []int64) (*v1.WhyResponse, error) {
 	causes, gapBefore, err := causesOf(ctx, log, anchor)
 	if err != nil {
@@ -68,7 +69,7 @@ func Tell(ctx context.Context, log Log, anchor *v1.Event, evidence []int64) (*v1
 	for _, a := range activations {
 		step := lastStep[a.Id]
 		if step.Topic == "activation.ended" {
-			step.Text = doer(a) + ": " + step.Text
+			step.Text = workerName(a) + ": " + step.Text
 		}
 		if len(a.Reservations) > 0 {
 			step.CostNanos, step.Unpriced = new(a.CostNanos), a.Unpriced
@@ -78,7 +79,7 @@ func Tell(ctx context.Context, log Log, anchor *v1.Event, evidence []int64) (*v1
 	return story, err
 }
 
-// SetCost sets what a story cost.
+// SetCost sets a response's cost in both nano-dollars and dollars.
 func SetCost(story *v1.WhyResponse, nanos int64, unpriced bool) {
 	story.CostNanos = nanos
 	story.CostUsd = money.USD(nanos)

@@ -12,8 +12,8 @@ import (
 
 const maxAgeDays = 30
 
-// blended is the price of a million tokens, three quarters of them input.
-func blended(m *v1.Model) int64 {
+// blendedPrice is the price of a million tokens, three quarters of them input.
+func blendedPrice(m *v1.Model) int64 {
 	return (3*m.PerMillion.GetInputNanos() + m.PerMillion.GetOutputNanos()) / 4
 }
 
@@ -22,7 +22,7 @@ func rated(m *v1.Model) bool { return m.PerMillion != nil && m.Intelligence > 0 
 // dominates never prefers a model that is billed to one that is not.
 func dominates(a, b *v1.Model) bool {
 	return rated(a) && rated(b) && (chart.LaneOf(a) != v1.Model_metered || chart.LaneOf(b) == v1.Model_metered) &&
-		blended(a) <= blended(b) && a.Intelligence >= b.Intelligence && (blended(a) < blended(b) || a.Intelligence > b.Intelligence)
+		blendedPrice(a) <= blendedPrice(b) && a.Intelligence >= b.Intelligence && (blendedPrice(a) < blendedPrice(b) || a.Intelligence > b.Intelligence)
 }
 
 func retired(s *v1.ModelStanding, now time.Time) bool {
@@ -36,7 +36,7 @@ func Rank(standings []*v1.ModelStanding, now time.Time) {
 		return s.Reach == v1.ModelStanding_unreachable || retired(s, now)
 	})
 	slices.SortStableFunc(usable, func(a, b *v1.ModelStanding) int {
-		return cmp.Or(cmp.Compare(b.Model.Intelligence, a.Model.Intelligence), cmp.Compare(blended(a.Model), blended(b.Model)))
+		return cmp.Or(cmp.Compare(b.Model.Intelligence, a.Model.Intelligence), cmp.Compare(blendedPrice(a.Model), blendedPrice(b.Model)))
 	})
 	for _, s := range standings {
 		if i := slices.IndexFunc(usable, func(other *v1.ModelStanding) bool { return dominates(other.Model, s.Model) }); i >= 0 {

@@ -16,7 +16,8 @@ const (
 	AnalysisURL   = "https://artificialanalysis.ai/api/v2/data/llms/models"
 )
 
-// Fetch gets a list. The key, if there is one, is sent as Artificial Analysis wants it, and follows no redirect.
+// Fetch downloads a list. A key, if there is one, is sent in X-Api-Key, and redirects are then refused so that it
+// goes to no other host.
 func Fetch(ctx context.Context, url, key string) (*List, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {

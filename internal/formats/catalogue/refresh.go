@@ -99,11 +99,12 @@ func (l *List) Refresh(old *v1.Model, listedAs string) *v1.ModelStanding {
 	return s
 }
 
-// serves says whether the list speaks for the place where a model runs. The same model costs otherwise elsewhere.
+// serves reports whether the list's prices apply where a model runs. The same model has other prices elsewhere.
 func (l *List) serves(m *v1.Model) bool {
 	return l.format == ownFormat || chart.LaneOf(m) != v1.Model_local && (m.Url == "" || l.hosts(m))
 }
 
+// hosts reports whether the list is OpenRouter's and the model runs there.
 func (l *List) hosts(m *v1.Model) bool {
 	u, err := url.Parse(m.Url)
 	return err == nil && l.format == openRouterFormat && u.Hostname() == "openrouter.ai"
@@ -115,7 +116,7 @@ func (l *List) unusable(q quote, m *v1.Model) string {
 	switch {
 	case !l.serves(m):
 		return "prices kept: it runs elsewhere"
-	// Artificial Analysis gives zero for a price that it does not know, and OpenRouter's gifts hold only there.
+	// Artificial Analysis gives zero for a price that it does not know, and what is free on OpenRouter is free only there.
 	case q.prices == nil || free && l.format != ownFormat && !l.hosts(m):
 		return "no price listed"
 	case m.PricedOn > l.Day.Format(time.DateOnly):

@@ -42,11 +42,15 @@ type Result struct {
 	CostRatio *float64 `json:"costRatio"`
 }
 
-// A tally adds up a policy's tasks. An unpriced attempt makes its sums of money NaN.
-type tally struct{ tasks, solved, passed, attempts, spent, spentBeside, bestSpent float64 }
+// totals adds up a policy's tasks. An unpriced attempt makes its sums of money NaN.
+type totals struct {
+	tasks, solved, passed, attempts, spent float64
+	// spentBeside and bestSpent are what the policy and the best model spent on the tasks that the best model tried.
+	spentBeside, bestSpent float64
+}
 
 // add counts one way that a task went, weighted by its probability.
-func (s *tally) add(t *Table, r row, attempts []string, passed bool, weight float64) {
+func (s *totals) add(t *Table, r row, attempts []string, passed bool, weight float64) {
 	spent := 0.0
 	for _, name := range attempts {
 		spent += r.usd(name)
@@ -66,14 +70,14 @@ func (s *tally) add(t *Table, r row, attempts []string, passed bool, weight floa
 	}
 }
 
-func (s *tally) merge(o tally, weight float64) {
-	*s = tally{
+func (s *totals) merge(o totals, weight float64) {
+	*s = totals{
 		s.tasks + weight*o.tasks, s.solved + weight*o.solved, s.passed + weight*o.passed, s.attempts + weight*o.attempts,
 		s.spent + weight*o.spent, s.spentBeside + weight*o.spentBeside, s.bestSpent + weight*o.bestSpent,
 	}
 }
 
-func (s *tally) result(policy string) Result {
+func (s *totals) result(policy string) Result {
 	return Result{
 		Policy: policy, Tasks: int(math.Round(s.tasks)),
 		SolveRate: s.solved / s.tasks, PassRate: s.passed / s.tasks, Attempts: s.attempts / s.tasks,
@@ -99,7 +103,7 @@ func (r row) usd(model string) float64 {
 func (t *Table) Replay(ctx context.Context, o Options) (*Report, error) {
 	o.Runs = max(o.Runs, 1)
 	report := &Report{Options: o, Tasks: len(t.rows), Models: t.models, Oracle: t.oracle(), Notes: t.notes()}
-	var mean tally
+	var mean totals
 	for run := range o.Runs {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -123,10 +127,10 @@ func (t *Table) Replay(ctx context.Context, o Options) (*Report, error) {
 
 // cascade scores trying models in a fixed order, exactly, on the tasks that have the outcomes it needs.
 func (t *Table) cascade(policy string, checkError float64, models ...string) (result Result, scored bool) {
-	var sum tally
+	var sum totals
 rows:
 	for _, r := range t.rows {
-		var task tally
+		var task totals
 		reach := 1.0 // the chance that every check so far has failed
 		for i, name := range models {
 			outcome, tried := r.Outcomes[name]
@@ -152,7 +156,7 @@ rows:
 }
 
 func (t *Table) oracle() Result {
-	var sum tally
+	var sum totals
 	for _, r := range t.rows {
 		var pick []string
 		for _, c := range r.candidates {

@@ -30,10 +30,10 @@ type Decision struct {
 func WriteDecisions(w io.Writer, decisions []Decision) error { return writeLines(w, decisions) }
 
 // route takes a cold router through the tasks in one shuffled order.
-func (t *Table) route(o Options, seed uint64) (tally, []Decision) {
+func (t *Table) route(o Options, seed uint64) (totals, []Decision) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	var model routing.Model
-	var sum tally
+	var sum totals
 	decisions := make([]Decision, 0, len(t.rows))
 	for _, i := range random.Perm(len(t.rows)) {
 		r := t.rows[i]

@@ -63,8 +63,8 @@ func NewTable(tasks []Task, names []string) (*Table, error) {
 		}
 		t.models = append(t.models, summarise(name, tasks))
 	}
-	slices.SortStableFunc(t.models, func(a, b Model) int { return cmp.Compare(a.rank(), b.rank()) })
-	t.best = slices.MaxFunc(t.models, func(a, b Model) int { return cmp.Compare(a.merit(), b.merit()) })
+	slices.SortStableFunc(t.models, func(a, b Model) int { return cmp.Compare(a.sortingCost(), b.sortingCost()) })
+	t.best = slices.MaxFunc(t.models, func(a, b Model) int { return cmp.Compare(a.smoothedSolveRate(), b.smoothedSolveRate()) })
 	for _, task := range tasks {
 		t.add(task)
 	}
@@ -94,10 +94,10 @@ func summarise(name string, tasks []Task) Model {
 	return m
 }
 
-// merit is the solve rate, drawn towards a half so that a few lucky attempts do not make a model the best.
-func (m Model) merit() float64 { return float64(m.solved+1) / float64(m.Tasks+2) }
+// smoothedSolveRate is the solve rate, drawn towards a half so that a few lucky attempts do not make a model the best.
+func (m Model) smoothedSolveRate() float64 { return float64(m.solved+1) / float64(m.Tasks+2) }
 
-func (m Model) rank() float64 {
+func (m Model) sortingCost() float64 {
 	if m.CostUSD == nil {
 		return math.Inf(1)
 	}

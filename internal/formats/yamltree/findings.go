@@ -12,7 +12,7 @@ import (
 // MaxBytes is the limit on a document's size with every alias written out.
 const MaxBytes = 8 << 20
 
-// Place counts from 1.
+// Place is a position in a file. Both numbers count from 1.
 type Place struct{ Line, Column int }
 
 // Mistake is one thing wrong with a file.
@@ -58,7 +58,7 @@ func (f *Findings) Expect(n *Node, want Kind, what, form string) bool {
 	return n.Kind == want
 }
 
-// Sorted drops repeats, which a mistake under an anchor makes.
+// Sorted returns the mistakes in the file's order, without the repeats that aliases of a wrong value make.
 func (f *Findings) Sorted() Mistakes {
 	slices.SortFunc(f.All, func(a, b Mistake) int {
 		return cmp.Or(a.Line-b.Line, a.Column-b.Column, strings.Compare(a.Message, b.Message))

@@ -27,7 +27,7 @@ func Parse(text, opening string, found *Findings) *Node {
 		found.Add(Place{1, 1}, "the file is empty; start it with `%s`", opening)
 		return nil
 	}
-	if outOfShape(tokens, found) || tabInDoubleQuotes(tokens, found) {
+	if tooDeepOrLong(tokens, found) || tabInDoubleQuotes(tokens, found) {
 		return nil
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())

@@ -6,15 +6,16 @@ import (
 	"github.com/goccy/go-yaml/token"
 )
 
-// These spare the parser, which takes most of a kilobyte for each value, and whose time grows with the square of a
-// document's depth and of a mapping's length.
+// These limits bound the work of the parser, which takes most of a kilobyte for each value, and whose time grows with
+// the square of a document's depth and of a mapping's length.
 const (
 	maxMarks = 500_000
 	maxDepth = 64
 	maxKeys  = 20_000
 )
 
-// tooManyMarks counts what could start a value, before the text is split up.
+// tooManyMarks records a mistake if the text has too many characters that could start a value. It runs before the
+// lexer does.
 func tooManyMarks(text string, found *Findings) bool {
 	marks := 0
 	for _, mark := range []string{",", ":", "[", "{", "- ", "-\n", "? ", " &", " !", "#"} {
@@ -26,8 +27,8 @@ func tooManyMarks(text string, found *Findings) bool {
 	return marks > maxMarks
 }
 
-// outOfShape reports nesting that is too deep, or a mapping that is too long.
-func outOfShape(tokens token.Tokens, found *Findings) bool {
+// tooDeepOrLong records a mistake if nesting is too deep or a mapping is too long.
+func tooDeepOrLong(tokens token.Tokens, found *Findings) bool {
 	type mapping struct{ column, keys int }
 	var open []mapping
 	brackets, prefixes := 0, 0

@@ -29,8 +29,8 @@ func NewAuthority() (PEM, error) {
 	}, nil)
 }
 
-// Issue makes a server's certificate for one or more names or IP addresses, which lasts a year.
-// Only a peer's also identifies a client, as the nodes of a cluster need among themselves.
+// Issue makes a server's certificate for one or more names or IP addresses, which lasts a year. With peer it also
+// identifies a client, as the nodes of a cluster need among themselves.
 func (authority PEM) Issue(names []string, peer bool) (PEM, error) {
 	parent, err := tls.X509KeyPair(authority.Cert, authority.Key)
 	if err != nil {

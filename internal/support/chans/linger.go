@@ -5,7 +5,8 @@ import (
 	"time"
 )
 
-// Lingering returns a context that ends a while after ctx does.
+// Lingering returns a context that has ctx's values and ends grace after ctx does. The caller must call the cancel
+// function.
 func Lingering(ctx context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
 	if grace <= 0 {
 		return context.WithCancel(ctx)

@@ -62,10 +62,10 @@ type Orgs struct {
 	orgs     sync.Map
 }
 
-// New takes the operator's defaults, of which any or all may be unset.
+// New returns empty counts. Limits that are unset in defaults, which may be nil, are those of [Defaults].
 func New(defaults *v1.RateLimits) *Orgs { return &Orgs{Defaults: Or(defaults, Defaults())} }
 
-// Of returns the counts of an org, which must exist: they are kept for good.
+// Of returns the counts of an org. They are never freed, so call it only for an org that exists.
 func (all *Orgs) Of(orgID string) *Org {
 	found, ok := all.orgs.Load(orgID)
 	if !ok {
@@ -100,7 +100,7 @@ func (o *Org) Adopt(own *v1.RateLimits) {
 	o.maxTail.Store(int64(cmp.Or(own.GetTails(), o.defaults.Tails)))
 }
 
-// Take counts one, or refuses it.
+// Take counts one request, or returns a fault that says how long to wait.
 func (o *Org) Take(kind Kind, now time.Time) error {
 	b := o.buckets[kind].Load()
 	if b.AllowN(now, 1) {
@@ -112,7 +112,8 @@ func (o *Org) Take(kind Kind, now time.Time) error {
 // GiveBack undoes a Take.
 func (o *Org) GiveBack(kind Kind, now time.Time) { o.buckets[kind].Load().ReserveN(now, -1) }
 
-// Check refuses as Take does, but counts nothing. It is for a sender who is not yet known.
+// Check refuses as Take does, but counts nothing. Use it before a sender is authenticated, and Charge after, so that
+// strangers cannot use up the org's limit.
 func (o *Org) Check(kind Kind, now time.Time) error {
 	if b := o.buckets[kind].Load(); b.TokensAt(now) < 1 {
 		return b.refusal(kind, now)
@@ -148,7 +149,7 @@ var (
 	refusedTails atomic.Int64
 )
 
-// Refusals counts those of this process, for all orgs together, by the name of the limit.
+// Refusals returns how many requests this process has refused, for all orgs together, by the name of the limit.
 func Refusals() map[string]int64 {
 	counts := map[string]int64{"tails": refusedTails.Load()}
 	for i, kind := range kinds {

@@ -18,7 +18,7 @@ type Redactor struct {
 
 // New returns a Redactor for these values and for their base64, hex, URL-escaped and JSON-escaped forms.
 func New(secrets ...string) *Redactor {
-	// Many a redactor is never used.
+	// The forms are made on first use, since many redactors are never used.
 	return &Redactor{forms: sync.OnceValue(func() (forms [][]byte) {
 		seen := map[string]bool{"": true}
 		for _, secret := range secrets {

@@ -13,7 +13,7 @@ import (
 	"wheelhouse/internal/support/phrase"
 )
 
-// Assumption goes with every estimate that is shown.
+// Assumption says how the solo estimate is made. Show it wherever the estimate is shown.
 var Assumption = fmt.Sprintf("all tokens / %v (the assumed overhead of delegating), at the advisor's prices", Overhead)
 
 // Count writes a number in groups of three digits.
@@ -62,7 +62,7 @@ func Saving(e *v1.Economics) string {
 	return Cost(*e.SavingNanos, false, e.NotionalNanos > 0)
 }
 
-// Totals returns labels and values, of which none is empty.
+// Totals returns a goal's totals as pairs of a label and a value. No value is empty.
 func Totals(e *v1.Economics) [][2]string {
 	totals := [][2]string{{"Tokens", Count(e.Tokens)}, {"Cost", TotalCost(e)}}
 	if e.Advisor != "" {

@@ -36,7 +36,7 @@ type vocabulary map[string]string
 // term is a word's stem, or its synonyms' common one. It is empty for a word that says nothing.
 func (v vocabulary) term(word string) string {
 	term, seen := v[word]
-	if !seen && !english.IsStopWord(word) && !fillers[word] && turnWords[word] == "" {
+	if !seen && !english.IsStopWord(word) && !fillers[word] && qualifierWords[word] == "" {
 		term = english.Stem(word, false)
 		if common := synonyms[term]; common != "" {
 			term = common
@@ -64,7 +64,7 @@ var fillers = map[string]bool{
 	"need": true, "needs": true, "whenever": true, "every": true, "ensure": true,
 }
 
-var turnWords = map[string]string{
+var qualifierWords = map[string]string{
 	"not": "not", "never": "not", "no": "not", "avoid": "not", "cannot": "not", "without": "not",
 	"instead": "not", "rather": "not", "before": "before", "after": "after", "only": "only",
 	"off": "off", "unless": "unless",
