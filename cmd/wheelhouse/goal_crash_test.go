@@ -102,7 +102,7 @@ func TestAGoalSurvivesAKillAtEachStage(t *testing.T) {
 		tm.hub = m.up("--database-url", database)
 	}
 	end := tm.await(id, v1.Goal_complete, "fails on the base and passes")
-	t.Log(story(end))
+	t.Log(describeGoal(end))
 
 	equal(t, "the branches", tm.repo.Git("branch", "--format=%(refname:short) %(objectname)"), "main "+base+"\nwheelhouse/"+id+" "+end.GetGoal().GetCommit())
 	m.must("", "sh", "-ec", `git -c safe.directory='*' clone -q -b "$1" "$2" proof; cd proof; `+calculate+"; "+allTests, "sh", end.GetGoal().GetBranch(), tm.repo.Dir)

@@ -101,7 +101,7 @@ func (tm *team) watch(id string, wanted func(*v1.WatchGoalResponse) bool) *v1.Wa
 	for last == nil || !wanted(last) {
 		next, err := stream.Receive()
 		if err != nil {
-			tm.t.Fatalf("%v, with the goal as\n%s", err, story(last))
+			tm.t.Fatalf("%v, with the goal as\n%s", err, describeGoal(last))
 		}
 		last = next
 	}
@@ -113,7 +113,7 @@ func (tm *team) await(id string, status v1.Goal_Status, reason string) *v1.Watch
 	tm.t.Helper()
 	got := tm.watch(id, func(r *v1.WatchGoalResponse) bool { return r.GetGoal().GetStatus() != v1.Goal_running })
 	if goal := got.GetGoal(); goal.GetStatus() != status || !strings.Contains(goal.GetReason(), reason) {
-		tm.t.Fatalf("want %s, %q; got\n%s", status, reason, story(got))
+		tm.t.Fatalf("want %s, %q; got\n%s", status, reason, describeGoal(got))
 	}
 	return got
 }
@@ -154,7 +154,7 @@ func (tm *team) asked(words ...string) llmtest.Request {
 	return llmtest.Request{}
 }
 
-func story(r *v1.WatchGoalResponse) string {
+func describeGoal(r *v1.WatchGoalResponse) string {
 	text := fmt.Sprintf("%s on the route %s: %s %v\n", r.GetGoal().GetStatus(), r.GetGoal().GetRoute(), r.GetGoal().GetReason(), r.GetGoal().GetQuestions())
 	for _, task := range r.GetTasks() {
 		text += fmt.Sprintf("%s %q is %s: %s\n", task.GetPart().GetKind(), task.GetTitle(), task.GetStatus(), task.GetReason())
@@ -180,8 +180,8 @@ func touching(name string) object {
 	return object{"id": name, "description": name, "files": []string{name}, "check": "test -e " + name}
 }
 
-// obliging is a team that does as it is asked: each task's title names the file to create, and each review accepts.
-func obliging(c call, tasks ...object) llmtest.Turn {
+// cooperativeTeam is a team that does as it is asked: each task's title names the file to create, and each review accepts.
+func cooperativeTeam(c call, tasks ...object) llmtest.Turn {
 	switch c.kind {
 	case "Plan":
 		return reply(object{"tasks": tasks})

@@ -38,7 +38,7 @@ func TestRealGoal(t *testing.T) {
 		}
 		last = next
 	}
-	t.Log(story(last))
+	t.Log(describeGoal(last))
 	for _, row := range tm.ledger(id) {
 		t.Logf("%d tokens\n%s", row.GetTokens(), m.wheelhouse("activation", "log", "--org", tm.org, row.GetActivation()))
 	}

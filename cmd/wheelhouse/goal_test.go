@@ -18,8 +18,8 @@ var (
 	pinned = &v1.Seats{Builder: "cheap", Escalation: "strong"}
 )
 
-// commanded is a plan's item whose command creates the file of its own name.
-func commanded(name string, after ...string) *v1.PlanItem {
+// commandItem is a plan's item whose command creates the file of its own name.
+func commandItem(name string, after ...string) *v1.PlanItem {
 	return &v1.PlanItem{Id: name, Description: "Create " + name, Files: []string{"/" + name}, Run: "touch " + name, Check: "test -e " + name, After: after}
 }
 
@@ -43,7 +43,7 @@ func TestGoals(t *testing.T) {
 func aPlanWithNoModelIsStepped(t *testing.T, h *hub) {
 	tm := h.newTeam(t, readme, "", nil)
 	id := tm.start(&v1.StartGoalRequest{
-		Text: "Three files", Check: "test -e c", Plan: []*v1.PlanItem{commanded("a"), commanded("b"), commanded("c", "a", "b")}, Until: v1.Goal_planned,
+		Text: "Three files", Check: "test -e c", Plan: []*v1.PlanItem{commandItem("a"), commandItem("b"), commandItem("c", "a", "b")}, Until: v1.Goal_planned,
 	})
 	resume := func(request *v1.ResumeGoalRequest) []*v1.Round {
 		request.Org, request.Id = tm.org, id
@@ -64,10 +64,10 @@ func aPlanWithNoModelIsStepped(t *testing.T, h *hub) {
 
 func aCycleIsRefused(t *testing.T, h *hub) {
 	tm := h.newTeam(t, readme, "", nil)
-	id := tm.start(&v1.StartGoalRequest{Text: "Two files", Check: "test -e a", Plan: []*v1.PlanItem{commanded("a"), commanded("b")}, Until: v1.Goal_planned})
+	id := tm.start(&v1.StartGoalRequest{Text: "Two files", Check: "test -e a", Plan: []*v1.PlanItem{commandItem("a"), commandItem("b")}, Until: v1.Goal_planned})
 	var both sync.WaitGroup
 	errs := make([]error, 2)
-	for i, item := range []*v1.PlanItem{commanded("a", "b"), commanded("b", "a")} {
+	for i, item := range []*v1.PlanItem{commandItem("a", "b"), commandItem("b", "a")} {
 		both.Go(func() {
 			_, errs[i] = h.api.Goals.SetPlanItem(tm.context(), &v1.SetPlanItemRequest{Org: tm.org, Goal: id, Item: item})
 		})
@@ -82,7 +82,7 @@ func aCycleIsRefused(t *testing.T, h *hub) {
 func aLaterCommitVoidsAnApproval(t *testing.T, h *hub) {
 	tm := h.newTeam(t, readme, "", nil)
 	tm.chart.Pods[0].ApprovePlans, tm.chart.Pods[0].ApproveMerges = true, true
-	id := tm.apply().start(&v1.StartGoalRequest{Text: "A file", Check: "test -e a", Plan: []*v1.PlanItem{commanded("a")}})
+	id := tm.apply().start(&v1.StartGoalRequest{Text: "A file", Check: "test -e a", Plan: []*v1.PlanItem{commandItem("a")}})
 	tm.answer(tm.await(id, v1.Goal_waiting, "plan needs approval"), "approve")
 	first := tm.await(id, v1.Goal_waiting, "be merged?")
 
@@ -101,7 +101,7 @@ func aLaterCommitVoidsAnApproval(t *testing.T, h *hub) {
 }
 
 func nobodyReviewsTheirOwnWork(t *testing.T, h *hub) {
-	tm := h.newTeam(t, readme, "", func(c call) llmtest.Turn { return obliging(c) })
+	tm := h.newTeam(t, readme, "", func(c call) llmtest.Turn { return cooperativeTeam(c) })
 	sage, strong := tm.chart.Workers[3], tm.chart.Workers[2]
 	id := tm.start(&v1.StartGoalRequest{Text: "Create a", Check: "test -e a", Route: v1.Goal_dispatch, Seats: &v1.Seats{Builder: "sage"}})
 	tm.await(id, v1.Goal_blocked, "nobody may review it but its author, sage")
@@ -118,7 +118,7 @@ func aDeletedTestCompletesNothing(t *testing.T, h *hub) {
 		if c.kind == "Build" {
 			return execute("rm tests/red.sh")
 		}
-		return obliging(c)
+		return cooperativeTeam(c)
 	})
 	// The task has no check of its own, and its reviewer is fooled.
 	id := tm.start(&v1.StartGoalRequest{Text: "Pass the tests", Check: allTests, Plan: []*v1.PlanItem{{Id: "pass", Description: "Pass the tests"}}})
@@ -139,7 +139,7 @@ func aMalformedPlanGoesBackOnce(t *testing.T, h *hub) {
 		if c.kind == "Plan" && !strings.Contains(c.Last(), "Try harder") {
 			return reply(object{"tasks": []object{{"id": "a", "description": "a", "depends_on": "b"}}})
 		}
-		return obliging(c, touching("a"))
+		return cooperativeTeam(c, touching("a"))
 	})
 	id := tm.start(&v1.StartGoalRequest{Text: "A file", Check: "test -e a", Route: v1.Goal_full, Seats: pinned})
 	blocked := tm.await(id, v1.Goal_blocked, "Plan the work")
@@ -162,7 +162,7 @@ func aVagueGoalIsAskedAboutAndScouted(t *testing.T, h *hub) {
 		case c.kind == "Plan" && !strings.Contains(c.Last(), "README:1 is all"):
 			return reply(object{"scouts": []string{"Which documents are there?"}})
 		}
-		return obliging(c, touching("manual"))
+		return cooperativeTeam(c, touching("manual"))
 	})
 	id := tm.start(&v1.StartGoalRequest{Text: "Make it better", Seats: pinned})
 	tm.answer(tm.await(id, v1.Goal_waiting, "What is missing?"), "A manual")
@@ -171,7 +171,7 @@ func aVagueGoalIsAskedAboutAndScouted(t *testing.T, h *hub) {
 }
 
 func eachRouteHasItsSeats(t *testing.T, h *hub) {
-	tm := h.newTeam(t, readme, "", func(c call) llmtest.Turn { return obliging(c, touching("a.txt")) })
+	tm := h.newTeam(t, readme, "", func(c call) llmtest.Turn { return cooperativeTeam(c, touching("a.txt")) })
 	for text, turns := range map[string]string{
 		"Fix the typo in a.txt":      "build:sage",
 		"Add a greeting to a.txt":    "build:cheap review:sage",
@@ -190,11 +190,11 @@ func aGoalMovesUp(t *testing.T, h *hub) {
 		case c.kind == "Build" && c.Model == "sage":
 			return llmtest.Say("All is green.")
 		case c.Model == "sage":
-			return obliging(c, touching("right"))
+			return cooperativeTeam(c, touching("right"))
 		case strings.Contains(c.Last(), "- wrong1"):
-			return obliging(c, touching("wrong2"))
+			return cooperativeTeam(c, touching("wrong2"))
 		}
-		return obliging(c, touching("wrong1"))
+		return cooperativeTeam(c, touching("wrong1"))
 	})
 	id := tm.start(&v1.StartGoalRequest{Text: "A file", Check: "test -e right", Route: v1.Goal_solo, Seats: pinned})
 	goal := tm.await(id, v1.Goal_complete, "").GetGoal()
@@ -209,7 +209,7 @@ func aPinnedLadderEndsWithAPerson(t *testing.T, h *hub) {
 		if c.kind == "Build" && !strings.Contains(c.Last(), "Mind the spelling") {
 			return execute("touch b")
 		}
-		return obliging(c)
+		return cooperativeTeam(c)
 	})
 	item := &v1.PlanItem{Id: "a", Description: "Create a", Check: "test -e a"}
 	id := tm.start(&v1.StartGoalRequest{Text: "A file", Check: "test -e a", Plan: []*v1.PlanItem{item}, Seats: pinned})
@@ -243,7 +243,7 @@ func aBudgetBlocksAGoal(t *testing.T, h *hub) {
 
 func aGateIsMendedInSteps(t *testing.T, h *hub) {
 	tm := h.newTeam(t, readme, "ls a b", nil)
-	plan := []*v1.PlanItem{commanded("a"), commanded("b", "a")}
+	plan := []*v1.PlanItem{commandItem("a"), commandItem("b", "a")}
 	tm.await(tm.start(&v1.StartGoalRequest{Text: "Something else", Check: "ls c", Plan: plan}), v1.Goal_blocked, "the gate already fails")
 	tm.await(tm.start(&v1.StartGoalRequest{Text: "Mend the gate", Check: "ls a b", Plan: plan}), v1.Goal_complete, "")
 }

@@ -213,7 +213,7 @@ func (m *machine) launch(cmd *exec.Cmd) *process {
 	go func() {
 		defer close(p.exited)
 		for lines := bufio.NewScanner(output); lines.Scan(); {
-			p.hear(lines.Text())
+			p.recordLine(lines.Text())
 		}
 		_ = p.cmd.Wait() // The exit code is in ProcessState.
 	}()
@@ -230,8 +230,8 @@ func (m *machine) launch(cmd *exec.Cmd) *process {
 	return p
 }
 
-// hear keeps a line of output. The first that names a server says that the process has started.
-func (p *process) hear(line string) {
+// recordLine keeps a line of output. The first that names a server says that the process has started.
+func (p *process) recordLine(line string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.output.WriteString(line + "\n")

@@ -13,25 +13,25 @@ import (
 	v1 "wheelhouse/gen/wheelhouse/v1"
 )
 
-func wholeLog(e *evidence, complain complainer) {
+func wholeLog(e *evidence, report reportFunc) {
 	for i, event := range e.Events {
 		if event.Sequence != int64(i+1) {
-			complain("event %d is where %d should be", event.Sequence, i+1)
+			report("event %d is where %d should be", event.Sequence, i+1)
 			break
 		}
 	}
 	if e.Verified != int64(len(e.Events)) {
-		complain("%d events were verified and %d listed", e.Verified, len(e.Events))
+		report("%d events were verified and %d listed", e.Verified, len(e.Events))
 	}
 	if diff := cmp.Diff(e.Before, e.Rebuilt, protocmp.Transform()); diff != "" {
-		complain("a rebuild changed the projections:\n%.2000s", diff)
+		report("a rebuild changed the projections:\n%.2000s", diff)
 	}
 }
 
-func relayedWhole(e *evidence, complain complainer) {
+func relayedWhole(e *evidence, report reportFunc) {
 	for i, event := range e.Events {
 		if i >= len(e.Relayed) || !proto.Equal(event, e.Relayed[i]) {
-			complain("JetStream's copy differs from the log at event %d", event.Sequence)
+			report("JetStream's copy differs from the log at event %d", event.Sequence)
 			return
 		}
 	}
@@ -59,7 +59,7 @@ func written(e *evidence) map[string][]receipt {
 	return writes
 }
 
-func kept(e *evidence, complain complainer) {
+func kept(e *evidence, report reportFunc) {
 	writes, listed := written(e), map[string]string{}
 	for _, m := range e.Before.Messages {
 		listed[m.Id] = m.Body
@@ -69,21 +69,21 @@ func kept(e *evidence, complain complainer) {
 	}
 	for _, r := range slices.Concat(e.Published, e.Submitted) {
 		if !slices.ContainsFunc(writes[r.Text], func(w receipt) bool { return w.ID == r.ID && (r.Sequence == 0 || w.Sequence == r.Sequence) }) {
-			complain("%s was acknowledged as %s, event %d, and the log has %v", r.Text, r.ID, r.Sequence, writes[r.Text])
+			report("%s was acknowledged as %s, event %d, and the log has %v", r.Text, r.ID, r.Sequence, writes[r.Text])
 		} else if listed[r.ID] != r.Text {
-			complain("%s is in the log, and is not listed", r.Text)
+			report("%s is in the log, and is not listed", r.Text)
 		}
 	}
 }
 
-func once(e *evidence, complain complainer) {
+func once(e *evidence, report reportFunc) {
 	counts, sent := map[string]int{}, map[string]bool{}
 	for _, r := range slices.Concat(e.Published, e.Submitted) {
 		sent[r.Text] = true
 	}
 	for text, writes := range written(e) {
 		if counts["the write "+text] = len(writes); !sent[text] {
-			complain("%s is in the log, and no client of this org was told so", text)
+			report("%s is in the log, and no client of this org was told so", text)
 		}
 	}
 	for _, event := range e.Events {
@@ -104,17 +104,17 @@ func once(e *evidence, complain complainer) {
 	}
 	for what, count := range counts {
 		if count != 1 {
-			complain("%s came %d times", what, count)
+			report("%s came %d times", what, count)
 		}
 	}
 }
 
-func ordered(e *evidence, complain complainer) {
+func ordered(e *evidence, report reportFunc) {
 	writes, last := written(e), map[string]int64{}
 	for _, r := range slices.Concat(e.Published, e.Submitted) {
 		for _, w := range writes[r.Text] {
 			if w.Sequence < last[r.Sender] {
-				complain("%s is event %d, before its sender's earlier write at %d", r.Text, w.Sequence, last[r.Sender])
+				report("%s is event %d, before its sender's earlier write at %d", r.Text, w.Sequence, last[r.Sender])
 			}
 			last[r.Sender] = w.Sequence
 		}
@@ -136,7 +136,7 @@ func listened(e *evidence) (succeeded []*v1.Activation) {
 }
 
 // handedInOrder wants the listener's successful activations, one after another, to have been given every message once.
-func handedInOrder(e *evidence, complain complainer) {
+func handedInOrder(e *evidence, report reportFunc) {
 	var unread []int64
 	var read int64
 	bodies := map[int64]string{}
@@ -146,7 +146,7 @@ func handedInOrder(e *evidence, complain complainer) {
 		}
 		if mark := event.GetMailboxRead(); mark.GetWorker() == "listener" {
 			if mark.Through <= read {
-				complain("the listener's mailbox goes from %d back to %d", read, mark.Through)
+				report("the listener's mailbox goes from %d back to %d", read, mark.Through)
 			}
 			read = mark.Through
 		}
@@ -154,7 +154,7 @@ func handedInOrder(e *evidence, complain complainer) {
 	for _, a := range listened(e) {
 		next := unread[:min(len(a.Triggers), len(unread))]
 		if !slices.Equal(a.Triggers, next) {
-			complain("%s was given the messages %v, and the next were %v", a.Id, a.Triggers, next)
+			report("%s was given the messages %v, and the next were %v", a.Id, a.Triggers, next)
 			return
 		}
 		unread = unread[len(next):]
@@ -164,10 +164,10 @@ func handedInOrder(e *evidence, complain complainer) {
 		}
 		// A host gives up on a transcript that the hubs will not take.
 		if heard, some := e.Heard[a.Id]; some && !slices.Equal(strings.Fields(heard), given) {
-			complain("%s was given %q, and read %q", a.Id, given, heard)
+			report("%s was given %q, and read %q", a.Id, given, heard)
 		}
 	}
 	if len(unread) > 0 {
-		complain("the listener never dealt with %d messages, from event %d on", len(unread), unread[0])
+		report("the listener never dealt with %d messages, from event %d on", len(unread), unread[0])
 	}
 }

@@ -11,59 +11,59 @@ import (
 
 // check is one promise.
 type check struct {
-	name string
-	look func(*evidence, complainer)
-	// Each spoiler falsifies good evidence in a way that the check must notice.
-	spoilers []func(*evidence)
+	name   string
+	verify func(*evidence, reportFunc)
+	// Each corruption falsifies good evidence in a way that the check must notice.
+	corruptions []func(*evidence)
 }
 
-type complainer func(format string, args ...any)
+type reportFunc func(format string, args ...any)
 
-func (c check) run(e *evidence) []string { return complaints(c.look, e) }
+func (c check) run(e *evidence) []string { return collectProblems(c.verify, e) }
 
-func complaints(look func(*evidence, complainer), e *evidence) (found []string) {
-	look(e, func(format string, args ...any) { found = append(found, fmt.Sprintf(format, args...)) })
+func collectProblems(verify func(*evidence, reportFunc), e *evidence) (found []string) {
+	verify(e, func(format string, args ...any) { found = append(found, fmt.Sprintf(format, args...)) })
 	return found
 }
 
-type spoilers = []func(*evidence)
+type corruptions = []func(*evidence)
 
 var checks = []check{
-	{"log", wholeLog, spoilers{
+	{"log", wholeLog, corruptions{
 		func(e *evidence) { e.Events = slices.Delete(e.Events, 5, 6) },
 		func(e *evidence) { e.Verified-- },
 		func(e *evidence) { e.Rebuilt.Tasks[0].CostNanos++ },
 	}},
-	{"kept", kept, spoilers{
+	{"kept", kept, corruptions{
 		func(e *evidence) { e.Before.Messages = e.Before.Messages[1:] },
 		func(e *evidence) { e.Submitted[0].ID = "another" },
 		func(e *evidence) { e.Published[0].Text = "never stored" },
 	}},
-	{"once", once, spoilers{
+	{"once", once, corruptions{
 		func(e *evidence) { repeat(e, (*v1.Event).GetTaskSubmitted) },
 		func(e *evidence) { repeat(e, (*v1.Event).GetActivationEnded) },
 		func(e *evidence) { repeat(e, (*v1.Event).GetTaskEnded) },
 		func(e *evidence) { e.Runs = append(e.Runs, e.Runs[0]) },
 		func(e *evidence) { e.Published = e.Published[1:] },
 	}},
-	{"ordered", ordered, spoilers{
+	{"ordered", ordered, corruptions{
 		func(e *evidence) { slices.Reverse(e.Published) },
 	}},
-	{"handed", handedInOrder, spoilers{
+	{"handed", handedInOrder, corruptions{
 		func(e *evidence) { a := listened(e)[0]; a.Triggers = a.Triggers[1:] },
 		func(e *evidence) { e.Heard[listened(e)[0].Id] = "something else" },
 		func(e *evidence) { repeat(e, (*v1.Event).GetMailboxRead) },
 	}},
-	{"relayed", relayedWhole, spoilers{
+	{"relayed", relayedWhole, corruptions{
 		func(e *evidence) { e.Relayed[3], e.Relayed[4] = e.Relayed[4], e.Relayed[3] },
 		func(e *evidence) { e.Relayed = e.Relayed[:len(e.Relayed)-1] },
 	}},
-	{"charged", chargedOnce, spoilers{
+	{"charged", chargedOnce, corruptions{
 		func(e *evidence) { repeat(e, (*v1.Event).GetSpendSettled) },
 		func(e *evidence) { e.Before.Spend[0].CostNanos++ },
 		func(e *evidence) { e.Runs = append(e.Runs, "unknown") },
 	}},
-	{"budget", withinBudget, spoilers{
+	{"budget", withinBudget, corruptions{
 		func(e *evidence) {
 			for _, event := range e.Events {
 				if a := event.GetActivationStarted().GetActivation(); a != nil {
@@ -72,25 +72,25 @@ var checks = []check{
 			}
 		},
 	}},
-	{"branches", oneBranchEach, spoilers{
+	{"branches", oneBranchEach, corruptions{
 		func(e *evidence) { e.Branches["wheelhouse/another"] = "c0ffee" },
 		func(e *evidence) { clear(e.Branches) },
 	}},
-	{"ended", nothingOpen, spoilers{
+	{"ended", nothingOpen, corruptions{
 		func(e *evidence) { e.Open = append(e.Open, &v1.Task{Pod: "shop", Status: v1.Task_queued}) },
 		func(e *evidence) { e.Thrift.SpentNanos = 0 },
 	}},
-	{"orphans", noOrphans, spoilers{
+	{"orphans", noOrphans, corruptions{
 		func(e *evidence) { e.Orphans = []string{"sleep 3600"} },
 	}},
-	{"linearizable", linearizable, spoilers{
+	{"linearizable", linearizable, corruptions{
 		func(e *evidence) {
 			i := slices.IndexFunc(e.History, func(op operation) bool { return op.Verb == "update" })
 			end := slices.MaxFunc(e.History, func(a, b operation) int { return int(a.Return - b.Return) }).Return
 			e.History = append(e.History, operation{Verb: "get", Role: e.History[i].Role, Value: "unset", Call: end + 1, Return: end + 2})
 		},
 	}},
-	{"enough", enoughLoad, spoilers{
+	{"enough", enoughLoad, corruptions{
 		func(e *evidence) { e.Runs = nil },
 		func(e *evidence) { e.Retried = 0 },
 	}},
@@ -106,7 +106,7 @@ func repeat[P any](e *evidence, payload func(*v1.Event) *P) {
 }
 
 // enoughLoad keeps a run in which little happened from passing.
-func enoughLoad(e *evidence, complain complainer) {
+func enoughLoad(e *evidence, report reportFunc) {
 	done := map[string]int{}
 	for _, task := range e.Before.Tasks {
 		if task.Status == v1.Task_done {
@@ -115,7 +115,7 @@ func enoughLoad(e *evidence, complain complainer) {
 	}
 	least := func(want, got int, what string) {
 		if got < want {
-			complain("the load made %d %s, and a run needs %d", got, what, want)
+			report("the load made %d %s, and a run needs %d", got, what, want)
 		}
 	}
 	least(18, len(e.Published), "messages")

@@ -10,7 +10,7 @@ import (
 )
 
 // chargedOnce follows each activation's one reservation: it may be assumed, then settled, and nothing else.
-func chargedOnce(e *evidence, complain complainer) {
+func chargedOnce(e *evidence, report reportFunc) {
 	workers, steps, charges := map[string]string{}, map[string]string{}, map[string]int64{}
 	for _, event := range e.Events {
 		if a := event.GetActivationStarted().GetActivation(); a != nil {
@@ -28,16 +28,16 @@ func chargedOnce(e *evidence, complain complainer) {
 	for id, worker := range workers {
 		// The platform's own check of a handover costs nothing.
 		if s := steps[id]; worker != "" && s != "reserved settled" && s != "reserved assumed" && s != "reserved assumed settled" {
-			complain("the spend of %s was %s", id, s)
+			report("the spend of %s was %s", id, s)
 		}
 		if charges[id] != 0 && charges[id] != costs[worker] {
-			complain("%s was charged %d, and %s costs %d", id, charges[id], worker, costs[worker])
+			report("%s was charged %d, and %s costs %d", id, charges[id], worker, costs[worker])
 		}
 		spent[worker] += charges[id]
 	}
 	for _, id := range e.Runs {
 		if charges[id] == 0 {
-			complain("%s ran, and was not charged", id)
+			report("%s ran, and was not charged", id)
 		}
 	}
 	for _, row := range e.Before.Spend {
@@ -45,13 +45,13 @@ func chargedOnce(e *evidence, complain complainer) {
 	}
 	for worker, rest := range spent {
 		if rest != 0 {
-			complain("the log has charged %s %d more than its reported spend", worker, rest)
+			report("the log has charged %s %d more than its reported spend", worker, rest)
 		}
 	}
 }
 
 // withinBudget adds up what thrift has reserved and been charged, at every event.
-func withinBudget(e *evidence, complain complainer) {
+func withinBudget(e *evidence, report reportFunc) {
 	var limit, used int64
 	drawn := map[string]int64{}
 	draw := func(activation string, nanos int64) {
@@ -71,44 +71,44 @@ func withinBudget(e *evidence, complain complainer) {
 		draw(event.GetSpendReserved().GetActivation(), event.GetSpendReserved().GetReservation().GetReservedNanos())
 		draw(event.GetSpendSettled().GetActivation(), event.GetSpendSettled().GetChargedNanos())
 		if used > limit {
-			complain("at event %d, thrift has used %d of a budget of %d", event.Sequence, used, limit)
+			report("at event %d, thrift has used %d of a budget of %d", event.Sequence, used, limit)
 			return
 		}
 	}
 }
 
-func oneBranchEach(e *evidence, complain complainer) {
+func oneBranchEach(e *evidence, report reportFunc) {
 	rest := maps.Clone(e.Branches)
 	for _, task := range e.Before.Tasks {
 		if task.Pod == "app" && task.Status == v1.Task_done {
 			if task.Commit == "" || rest[task.Branch] != task.Commit {
-				complain("%s is done as %q on %q, and the repository has %q there", task.Id, task.Commit, task.Branch, rest[task.Branch])
+				report("%s is done as %q on %q, and the repository has %q there", task.Id, task.Commit, task.Branch, rest[task.Branch])
 			}
 			delete(rest, task.Branch)
 		}
 	}
 	for branch := range rest {
-		complain("the branch %s is no task's result", branch)
+		report("the branch %s is no task's result", branch)
 	}
 }
 
 // nothingOpen allows a task only to wait for a budget that really is spent.
-func nothingOpen(e *evidence, complain complainer) {
+func nothingOpen(e *evidence, report reportFunc) {
 	spent := e.Thrift.GetSpentNanos()+thriftCost > e.Thrift.GetBudget().GetLimitNanos()
 	for _, task := range e.Open {
 		if task.Pod != "thrift" || task.Status != v1.Task_queued || !spent || !strings.Contains(task.Reason, "left of its budget") {
-			complain("%s (%s) is still %s: %s", task.Id, task.Title, task.Status, task.Reason)
+			report("%s (%s) is still %s: %s", task.Id, task.Title, task.Status, task.Reason)
 		}
 	}
 	for _, task := range e.Before.Tasks {
 		if task.Status == v1.Task_unverified || task.Status == v1.Task_cancelled {
-			complain("%s (%s) ended %s: %s", task.Id, task.Title, task.Status, task.Reason)
+			report("%s (%s) ended %s: %s", task.Id, task.Title, task.Status, task.Reason)
 		}
 	}
 }
 
-func noOrphans(e *evidence, complain complainer) {
+func noOrphans(e *evidence, report reportFunc) {
 	for _, command := range e.Orphans {
-		complain("%q has outlived its service", command)
+		report("%q has outlived its service", command)
 	}
 }

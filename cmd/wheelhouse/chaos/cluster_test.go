@@ -25,9 +25,9 @@ type cluster struct {
 	*run
 	// members are by service, and "nats".
 	members map[string][]*member
-	// balancer is the services' way to the hubs, and doors are the clients' way to each.
+	// balancer takes the services to either hub, and hubProxies take the clients to one each.
 	balancer   *proxy
-	doors      []*proxy
+	hubProxies []*proxy
 	toPostgres *proxy
 	// toNATS are the nodes' ports for clients and for each other.
 	toNATS  []*proxy
@@ -41,8 +41,8 @@ type cluster struct {
 func token(of string) string { return "chaos-token-of-the-" + of }
 
 func startCluster(r *run) *cluster {
-	c := &cluster{run: r, members: map[string][]*member{}, doors: []*proxy{newProxy(r.t), newProxy(r.t)}, toPostgres: newProxy(r.t)}
-	c.balancer = newProxy(r.t, c.doors...)
+	c := &cluster{run: r, members: map[string][]*member{}, hubProxies: []*proxy{newProxy(r.t), newProxy(r.t)}, toPostgres: newProxy(r.t)}
+	c.balancer = newProxy(r.t, c.hubProxies...)
 	c.addNodes()
 	var nodes sync.WaitGroup
 	nodes.Go(func() { startAll(c.members["nats"]) })
@@ -50,9 +50,9 @@ func startCluster(r *run) *cluster {
 	if nodes.Wait(); r.ctx.Err() != nil {
 		return c
 	}
-	for i, door := range c.doors {
+	for i, hubProxy := range c.hubProxies {
 		c.add("hub", "--listen", "127.0.0.1:0", "--nats-listen", "127.0.0.1:0", "--lease", lease.String(),
-			"--database-url", c.databaseURL(i)).serves = map[string]*proxy{"server": door}
+			"--database-url", c.databaseURL(i)).serves = map[string]*proxy{"server": hubProxy}
 		server := "--server=http://" + c.balancer.address()
 		c.add("router", server)
 		c.add("ceo", server)
@@ -120,11 +120,11 @@ func (c *cluster) startPostgres() {
 	}
 	u, _ := url.Parse(server.URL())
 	c.postgres = server
-	c.toPostgres.lead(u.Host)
+	c.toPostgres.setTarget(u.Host)
 }
 
 func (c *cluster) stopPostgres() {
-	c.toPostgres.lead("")
+	c.toPostgres.setTarget("")
 	_ = c.postgres.Stop() // After a kill, it says so.
 	text, _ := os.ReadFile(c.path("postgres", "postgres.log"))
 	if log, err := os.OpenFile(c.path("logs", "postgres.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
@@ -153,9 +153,9 @@ func (c *cluster) databaseURL(hub int) string {
 func (c *cluster) orphans() (commands []string) {
 	known := []int{c.postmaster()}
 	for _, m := range slices.Concat(c.members["hub"], c.members["nats"]) {
-		known = append(known, m.life.cmd.Process.Pid)
+		known = append(known, m.instance.cmd.Process.Pid)
 	}
-	for _, p := range strays(known...) {
+	for _, p := range otherDescendants(known...) {
 		command, _ := p.Cmdline()
 		commands = append(commands, command)
 	}
@@ -172,7 +172,7 @@ func (c *cluster) close() {
 	if c.postgres != nil {
 		c.stopPostgres()
 	}
-	for _, p := range strays() {
+	for _, p := range otherDescendants() {
 		_ = p.Kill()
 	}
 }

@@ -137,7 +137,7 @@ func (c *caller) settle() {
 			}
 		}
 		busy := slices.ContainsFunc(after.GetWorkers(), func(w *v1.WorkerStatus) bool { return w.HasUnread || w.Status == v1.WorkerStatus_running })
-		if before.GetSequence() == sequence && !busy && len(complaints(nothingOpen, e)) == 0 {
+		if before.GetSequence() == sequence && !busy && len(collectProblems(nothingOpen, e)) == 0 {
 			return
 		}
 	}

@@ -28,48 +28,50 @@ type fault struct {
 
 type kind struct {
 	name string
-	// weight is how many of it a full deck has.
+	// weight is how many of it each batch of the schedule has, after the first.
 	weight int
 	// needs returns the locks of the parts that it must have to itself.
 	needs func(*cluster, fault) []*sync.Mutex
-	// do does the harm and mends it. It says what it hit, or nothing if it missed.
+	// do causes the fault and ends it. It says what it hit, or nothing if it missed.
 	do func(*cluster, fault) string
 }
 
 var kinds = slices.Concat(ofService("hub", 3), ofService("worker", 2), ofService("router", 1), ofService("ceo", 1), []*kind{
 	{"pause the leading hub", 1, hubsAndPostgres, pauseLeader},
-	{"restart Postgres", 1, onPostgres, func(c *cluster, f fault) string { return bouncePostgres(c, f, syscall.SIGINT) }},
-	{"kill Postgres", 1, onPostgres, func(c *cluster, f fault) string { return bouncePostgres(c, f, syscall.SIGKILL) }},
+	{"restart Postgres", 1, onPostgres, func(c *cluster, f fault) string { return restartPostgres(c, f, syscall.SIGINT) }},
+	{"kill Postgres", 1, onPostgres, func(c *cluster, f fault) string { return restartPostgres(c, f, syscall.SIGKILL) }},
 	{"cut Postgres's connections", 2, onPostgres, func(c *cluster, _ fault) string { return cut(c, c.toPostgres) }},
 	{"stall Postgres's connections", 1, onPostgres, func(c *cluster, f fault) string { return stall(c, f, c.toPostgres) }},
-	{"lose commits", 2, onPostgres, func(c *cluster, _ fault) string { return spring(c, 4, &trap{request: notePrefix}, c.toPostgres) }},
-	{"lose the replies to commits", 2, onPostgres, func(c *cluster, _ fault) string {
-		return spring(c, 4, &trap{request: notePrefix, reply: holding("COMMIT")}, c.toPostgres)
+	{"lose commits", 2, onPostgres, func(c *cluster, _ fault) string {
+		return cutMatching(c, 4, &cutRule{request: notePrefix}, c.toPostgres)
 	}},
-	{"kill a NATS node", 1, onNATS, func(c *cluster, f fault) string { return bounce(c, f, syscall.SIGKILL, c.target("nats", f)) }},
+	{"lose the replies to commits", 2, onPostgres, func(c *cluster, _ fault) string {
+		return cutMatching(c, 4, &cutRule{request: notePrefix, reply: containing("COMMIT")}, c.toPostgres)
+	}},
+	{"kill a NATS node", 1, onNATS, func(c *cluster, f fault) string { return restart(c, f, syscall.SIGKILL, c.target("nats", f)) }},
 	{"pause a NATS node", 1, onNATS, func(c *cluster, f fault) string { return pause(c, f, c.target("nats", f)) }},
 	{"lose a NATS node with its data", 1, onNATS, func(c *cluster, f fault) string { return wipe(c, f, c.target("nats", f)) }},
 	{"lose all JetStream data", 1, onNATS, func(c *cluster, f fault) string { return wipe(c, f, c.members["nats"]...) }},
 	{"cut NATS's connections", 1, onNATS, func(c *cluster, _ fault) string { return cut(c, c.toNATS...) }},
-	{"cut the hubs' connections", 3, onAPI, func(c *cluster, _ fault) string { return cut(c, c.balancer, c.doors[0], c.doors[1]) }},
+	{"cut the hubs' connections", 3, onAPI, func(c *cluster, _ fault) string { return cut(c, c.balancer, c.hubProxies[0], c.hubProxies[1]) }},
 	{"stall the services' connections", 1, onAPI, func(c *cluster, f fault) string { return stall(c, f, c.balancer) }},
 	{"lose replies to clients", 3, onAPI, func(c *cluster, _ fault) string {
-		return spring(c, 12, &trap{request: "POST /", reply: holding(" 200 OK")}, c.doors...)
+		return cutMatching(c, 12, &cutRule{request: "POST /", reply: containing(" 200 OK")}, c.hubProxies...)
 	}},
 	{"lose replies to results", 2, onAPI, func(c *cluster, _ fault) string {
-		return spring(c, 2, &trap{request: "/FinishActivation", reply: holding(" 200 OK")}, c.balancer)
+		return cutMatching(c, 2, &cutRule{request: "/FinishActivation", reply: containing(" 200 OK")}, c.balancer)
 	}},
 	{"lose replies to claims", 2, onAPI, func(c *cluster, _ fault) string {
 		// An assignment may be compressed, but an empty reply is much shorter.
-		return spring(c, 2, &trap{request: "/ClaimActivations", reply: func(data []byte) bool { return len(data) > 600 }}, c.balancer)
+		return cutMatching(c, 2, &cutRule{request: "/ClaimActivations", reply: func(data []byte) bool { return len(data) > 600 }}, c.balancer)
 	}},
 })
 
 func ofService(service string, weight int) []*kind {
 	needs := func(c *cluster, f fault) []*sync.Mutex { return []*sync.Mutex{&c.target(service, f).Mutex} }
 	return []*kind{
-		{"kill a " + service, weight, needs, func(c *cluster, f fault) string { return bounce(c, f, syscall.SIGKILL, c.target(service, f)) }},
-		{"stop a " + service, 1, needs, func(c *cluster, f fault) string { return bounce(c, f, syscall.SIGTERM, c.target(service, f)) }},
+		{"kill a " + service, weight, needs, func(c *cluster, f fault) string { return restart(c, f, syscall.SIGKILL, c.target(service, f)) }},
+		{"stop a " + service, 1, needs, func(c *cluster, f fault) string { return restart(c, f, syscall.SIGTERM, c.target(service, f)) }},
 		{"pause a " + service, weight, needs, func(c *cluster, f fault) string { return pause(c, f, c.target(service, f)) }},
 	}
 }
@@ -86,22 +88,23 @@ func (c *cluster) target(service string, f fault) *member {
 	return c.members[service][f.pick%len(c.members[service])]
 }
 
-// schedule deals one fault of each kind, and then weighted decks until it has enough. A longer one begins with the shorter.
+// schedule returns one fault of each kind, and then shuffled, weighted batches until it has enough. For one seed, a longer
+// schedule begins with the shorter.
 func schedule(seed uint64, least int) (faults []fault) {
-	dice := rand.New(rand.NewPCG(seed, 0))
+	random := rand.New(rand.NewPCG(seed, 0))
 	upTo := func(d time.Duration) time.Duration {
-		return time.Duration(dice.Int64N(int64(d))).Round(time.Millisecond)
+		return time.Duration(random.Int64N(int64(d))).Round(time.Millisecond)
 	}
 	for len(faults) < max(least, len(kinds)) {
-		var deck []*kind
+		var batch []*kind
 		for _, k := range kinds {
-			if deck = append(deck, k); len(faults) > 0 {
-				deck = append(deck, slices.Repeat([]*kind{k}, k.weight-1)...)
+			if batch = append(batch, k); len(faults) > 0 {
+				batch = append(batch, slices.Repeat([]*kind{k}, k.weight-1)...)
 			}
 		}
-		for _, i := range dice.Perm(len(deck)) {
-			f := fault{kind: deck[i], pick: dice.IntN(6), gap: upTo(1800 * time.Millisecond), hold: upTo(time.Second)}
-			if dice.IntN(6) == 0 {
+		for _, i := range random.Perm(len(batch)) {
+			f := fault{kind: batch[i], pick: random.IntN(6), gap: upTo(1800 * time.Millisecond), hold: upTo(time.Second)}
+			if random.IntN(6) == 0 {
 				f.hold += lease + time.Second
 			}
 			faults = append(faults, f)
@@ -110,8 +113,8 @@ func schedule(seed uint64, least int) (faults []fault) {
 	return faults[:max(least, len(kinds))]
 }
 
-// inflict begins each fault in turn, and returns how many of each kind hit. One whose part is busy waits aside for it.
-func (c *cluster) inflict(faults []fault) map[string]int {
+// inject begins each fault in turn, and returns how many of each kind hit. One whose part is busy waits for it without delaying the others.
+func (c *cluster) inject(faults []fault) map[string]int {
 	fired := map[string]int{}
 	var underWay sync.WaitGroup
 	room := make(chan struct{}, overlap)
@@ -141,7 +144,7 @@ func (c *cluster) inflict(faults []fault) map[string]int {
 	return fired
 }
 
-func bounce(c *cluster, f fault, signal syscall.Signal, m *member) string {
+func restart(c *cluster, f fault, signal syscall.Signal, m *member) string {
 	m.end(signal)
 	c.sleep(f.hold)
 	m.start()
@@ -172,7 +175,7 @@ func wipe(c *cluster, f fault, nodes ...*member) string {
 	return fmt.Sprint(names)
 }
 
-func bouncePostgres(c *cluster, f fault, signal syscall.Signal) string {
+func restartPostgres(c *cluster, f fault, signal syscall.Signal) string {
 	pid := c.postmaster()
 	if pid <= 1 || syscall.Kill(pid, signal) != nil {
 		return ""
@@ -204,16 +207,16 @@ func stall(c *cluster, f fault, p *proxy) string {
 	return "every connection"
 }
 
-func holding(text string) func([]byte) bool {
+func containing(text string) func([]byte) bool {
 	return func(data []byte) bool { return bytes.Contains(data, []byte(text)) }
 }
 
-// spring sets a trap until it has cut so many connections.
-func spring(c *cluster, times int32, t *trap, proxies ...*proxy) string {
+// cutMatching applies a rule to the proxies until it has cut so many connections.
+func cutMatching(c *cluster, times int32, t *cutRule, proxies ...*proxy) string {
 	t.left.Store(times)
 	for _, p := range proxies {
-		p.trap.Store(t)
-		defer p.trap.Store(nil)
+		p.cutRule.Store(t)
+		defer p.cutRule.Store(nil)
 	}
 	c.await("enough", func() error {
 		if t.left.Load() > 0 {

@@ -31,16 +31,16 @@ type operation struct {
 // contend has clients read and write two roles, and race to create others, through both hubs at once.
 func (l *load) contend(org string) {
 	for i, name := range []string{"cy", "dot", "elsa", "flynn"} {
-		dice := rand.New(rand.NewPCG(l.seed, uint64(i+1)))
+		random := rand.New(rand.NewPCG(l.seed, uint64(i+1)))
 		l.every(0, org, name, func(c *caller, n int) {
 			// They all act on the same beat, or calls would seldom overlap.
 			const beat = 400 * time.Millisecond
 			c.sleep(time.Until(time.Now().Truncate(beat).Add(beat)))
-			op := operation{Verb: "update", Role: fmt.Sprint("register-", dice.IntN(2)), Value: fmt.Sprint(name, "-", n)}
-			if dice.IntN(4) == 0 {
+			op := operation{Verb: "update", Role: fmt.Sprint("register-", random.IntN(2)), Value: fmt.Sprint(name, "-", n)}
+			if random.IntN(4) == 0 {
 				op.Verb, op.Role = "create", fmt.Sprint("prize-", int(time.Since(c.began)/(4*beat)))
 			}
-			if dice.IntN(3) > 0 {
+			if random.IntN(3) > 0 {
 				c.operate(op)
 			}
 			c.operate(operation{Verb: "get", Role: op.Role})
@@ -75,7 +75,7 @@ func (c *caller) operate(op operation) {
 }
 
 // linearizable asks porcupine for one order of each role's operations that agrees with their times and their answers.
-func linearizable(e *evidence, complain complainer) {
+func linearizable(e *evidence, report reportFunc) {
 	byRole := map[string][]porcupine.Operation{}
 	for _, op := range e.History {
 		byRole[op.Role] = append(byRole[op.Role], porcupine.Operation{Input: op, Call: op.Call, Return: op.Return})
@@ -95,7 +95,7 @@ func linearizable(e *evidence, complain complainer) {
 			},
 		}
 		if result := porcupine.CheckOperationsTimeout(model, byRole[role], patience); result != porcupine.Ok {
-			complain("the history of the role %s, %d operations, is %s", role, len(byRole[role]), result)
+			report("the history of the role %s, %d operations, is %s", role, len(byRole[role]), result)
 		}
 	}
 }

@@ -61,7 +61,7 @@ func startLoad(c *cluster) *load {
 		l.every(500*time.Millisecond, org, "hook", (*caller).deliver)
 		l.every(1200*time.Millisecond, org, "shop", func(c *caller, n int) { c.submit(n, 3, []string{"test -f easy", "test -f hard"}[n%2]) })
 		l.every(2500*time.Millisecond, org, "app", func(c *caller, n int) { c.submit(n, 2, "test -f made") })
-		l.every(1200*time.Millisecond, org, "thrift", (*caller).economise)
+		l.every(1200*time.Millisecond, org, "thrift", (*caller).submitNearBudget)
 	}
 	l.contend(orgs[0])
 	return l
@@ -90,9 +90,9 @@ func (l *load) record(org string, change func(*evidence)) {
 	change(l.seen[org])
 }
 
-// insist repeats a call under one key, until a hub answers it. It returns the answer's error.
+// callUntilAnswered repeats a call under one key, until a hub answers it. It returns the answer's error.
 // Only what the product's own client would try again is tried again.
-func (c *caller) insist(key string, call func(context.Context, *client.Client) error) (err error) {
+func (c *caller) callUntilAnswered(key string, call func(context.Context, *client.Client) error) (err error) {
 	limit, tries := 2*time.Second, 0
 	if !c.await("answers", func() error {
 		ctx, cancel := context.WithTimeout(client.WithKey(c.ctx, c.org+"/"+key), limit)
@@ -114,9 +114,9 @@ func (c *caller) insist(key string, call func(context.Context, *client.Client) e
 	return err
 }
 
-// do is insist for a call that there is no reason to refuse.
+// do is callUntilAnswered for a call that there is no reason to refuse.
 func (c *caller) do(key string, call func(context.Context, *client.Client) error) bool {
-	err := c.insist(key, call)
+	err := c.callUntilAnswered(key, call)
 	if err != nil {
 		c.find("answers", "%s of %s failed for good: %v", key, c.org, err)
 	}
@@ -141,7 +141,7 @@ func (c *caller) deliver(n int) {
 	if c.do(id, func(ctx context.Context, _ *client.Client) error {
 		now := time.Now()
 		signature, _ := signer.Sign(id, now, []byte(r.Text))
-		url := "http://" + c.doors[c.hub].address() + "/hooks/" + c.org + "/hooks"
+		url := "http://" + c.hubProxies[c.hub].address() + "/hooks/" + c.org + "/hooks"
 		request, _ := http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader(r.Text))
 		request.Header.Set("Webhook-Id", id)
 		request.Header.Set("Webhook-Timestamp", strconv.FormatInt(now.Unix(), 10))
@@ -197,8 +197,8 @@ func (c *caller) submit(n int, enough int32, check string) {
 	}
 }
 
-// economise keeps tasks waiting for the budget and, once that is spent, allows one more run for them to race for.
-func (c *caller) economise(n int) {
+// submitNearBudget keeps tasks waiting for the budget and, once that is spent, allows one more run for them to race for.
+func (c *caller) submitNearBudget(n int) {
 	c.submit(n, 6, "test -f easy")
 	pod := c.pod()
 	if limit := pod.GetBudget().GetLimitNanos(); pod.GetQueued() >= 4 && pod.GetSpentNanos() >= limit {

@@ -1,6 +1,6 @@
 //go:build chaos && linux
 
-// Package chaos puts real processes under load, does them seeded harm, and checks the promises from the outside.
+// Package chaos puts real processes under load, injects seeded faults, and checks the promises from the outside.
 // docs/operations/faults.md gives the method.
 package chaos
 
@@ -53,17 +53,17 @@ func TestChaos(t *testing.T) {
 		return
 	}
 	for _, c := range checks {
-		for i, spoil := range c.spoilers {
-			spoilt := seen[0].clone()
-			spoil(spoilt)
-			if len(c.run(spoilt)) == 0 {
-				t.Errorf("the check %q passes evidence that its spoiler %d has falsified", c.name, i)
+		for i, corrupt := range c.corruptions {
+			corrupted := seen[0].clone()
+			corrupt(corrupted)
+			if len(c.run(corrupted)) == 0 {
+				t.Errorf("the check %q passes evidence that its corruption %d has falsified", c.name, i)
 			}
 		}
 	}
 }
 
-// run is one cluster's life.
+// run is one test of one cluster.
 type run struct {
 	t    *testing.T
 	seed uint64
@@ -77,7 +77,7 @@ type run struct {
 
 	mu       sync.Mutex
 	findings []finding
-	diary    []string
+	faultLog []string
 }
 
 // finding is a broken promise, or a reason not to trust the run.
@@ -99,10 +99,10 @@ func newRun(t *testing.T) *run {
 			must(t, os.RemoveAll(dir))
 			return
 		}
-		diary := strings.Join(r.diary, "\n") + "\n"
-		must(t, os.WriteFile(r.path("logs", "faults.log"), []byte(diary), 0o600))
+		faultLog := strings.Join(r.faultLog, "\n") + "\n"
+		must(t, os.WriteFile(r.path("logs", "faults.log"), []byte(faultLog), 0o600))
 		if t.Failed() {
-			t.Logf("the faults:\n%sThe logs are in %s. To replay: make chaos SEED=%d FAULTS=%d", diary, r.path("logs"), r.seed, *faultsFlag)
+			t.Logf("the faults:\n%sThe logs are in %s. To replay: make chaos SEED=%d FAULTS=%d", faultLog, r.path("logs"), r.seed, *faultsFlag)
 		}
 	})
 	must(t, os.Mkdir(r.path("logs"), 0o700))
@@ -122,7 +122,7 @@ func (r *run) play(faults int) (seen []*evidence) {
 		return nil
 	}
 	l := startLoad(c)
-	fired := c.inflict(schedule(r.seed, faults))
+	fired := c.inject(schedule(r.seed, faults))
 	l.stop()
 	r.note("the load has stopped")
 	if seen = l.gather(); r.ctx.Err() != nil {
@@ -154,7 +154,7 @@ func (r *run) path(parts ...string) string {
 func (r *run) note(format string, args ...any) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.diary = append(r.diary, time.Now().Format("15:04:05.000 ")+fmt.Sprintf(format, args...))
+	r.faultLog = append(r.faultLog, time.Now().Format("15:04:05.000 ")+fmt.Sprintf(format, args...))
 }
 
 // find records a finding, unless it only follows from the run's having been given up.

@@ -86,5 +86,5 @@ func (c *cluster) command(stdin, program string, args ...string) string {
 
 // api calls one hub, once, as the operator.
 func (c *cluster) api(hub int) *client.Client {
-	return client.New(client.Config{Server: fmt.Sprint("http://", c.doors[hub].address()), Token: token("operator")})
+	return client.New(client.Config{Server: fmt.Sprint("http://", c.hubProxies[hub].address()), Token: token("operator")})
 }

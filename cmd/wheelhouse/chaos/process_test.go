@@ -28,15 +28,15 @@ type member struct {
 	// serves has, by the key in its "started" line that gives an address, the proxy in front of that address.
 	serves map[string]*proxy
 
-	life *life
+	instance *instance
 }
 
-// life is one process.
-type life struct {
+// instance is one process.
+type instance struct {
 	cmd             *exec.Cmd
 	started, exited chan struct{}
-	// doomed is set before a signal that should end it.
-	doomed atomic.Bool
+	// exitExpected is set before a signal that should end it.
+	exitExpected atomic.Bool
 }
 
 // start returns once the member is serving. Like any supervisor it tries again, since a hub will not start without Postgres.
@@ -46,9 +46,9 @@ func (m *member) start() {
 			return err
 		}
 		select {
-		case <-m.life.started:
+		case <-m.instance.started:
 			return nil
-		case <-m.life.exited:
+		case <-m.instance.exited:
 		case <-m.r.ctx.Done():
 		case <-time.After(patience):
 		}
@@ -62,7 +62,7 @@ func (m *member) launch() error {
 	if err != nil {
 		return err
 	}
-	l := &life{cmd: exec.Command(m.command[0], m.command[1:]...), started: make(chan struct{}), exited: make(chan struct{})}
+	l := &instance{cmd: exec.Command(m.command[0], m.command[1:]...), started: make(chan struct{}), exited: make(chan struct{})}
 	l.cmd.Env, l.cmd.Dir = m.env, m.r.dir
 	l.cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	output, err := l.cmd.StderrPipe()
@@ -73,7 +73,7 @@ func (m *member) launch() error {
 		_ = log.Close()
 		return err
 	}
-	m.life = l
+	m.instance = l
 	go func() {
 		defer close(l.exited)
 		defer log.Close()
@@ -81,59 +81,59 @@ func (m *member) launch() error {
 		lines := bufio.NewScanner(output)
 		for lines.Buffer(nil, 16<<20); lines.Scan(); {
 			fmt.Fprintln(log, lines.Text())
-			if m.hear(lines.Bytes()) && !started {
+			if m.readLogLine(lines.Bytes()) && !started {
 				started = true
 				close(l.started)
 			}
 		}
 		for _, p := range m.serves {
-			p.lead("")
+			p.setTarget("")
 		}
-		if err := l.cmd.Wait(); started && !l.doomed.Load() {
+		if err := l.cmd.Wait(); started && !l.exitExpected.Load() {
 			m.r.giveUp("alive", "%s ended by itself: %v", m.name, err)
 		}
 	}()
 	return nil
 }
 
-// hear points the proxies at the addresses in a line of the log, and reports whether it says that the member has started.
-func (m *member) hear(line []byte) bool {
+// readLogLine points the proxies at the addresses in a line of the log, and reports whether it says that the member has started.
+func (m *member) readLogLine(line []byte) bool {
 	var said map[string]any
 	if json.Unmarshal(line, &said) != nil || said["msg"] != "started" && said["msg"] != "listening" {
 		return false
 	}
 	for key, p := range m.serves {
 		if u, err := url.Parse(fmt.Sprint(said[key])); err == nil && u.Host != "" {
-			p.lead(u.Host)
+			p.setTarget(u.Host)
 		}
 	}
 	return said["msg"] == "started"
 }
 
 func (m *member) signal(signal syscall.Signal) {
-	_ = m.life.cmd.Process.Signal(signal) // It fails only for a process that has ended, which launch reports.
+	_ = m.instance.cmd.Process.Signal(signal) // It fails only for a process that has ended, which launch reports.
 }
 
 // end signals the member and waits for it to exit.
 func (m *member) end(signal syscall.Signal) {
-	if m.life == nil {
+	if m.instance == nil {
 		return
 	}
-	m.life.doomed.Store(true)
+	m.instance.exitExpected.Store(true)
 	m.signal(signal)
 	select {
-	case <-m.life.exited:
+	case <-m.instance.exited:
 	case <-time.After(patience):
 		m.signal(syscall.SIGQUIT) // It logs its goroutines and dies.
-		<-m.life.exited
+		<-m.instance.exited
 	}
-	if state := m.life.cmd.ProcessState; signal == syscall.SIGTERM && !state.Success() {
+	if state := m.instance.cmd.ProcessState; signal == syscall.SIGTERM && !state.Success() {
 		m.r.find("alive", "%s ended on SIGTERM with %v", m.name, state)
 	}
 }
 
-// strays lists this process's living descendants, apart from the given ones and theirs.
-func strays(except ...int) []*process.Process {
+// otherDescendants lists this process's living descendants, apart from the given ones and theirs.
+func otherDescendants(except ...int) []*process.Process {
 	all, _ := process.Processes()
 	children := map[int32][]*process.Process{}
 	for _, p := range all {

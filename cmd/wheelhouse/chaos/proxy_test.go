@@ -10,20 +10,20 @@ import (
 	"testing"
 )
 
-// proxy is a loopback address that outlasts the server behind it, and where connections come to harm.
+// proxy is a loopback address that outlasts the server behind it, and that can stall or cut its connections.
 type proxy struct {
 	listener net.Listener
 	// flow is held to stall every connection.
-	flow sync.RWMutex
-	trap atomic.Pointer[trap]
+	flow    sync.RWMutex
+	cutRule atomic.Pointer[cutRule]
 
 	mu     sync.Mutex
 	target string
 	links  map[*link]struct{}
 }
 
-// trap cuts connections at a chosen point of an exchange.
-type trap struct {
+// cutRule cuts connections at a chosen point of an exchange.
+type cutRule struct {
 	// request is what the client's bytes must hold.
 	request string
 	// reply picks the answer that is lost. If it is nil, the request itself is.
@@ -34,11 +34,11 @@ type trap struct {
 
 type link struct {
 	client, server net.Conn
-	// marked is the trap that the client's latest bytes matched.
-	marked atomic.Pointer[trap]
+	// marked is the rule that the client's latest bytes matched.
+	marked atomic.Pointer[cutRule]
 }
 
-// newProxy leads to its own target or, given other proxies, to each of theirs in turn.
+// newProxy forwards to its own target or, given other proxies, to each of theirs in turn.
 func newProxy(t *testing.T, balanced ...*proxy) *proxy {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
@@ -64,8 +64,8 @@ func newProxy(t *testing.T, balanced ...*proxy) *proxy {
 
 func (p *proxy) address() string { return p.listener.Addr().String() }
 
-// lead sets the target. It is empty while the server is down, when its port may be another's.
-func (p *proxy) lead(target string) {
+// setTarget says where to forward. The target is empty while the server is down, when its port may be another's.
+func (p *proxy) setTarget(target string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.target = target
@@ -106,7 +106,7 @@ func (p *proxy) serve(client net.Conn, choices []*proxy, turn int) {
 		return true
 	})
 	p.copy(l, l.server, l.client, func(data []byte) bool {
-		t := p.trap.Load()
+		t := p.cutRule.Load()
 		if l.marked.Store(nil); t == nil || !bytes.Contains(data, []byte(t.request)) {
 			return false
 		}
@@ -121,7 +121,7 @@ func (p *proxy) serve(client net.Conn, choices []*proxy, turn int) {
 	delete(p.links, l)
 }
 
-func (p *proxy) copy(l *link, to, from net.Conn, sprung func([]byte) bool) {
+func (p *proxy) copy(l *link, to, from net.Conn, shouldCut func([]byte) bool) {
 	defer to.Close()
 	buffer := make([]byte, 64<<10)
 	for {
@@ -129,7 +129,7 @@ func (p *proxy) copy(l *link, to, from net.Conn, sprung func([]byte) bool) {
 		if err != nil {
 			return
 		}
-		if sprung(buffer[:n]) {
+		if shouldCut(buffer[:n]) {
 			reset(l.client, l.server)
 			return
 		}

@@ -12,8 +12,8 @@ import (
 	"wheelhouse/internal/wire/client"
 )
 
-// aged is an org with a history, on services of its own.
-type aged struct {
+// grownOrg is an org with a history, on services of its own.
+type grownOrg struct {
 	*services
 	events int64
 }
@@ -23,13 +23,13 @@ type trial struct {
 	name  string
 	times int
 	// prepare, which may be nil, is not timed.
-	prepare, do func(context.Context, *aged) error
+	prepare, do func(context.Context, *grownOrg) error
 }
 
 var trials = []trial{
-	{name: "a command", times: 500, do: func(ctx context.Context, o *aged) error { return publish(ctx, o.Client, "general", body) }},
+	{name: "a command", times: 500, do: func(ctx context.Context, o *grownOrg) error { return publish(ctx, o.Client, "general", body) }},
 	{name: "a page", times: 200, do: readPages},
-	{name: "a restart", times: 9, prepare: func(_ context.Context, o *aged) error { return o.stop() }, do: func(ctx context.Context, o *aged) error {
+	{name: "a restart", times: 9, prepare: func(_ context.Context, o *grownOrg) error { return o.stop() }, do: func(ctx context.Context, o *grownOrg) error {
 		if err := o.run(ctx); err != nil {
 			return err
 		}
@@ -38,7 +38,7 @@ var trials = []trial{
 }
 
 // readPages reads a page of tasks, one of messages and one of events from the middle of the log.
-func readPages(ctx context.Context, o *aged) error {
+func readPages(ctx context.Context, o *grownOrg) error {
 	_, tasks := o.Tasks.ListTasks(ctx, &v1.ListTasksRequest{})
 	_, messages := o.Streams.ListMessages(ctx, &v1.ListMessagesRequest{Source: &v1.ListMessagesRequest_Stream{Stream: "general"}, Latest: true})
 	_, events := o.Log.ListEvents(ctx, &v1.ListEventsRequest{After: o.events / 2})
@@ -46,15 +46,15 @@ func readPages(ctx context.Context, o *aged) error {
 }
 
 // growth gives each trial to the two orgs in turn, so that whatever else the machine does falls on both.
-func (l *lab) growth(ctx context.Context) (err error) {
-	var orgs [2]*aged
+func (l *environment) growth(ctx context.Context) (err error) {
+	var orgs [2]*grownOrg
 	for i, events := range []int64{100_000, 1_000_000} {
 		s, startErr := l.start(ctx, fmt.Sprint("growth-", events))
 		if startErr != nil {
 			return startErr
 		}
 		defer func() { err = errors.Join(err, s.close()) }()
-		orgs[i] = &aged{services: s}
+		orgs[i] = &grownOrg{services: s}
 		if err := orgs[i].fill(ctx, events); err != nil {
 			return err
 		}
@@ -86,7 +86,7 @@ func (l *lab) growth(ctx context.Context) (err error) {
 }
 
 // fill adds tasks and messages through the API, about half of the events each, in a mix that is the same all through the log.
-func (o *aged) fill(ctx context.Context, events int64) error {
+func (o *grownOrg) fill(ctx context.Context, events int64) error {
 	c, err := o.apply(ctx, "acme")
 	for err == nil && o.events < events {
 		err = errors.Join(doTasks(ctx, c, 300), publishMany(ctx, c, 2000), o.count(ctx, c))
@@ -94,7 +94,7 @@ func (o *aged) fill(ctx context.Context, events int64) error {
 	return err
 }
 
-func (o *aged) count(ctx context.Context, c *client.Client) error {
+func (o *grownOrg) count(ctx context.Context, c *client.Client) error {
 	status, err := c.Orgs.GetStatus(ctx, &v1.GetStatusRequest{})
 	o.events = status.GetSequence()
 	return err

@@ -30,8 +30,8 @@ func init() { debug.SetGCPercent(400) }
 // body has 512 bytes.
 var body = strings.Repeat("message ", 64)
 
-// flood calls send n times in all, from clients that each wait for their last call's reply.
-func flood(ctx context.Context, n int, send func(ctx context.Context, i int) error) error {
+// sendConcurrently calls send n times in all, from clients that each wait for their last call's reply.
+func sendConcurrently(ctx context.Context, n int, send func(ctx context.Context, i int) error) error {
 	var sent atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
 	for range clients {

@@ -25,16 +25,16 @@ import (
 
 type measure struct {
 	name string
-	run  func(*lab, context.Context) error
+	run  func(*environment, context.Context) error
 }
 
 var measures = []measure{
-	{"publish", (*lab).publish}, {"activation", (*lab).activation}, {"latency", (*lab).latency},
-	{"growth", (*lab).growth}, {"tenants", (*lab).tenants},
+	{"publish", (*environment).publish}, {"activation", (*environment).activation}, {"latency", (*environment).latency},
+	{"growth", (*environment).growth}, {"tenants", (*environment).tenants},
 }
 
-// lab is what the measures share.
-type lab struct {
+// environment is what the measures share.
+type environment struct {
 	dir, river, profiles string
 	rounds               int
 	database             *postgres.Server
@@ -56,7 +56,7 @@ func main() {
 }
 
 func measureAll(ctx context.Context) (err error) {
-	l := new(lab)
+	l := new(environment)
 	flag.StringVar(&l.river, "river", "bin/bench-river", "the peer's `program`")
 	flag.IntVar(&l.rounds, "rounds", 3, "how often each side is measured, in turn; the medians are compared")
 	flag.StringVar(&l.profiles, "profiles", "", "a `folder` for CPU profiles of the services")
@@ -90,7 +90,7 @@ func measureAll(ctx context.Context) (err error) {
 
 // schema returns the URL of a new, empty schema, and a function that drops it. That also writes out what the run
 // dirtied, so that the next one pays for neither its vacuuming nor its checkpoint.
-func (l *lab) schema(ctx context.Context) (url string, drop func() error, err error) {
+func (l *environment) schema(ctx context.Context) (url string, drop func() error, err error) {
 	l.schemas++
 	name := fmt.Sprint("run", l.schemas)
 	drop = func() error {
@@ -99,7 +99,7 @@ func (l *lab) schema(ctx context.Context) (url string, drop func() error, err er
 	return l.database.URL() + "&search_path=" + name, drop, l.exec(ctx, "CREATE SCHEMA "+name+" AUTHORIZATION "+postgres.Owner)
 }
 
-func (l *lab) exec(ctx context.Context, statement string) error {
+func (l *environment) exec(ctx context.Context, statement string) error {
 	conn, err := pgx.Connect(ctx, l.database.SuperuserURL())
 	if err != nil {
 		return err

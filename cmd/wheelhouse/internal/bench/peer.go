@@ -19,11 +19,11 @@ import (
 // poolSizes are the numbers of connections with which River is tried. Its best is the one compared.
 var poolSizes = []int{8, 24, clients + 8}
 
-func (l *lab) publish(ctx context.Context) error {
+func (l *environment) publish(ctx context.Context) error {
 	return l.compareRates(ctx, "publish", "insert", 40_000, publishMany, nil)
 }
 
-func (l *lab) activation(ctx context.Context) error {
+func (l *environment) activation(ctx context.Context) error {
 	return l.compareRates(ctx, "activation", "work", 10_000, doTasks, func(c *client.Client, n int) error {
 		report, err := c.Reports.GetReport(ctx, &v1.GetReportRequest{})
 		if done := int(report.GetTotal().GetDone()); err == nil && done != n {
@@ -34,7 +34,7 @@ func (l *lab) activation(ctx context.Context) error {
 }
 
 // compareRates times n of something on each side, after a tenth as many to warm up. verify may be nil.
-func (l *lab) compareRates(ctx context.Context, name, peers string, n int, do func(context.Context, *client.Client, int) error, verify func(*client.Client, int) error) error {
+func (l *environment) compareRates(ctx context.Context, name, peers string, n int, do func(context.Context, *client.Client, int) error, verify func(*client.Client, int) error) error {
 	var ours, theirs []float64
 	for round := range l.rounds {
 		err := l.withOrg(ctx, name, func(s *services, c *client.Client) error {
@@ -70,7 +70,7 @@ func (l *lab) compareRates(ctx context.Context, name, peers string, n int, do fu
 	return nil
 }
 
-func (l *lab) latency(ctx context.Context) error {
+func (l *environment) latency(ctx context.Context) error {
 	const n = 10 * pacedRate
 	var ours, theirs []float64
 	for range l.rounds {
@@ -78,7 +78,7 @@ func (l *lab) latency(ctx context.Context) error {
 		err := l.withOrg(ctx, "latency", func(s *services, c *client.Client) error {
 			for _, count := range []int{n / 10, n} {
 				err := pace(ctx, count, func(ctx context.Context, i int, stamped string) error {
-					return publish(ctx, c, fmt.Sprint("desk-", i%workersInOrg), stamped)
+					return publish(ctx, c, fmt.Sprint("inbox-", i%workersInOrg), stamped)
 				})
 				if err != nil {
 					return err
@@ -113,7 +113,7 @@ func (l *lab) latency(ctx context.Context) error {
 }
 
 // withOrg calls fn with new services and an admin of their one org.
-func (l *lab) withOrg(ctx context.Context, name string, fn func(*services, *client.Client) error) error {
+func (l *environment) withOrg(ctx context.Context, name string, fn func(*services, *client.Client) error) error {
 	s, err := l.start(ctx, name)
 	if err != nil {
 		return err
@@ -125,7 +125,7 @@ func (l *lab) withOrg(ctx context.Context, name string, fn func(*services, *clie
 	return errors.Join(err, s.close())
 }
 
-func (l *lab) runPeer(ctx context.Context, measure string, n, connections int) (figures []float64, err error) {
+func (l *environment) runPeer(ctx context.Context, measure string, n, connections int) (figures []float64, err error) {
 	url, drop, err := l.schema(ctx)
 	if err != nil {
 		return nil, err

@@ -32,7 +32,7 @@ type services struct {
 }
 
 // start runs the services on an empty schema. The name is for their profile.
-func (l *lab) start(ctx context.Context, name string) (s *services, err error) {
+func (l *environment) start(ctx context.Context, name string) (s *services, err error) {
 	s = &services{token: rand.Text() + rand.Text()}
 	if s.database, s.drop, err = l.schema(ctx); err != nil {
 		return nil, err
@@ -82,9 +82,9 @@ func (s *services) close() error { return errors.Join(s.stop(), s.drop(), os.Rem
 func (s *services) apply(ctx context.Context, org string) (*client.Client, error) {
 	var positions, workers, streams strings.Builder
 	for i := range workersInOrg {
-		fmt.Fprintf(&positions, "  seat-%d: {role: engineer, pod: %s, subscribes: [desk-%[1]d]}\n", i, map[bool]string{true: "team", false: "watch"}[i < 3])
-		fmt.Fprintf(&workers, "  worker-%d: {position: seat-%[1]d, shell: {run: 'true'}}\n", i)
-		fmt.Fprintf(&streams, "  desk-%d: {}\n", i)
+		fmt.Fprintf(&positions, "  dev-%d: {role: engineer, pod: %s, subscribes: [inbox-%[1]d]}\n", i, map[bool]string{true: "team", false: "watch"}[i < 3])
+		fmt.Fprintf(&workers, "  worker-%d: {position: dev-%[1]d, shell: {run: 'true'}}\n", i)
+		fmt.Fprintf(&streams, "  inbox-%d: {}\n", i)
 	}
 	file, err := orgfile.Read(strings.NewReader(fmt.Sprintf(`org: %s
 settings: {concurrency: %d}
@@ -113,12 +113,12 @@ func publish(ctx context.Context, c *client.Client, stream, text string) error {
 }
 
 func publishMany(ctx context.Context, c *client.Client, n int) error {
-	return flood(ctx, n, func(ctx context.Context, _ int) error { return publish(ctx, c, "general", body) })
+	return sendConcurrently(ctx, n, func(ctx context.Context, _ int) error { return publish(ctx, c, "general", body) })
 }
 
 // doTasks submits tasks, and returns when the org has recorded the end of them all.
 func doTasks(ctx context.Context, c *client.Client, n int) error {
-	if err := flood(ctx, n, func(ctx context.Context, _ int) error { return submit(ctx, c) }); err != nil {
+	if err := sendConcurrently(ctx, n, func(ctx context.Context, _ int) error { return submit(ctx, c) }); err != nil {
 		return err
 	}
 	return awaitTasks(ctx, c)

@@ -16,7 +16,7 @@ import (
 
 // tenants measures the services' memory with many orgs, each with a live tail on a connection of its own, while each does
 // a task and publishes a message in each of several rounds. The time includes the activation that each worker gets on being hired.
-func (l *lab) tenants(ctx context.Context) (err error) {
+func (l *environment) tenants(ctx context.Context) (err error) {
 	const orgs, rounds = 1000, 5
 	s, err := l.start(ctx, "tenants")
 	if err != nil {
@@ -24,7 +24,7 @@ func (l *lab) tenants(ctx context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
 	admins := make([]*client.Client, orgs)
-	err = flood(ctx, orgs, func(ctx context.Context, i int) (err error) {
+	err = sendConcurrently(ctx, orgs, func(ctx context.Context, i int) (err error) {
 		admins[i], err = s.apply(ctx, fmt.Sprint("org-", i))
 		return err
 	})
@@ -37,7 +37,7 @@ func (l *lab) tenants(ctx context.Context) (err error) {
 		group.Go(func() error { return tail(busy, admin, rounds) })
 	}
 	group.Go(func() error {
-		err := flood(busy, rounds*orgs, func(ctx context.Context, i int) error {
+		err := sendConcurrently(busy, rounds*orgs, func(ctx context.Context, i int) error {
 			return errors.Join(submit(ctx, admins[i%orgs]), publish(ctx, admins[i%orgs], "general", body))
 		})
 		for i := 0; i < orgs && err == nil; i++ {

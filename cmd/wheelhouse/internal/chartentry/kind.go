@@ -35,7 +35,7 @@ type Service = api.ChartServiceClient
 // MethodOf adapts a method of Service, such as Service.CreatePod.
 func MethodOf[Req, Res proto.Message](call func(Service, context.Context, Req) (Res, error)) Method {
 	return func(ctx context.Context, a *cli.App, values fields) (protoreflect.Message, error) {
-		req := blank[Req]()
+		req := newMessage[Req]()
 		m := req.ProtoReflect()
 		values["org"] = a.Org()
 		for name, value := range values {
@@ -49,7 +49,7 @@ func MethodOf[Req, Res proto.Message](call func(Service, context.Context, Req) (
 	}
 }
 
-func blank[M proto.Message]() M {
+func newMessage[M proto.Message]() M {
 	var none M
 	return none.ProtoReflect().New().Interface().(M)
 }
@@ -120,13 +120,13 @@ func (e Kind[M]) showVerb(a *cli.App) *cobra.Command {
 func (e Kind[M]) createVerb(a *cli.App) *cobra.Command {
 	var given *KeyFlags
 	cmd := cli.HubVerb(a, e.CreateHelp, func(ctx context.Context, args []string) error {
-		entry := e.called(args[0])
+		entry := e.entryNamed(args[0])
 		if err := given.fill(entry); err != nil {
 			return err
 		}
 		return e.write(ctx, a, e.Create, fields{protoreflect.Name(e.Name): entry}, e.Created)
 	})
-	given = AddKeyFlags(cmd, e.Name, blank[M]())
+	given = AddKeyFlags(cmd, e.Name, newMessage[M]())
 	return cmd
 }
 
@@ -137,14 +137,14 @@ func (e Kind[M]) updateVerb(a *cli.App) *cobra.Command {
 		Short: "Change a " + e.Name,
 		Long:  "Only what a flag names changes. A list is replaced whole, and an empty value clears a key.",
 	}, func(ctx context.Context, args []string) error {
-		entry := e.called(args[0])
+		entry := e.entryNamed(args[0])
 		mask, err := given.Changes(entry)
 		if err != nil {
 			return err
 		}
 		return e.write(ctx, a, e.Update, fields{protoreflect.Name(e.Name): entry, "update_mask": mask}, "Updated")
 	})
-	given = AddKeyFlags(cmd, e.Name, blank[M]())
+	given = AddKeyFlags(cmd, e.Name, newMessage[M]())
 	given.AddUnset(cmd)
 	return cmd
 }
@@ -160,8 +160,8 @@ func (e Kind[M]) removeVerb(a *cli.App) *cobra.Command {
 	}), &dryRun)
 }
 
-func (e Kind[M]) called(name string) M {
-	entry := blank[M]()
+func (e Kind[M]) entryNamed(name string) M {
+	entry := newMessage[M]()
 	m := entry.ProtoReflect()
 	m.Set(m.Descriptor().Fields().ByName("name"), protoreflect.ValueOfString(name))
 	return entry

@@ -1,4 +1,4 @@
-// Package checkout describes the git repository that holds the current folder.
+// Package checkout describes the git repository that holds the current folder, and other repositories on this machine.
 package checkout
 
 import (
@@ -62,8 +62,8 @@ func Find(ctx context.Context) (Checkout, error) {
 // FilePath is where its org file would be.
 func (c Checkout) FilePath() string { return filepath.Join(c.Root, FileName) }
 
-// MayBeAStrangers reports whether the org file may have come from a remote, rather than from the user's own hand.
-func (c Checkout) MayBeAStrangers(ctx context.Context) bool {
+// FileMayBeCloned reports whether the org file may have come from a remote, rather than from the user's own hand.
+func (c Checkout) FileMayBeCloned(ctx context.Context) bool {
 	return len(c.remotes) > 0 && git(ctx, "-C", c.Root, "ls-files", "--", FileName) != ""
 }
 

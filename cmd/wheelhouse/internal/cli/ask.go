@@ -13,8 +13,8 @@ type Asker func(ctx context.Context, question string, suggestion bool) bool
 
 // Terminal returns an Asker, or nil if no person is there to answer.
 func (a *App) Terminal() Asker {
-	_, hears := term.Descriptor(a.IO.In)
-	if _, sees := term.Descriptor(a.IO.Err); !hears || !sees || a.JSON() {
+	_, inIsTerminal := term.Descriptor(a.IO.In)
+	if _, errIsTerminal := term.Descriptor(a.IO.Err); !inIsTerminal || !errIsTerminal || a.JSON() {
 		return nil
 	}
 	in := bufio.NewReader(a.IO.In)

@@ -24,7 +24,7 @@ const (
 	exitUsage   = 2
 )
 
-// ErrReported ends a command with exit code 1 and no more words, when it has already said what went wrong.
+// ErrReported ends a command with exit code 1 and no message, when it has already printed what went wrong.
 var ErrReported = errors.New("already reported")
 
 type usageError struct{ error }
@@ -57,7 +57,7 @@ func (a *App) fail(text string) {
 	a.Err.Block("  ", rest)
 }
 
-// explain words a failed call for people, and adds the remedy where the hub cannot know it.
+// explain describes a failed call for people, and adds the remedy where the hub cannot know it.
 func (a *App) explain(err error) string {
 	failure, ok := errors.AsType[*connect.Error](err)
 	if !ok || a.hub == nil {

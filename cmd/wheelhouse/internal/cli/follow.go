@@ -16,8 +16,9 @@ const reconnectPause = 250 * time.Millisecond
 // ErrStreamClosed says that a stream ended, though what it follows has not.
 var ErrStreamClosed = errors.New("the hub closed the stream")
 
-// Follow runs session again whenever it loses the hub, for as long as it takes. A session resumes from its own cursor
-// and calls heard at each reply. Until the hub is known to have been there, it waits only for --patience.
+// Follow calls session again whenever it loses the hub, until ctx ends, and returns any other error. A session resumes from
+// its own cursor and calls heard at each reply. Until the first reply it tries only for --patience, unless hubKnown says that
+// the hub has answered before.
 func (a *App) Follow(ctx context.Context, hubKnown bool, session func(heard func()) error) error {
 	lost, deadline := false, time.Now().Add(a.patience)
 	heard := func() {
@@ -45,14 +46,14 @@ func (a *App) Follow(ctx context.Context, hubKnown bool, session func(heard func
 	}
 }
 
-// HubLost tells a broken connection or a hub that is stopping from a refusal.
+// HubLost reports whether an error means a broken connection or a hub that is stopping, as opposed to a refusal.
 func HubLost(err error) bool {
 	failure, ok := errors.AsType[*connect.Error](err)
 	return errors.Is(err, ErrStreamClosed) || client.Transient(err) ||
 		ok && (!failure.IsRemote() || failure.Code() == connect.CodeCanceled)
 }
 
-// UntilInterrupted makes an interrupt the ordinary end of a command that has no other.
+// UntilInterrupted returns err, or nil if ctx has ended. It is for commands that only Ctrl-C ends.
 func UntilInterrupted(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return nil // The error is the interrupt.

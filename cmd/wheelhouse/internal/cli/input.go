@@ -30,7 +30,8 @@ func (a *App) Text(ctx context.Context, arg string) (string, error) {
 	return strings.ToValidUTF8(arg, "\ufffd"), nil
 }
 
-// Secret reads a value from standard input, without its last line end. A terminal is prompted and shows nothing.
+// Secret reads a value from standard input, without its last line end. A terminal is prompted and shows nothing. An empty
+// value is an error, and so is one that is not text.
 func (a *App) Secret(ctx context.Context, name string) (string, error) {
 	read := func() ([]byte, error) { return ReadAll(a.IO.In, "standard input") }
 	if fd, isTerminal := term.Descriptor(a.IO.In); isTerminal {

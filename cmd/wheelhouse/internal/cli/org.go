@@ -38,7 +38,7 @@ func (a *App) OrgFor(ctx context.Context, here checkout.Checkout) (org string, a
 		org = here.Chart().GetOrg()
 	case len(all) > 1 && here.Root != "":
 		for _, other := range all {
-			pods, _ := a.hub.Charts.ListPods(ctx, &v1.ListPodsRequest{Org: other}) // One org's trouble is no concern of another's users.
+			pods, _ := a.hub.Charts.ListPods(ctx, &v1.ListPodsRequest{Org: other}) // An org that cannot be read is passed over.
 			if len(here.PodsIn(&v1.Chart{Pods: pods.GetPods()})) > 0 {
 				if org = other; org == a.settings.Org {
 					break

@@ -111,7 +111,7 @@ func flagError(cmd *cobra.Command, err error) error {
 	name, unknown := strings.CutPrefix(err.Error(), "unknown flag: --")
 	if !unknown {
 		if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && invalid.GetFlag().DefValue == "" {
-			return Usagef("--%s: %v", invalid.GetFlag().Name, invalid.Unwrap()) // A parsed flag's own words say it all.
+			return Usagef("--%s: %v", invalid.GetFlag().Name, invalid.Unwrap()) // The message of a ParsedFlag needs nothing added.
 		}
 		return usageError{err}
 	}

@@ -45,9 +45,9 @@ func Ensure(ctx context.Context, a *cli.App, starting func()) (started bool, err
 		starting()
 		return true, start(ctx, local, a.IO.Getenv)
 	}
-	if !answers(ctx, local) {
+	if !isReady(ctx, local) {
 		starting()
-		if err := await(ctx, local, nil); err != nil {
+		if err := awaitReady(ctx, local, nil); err != nil {
 			return false, err
 		}
 	}
@@ -89,9 +89,9 @@ func start(ctx context.Context, local platform.Local, getenv func(string) string
 		defer close(exited)
 		_ = up.Wait() // Its log says why.
 	}()
-	if err = await(ctx, local, exited); err != nil && ctx.Err() == nil {
-		said, _, _ := LastLines(LogPath(local), before.Size(), 10)
-		return fmt.Errorf("%w\n%s", err, said)
+	if err = awaitReady(ctx, local, exited); err != nil && ctx.Err() == nil {
+		output, _, _ := LastLines(LogPath(local), before.Size(), 10)
+		return fmt.Errorf("%w\n%s", err, output)
 	}
 	return err
 }
@@ -109,12 +109,13 @@ func freeAddress(addresses ...string) string {
 	return "127.0.0.1:0"
 }
 
-// await waits for the platform to answer. Of two that start at once, one exits and the other serves both callers.
-func await(ctx context.Context, local platform.Local, exited <-chan struct{}) error {
+// awaitReady waits until the platform is ready. exited, which may be nil, closes when the process that the caller started
+// ends. That alone is no failure: of two that start at once, one exits and the other serves both callers.
+func awaitReady(ctx context.Context, local platform.Local, exited <-chan struct{}) error {
 	limit := time.After(startLimit)
 	for {
 		switch running := local.Running(); {
-		case running && answers(ctx, local):
+		case running && isReady(ctx, local):
 			return nil
 		case !running && exited == nil:
 			return errors.New("the platform stopped as it started; `wheelhouse logs` says why")
@@ -131,8 +132,8 @@ func await(ctx context.Context, local platform.Local, exited <-chan struct{}) er
 	}
 }
 
-// answers reports whether the hub has got as far as serving, by when it has saved its address and the context.
-func answers(ctx context.Context, local platform.Local) bool {
+// isReady reports whether the hub answers /readyz. By then it has saved its address and the context.
+func isReady(ctx context.Context, local platform.Local) bool {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, local.Address().Server+"/readyz", nil)

@@ -18,9 +18,9 @@ const stopLimit = 2 * time.Minute
 func Stop(ctx context.Context, local platform.Local) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, stopLimit, fmt.Errorf("the platform has not stopped within %s; see `wheelhouse logs`", stopLimit))
 	defer cancel()
-	for told := false; local.Running(); {
+	for signalled := false; local.Running(); {
 		// Until its hub answers, the folder may name an earlier run's process, whose number is now another's.
-		if !told && answers(ctx, local) {
+		if !signalled && isReady(ctx, local) {
 			pid := local.Address().PID
 			if pid <= 1 {
 				return fmt.Errorf("the platform in %s runs in a container; stop that", local.Data)
@@ -28,7 +28,7 @@ func Stop(ctx context.Context, local platform.Local) error {
 			if err := syscall.Kill(pid, syscall.SIGTERM); err != nil && !errors.Is(err, syscall.ESRCH) {
 				return fmt.Errorf("cannot stop process %d: %w", pid, err)
 			}
-			told = true
+			signalled = true
 		}
 		select {
 		case <-time.After(pollEvery):

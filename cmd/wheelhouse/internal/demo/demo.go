@@ -1,6 +1,6 @@
 // Package demo shows the platform at work, on a repository and in a folder of its own.
 //
-// Nothing is staged: it runs the real services, the real verbs and real tools, and stops if they do not do as it says.
+// It runs the real services, the real verbs and real tools, and stops if they do not do as it says.
 package demo
 
 import (
@@ -39,13 +39,13 @@ func Run(ctx context.Context, app *cli.App) (err error) {
 	if err := os.Chmod(dir, 0o711); err != nil {
 		return err
 	}
-	s := &stage{app: app, dir: dir, webhookSecret: rand.Text()}
-	if err := s.createRepository(ctx); err != nil {
+	r := &runner{app: app, dir: dir, webhookSecret: rand.Text()}
+	if err := r.createRepository(ctx); err != nil {
 		return err
 	}
 
 	app.Out.Printf("%v", term.Bold("Wheelhouse demo"))
-	s.say("Starting the hub, router, worker and ceo services, with their own Postgres and NATS.")
+	r.printLines("Starting the hub, router, worker and ceo services, with their own Postgres and NATS.")
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	ready, ended := make(chan platform.Running, 1), make(chan error, 1)
@@ -65,7 +65,7 @@ func Run(ctx context.Context, app *cli.App) (err error) {
 	case err := <-ended:
 		return err
 	case running := <-ready:
-		err = s.perform(ctx, running.Operator)
+		err = r.runSteps(ctx, running.Operator)
 	}
 	stop()
 	if failure := <-ended; failure != nil {
@@ -74,23 +74,23 @@ func Run(ctx context.Context, app *cli.App) (err error) {
 	return err
 }
 
-func (s *stage) perform(ctx context.Context, operator cli.Context) error {
+func (r *runner) runSteps(ctx context.Context, operator cli.Context) error {
 	token, err := os.ReadFile(operator.TokenFile)
 	if err != nil {
 		return err
 	}
-	s.server, s.token = operator.Server, strings.TrimSpace(string(token))
-	s.hub = client.New(client.Config{Server: s.server, Token: s.token})
-	for i, scene := range story {
-		s.app.Out.Blank()
-		s.app.Out.Printf("%v", term.Bold(fmt.Sprintf("%d. %s", i+1, scene.title)))
-		if err := scene.play(ctx, s); err != nil {
+	r.server, r.token = operator.Server, strings.TrimSpace(string(token))
+	r.hub = client.New(client.Config{Server: r.server, Token: r.token})
+	for i, step := range steps {
+		r.app.Out.Blank()
+		r.app.Out.Printf("%v", term.Bold(fmt.Sprintf("%d. %s", i+1, step.title)))
+		if err := step.run(ctx, r); err != nil {
 			return err
 		}
 	}
-	s.farewell()
-	if _, watched := term.Descriptor(s.app.IO.Out); watched && s.app.IO.Getenv("CI") == "" {
-		if err := s.invite(ctx, operator.TokenFile); err != nil {
+	r.printNextSteps()
+	if _, watched := term.Descriptor(r.app.IO.Out); watched && r.app.IO.Getenv("CI") == "" {
+		if err := r.printAccess(ctx, operator.TokenFile); err != nil {
 			return err
 		}
 		<-ctx.Done()
@@ -98,16 +98,16 @@ func (s *stage) perform(ctx context.Context, operator cli.Context) error {
 	return nil
 }
 
-func (s *stage) createRepository(ctx context.Context) error {
+func (r *runner) createRepository(ctx context.Context) error {
 	content, err := fs.Sub(files, "files")
 	if err != nil {
 		return err
 	}
-	if err := os.CopyFS(s.dir, content); err != nil {
+	if err := os.CopyFS(r.dir, content); err != nil {
 		return err
 	}
 	for _, args := range [][]string{{"init"}, {"symbolic-ref", "HEAD", "refs/heads/main"}, {"add", "."}, {"commit", "-m", "Start the lists"}} {
-		if _, err := s.git(ctx, args...); err != nil {
+		if _, err := r.git(ctx, args...); err != nil {
 			return err
 		}
 	}

@@ -17,8 +17,8 @@ import (
 	"wheelhouse/internal/support/phrase"
 )
 
-// Prepare readies a request for Start. It tells a new project's first goal to build the gate, and asks for what the
-// pod's workers lack.
+// Prepare completes a request for Start. A new project's first goal is told to build the gate. A person at the terminal is
+// asked for any key, consent or trust that the pod's workers lack; otherwise the commands that give them are printed.
 func (s *Session) Prepare(ctx context.Context, req *v1.StartGoalRequest) error {
 	advised := req.GetSeats().GetAdvisor() != "" || slices.ContainsFunc(s.Workers(), (*v1.Worker).GetAdvisor)
 	if text, first := setup.FirstGoal(ctx, s.App.IO.Getenv, req.GetText()); first && s.IsHere(s.Pod.GetRepo()) {
@@ -27,15 +27,15 @@ func (s *Session) Prepare(ctx context.Context, req *v1.StartGoalRequest) error {
 	if s.asked {
 		return nil
 	}
-	terms := setup.Terms{Say: s.View.Say}
+	opts := setup.Options{Say: s.View.Say}
 	if settings, _ := s.App.Settings(); cli.IsLoopback(settings.Server) && s.IsHere(s.Pod.GetRepo()) {
-		terms.Sandbox = launcher.Available()
+		opts.Sandbox = launcher.Available()
 	}
 	var unanswered error
-	if s.Screen.Attended() && !req.GetDryRun() {
-		terms.Ask = func(ctx context.Context, question string, _ bool) (yes bool) {
+	if s.Screen.Interactive() && !req.GetDryRun() {
+		opts.Ask = func(ctx context.Context, question string, _ bool) (yes bool) {
 			if unanswered == nil {
-				yes, unanswered = s.agrees(ctx, question)
+				yes, unanswered = s.askYesNo(ctx, question)
 			}
 			return yes
 		}
@@ -44,7 +44,7 @@ func (s *Session) Prepare(ctx context.Context, req *v1.StartGoalRequest) error {
 	for _, worker := range s.Workers() {
 		models = append(models, s.ModelOf(worker))
 	}
-	left, err := setup.Complete(ctx, s.App, s.Org, s.OrgFlag, models, terms)
+	left, err := setup.AskForMissing(ctx, s.App, s.Org, s.OrgFlag, models, opts)
 	if connect.CodeOf(err) == connect.CodePermissionDenied {
 		err = nil // It is for an admin to give, and the goal says so if it comes to that.
 	}
@@ -56,10 +56,10 @@ func (s *Session) Prepare(ctx context.Context, req *v1.StartGoalRequest) error {
 	return cmp.Or(unanswered, err)
 }
 
-// agrees asks a question to which Enter alone says no.
-func (s *Session) agrees(ctx context.Context, question string) (bool, error) {
+// askYesNo asks a question to which Enter alone says no.
+func (s *Session) askYesNo(ctx context.Context, question string) (bool, error) {
 	no, yes := s.View.Say.Word("no"), s.View.Say.Word("yes")
-	reply := <-s.Screen.Pose(ctx, screen.Prompt{Title: question, Options: []string{no, yes}})
+	reply := <-s.Screen.Ask(ctx, screen.Prompt{Title: question, Options: []string{no, yes}})
 	if reply.Err != nil {
 		return false, screen.ErrInterrupted
 	}

@@ -10,8 +10,8 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/goalview"
 	"wheelhouse/cmd/wheelhouse/internal/screen"
+	"wheelhouse/cmd/wheelhouse/internal/target"
 	"wheelhouse/cmd/wheelhouse/internal/term"
-	"wheelhouse/cmd/wheelhouse/internal/workplace"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 )
 
@@ -20,7 +20,7 @@ type Session struct {
 	App    *cli.App
 	Screen *screen.Screen
 	View   goalview.View
-	*workplace.Workplace
+	*target.Target
 
 	// asked keeps a refused consent from being asked for again.
 	asked bool
@@ -33,7 +33,8 @@ func Run(ctx context.Context, a *cli.App, run func(context.Context, *Session) er
 	return s.Interruptibly(ctx, func(ctx context.Context) error { return run(ctx, s) })
 }
 
-// Interruptibly runs something that Ctrl-C may end.
+// Interruptibly calls run with a context that Ctrl-C ends. If run then fails, the error is [screen.ErrInterrupted], unless
+// it is [cli.ErrReported].
 func (s *Session) Interruptibly(ctx context.Context, run func(context.Context) error) error {
 	ctx, stop := s.Screen.Interruptible(ctx)
 	defer stop()
@@ -46,11 +47,11 @@ func (s *Session) Interruptibly(ctx context.Context, run func(context.Context) e
 
 // Enter finds the session's pod, which may be left unnamed.
 func (s *Session) Enter(ctx context.Context, pod string, dryRun bool) (err error) {
-	s.Workplace, err = workplace.FindPod(ctx, s.App, workplace.Search{Pod: pod, DryRun: dryRun, Screen: s.Screen, Say: s.View.Say})
+	s.Target, err = target.FindPod(ctx, s.App, target.Search{Pod: pod, DryRun: dryRun, Screen: s.Screen, Say: s.View.Say})
 	return err
 }
 
-// Start starts a goal in the session's pod, and introduces it.
+// Start starts a goal in the session's pod, and prints its header.
 func (s *Session) Start(ctx context.Context, req *v1.StartGoalRequest) (*v1.Goal, error) {
 	req.Org, req.Pod = s.Org, s.Pod.GetName()
 	// Whoever asks only for a plan approves it by resuming.
@@ -67,7 +68,7 @@ func (s *Session) Start(ctx context.Context, req *v1.StartGoalRequest) (*v1.Goal
 	}
 	goal := res.GetGoal()
 	if req.GetDryRun() {
-		s.App.Show(res, func() { s.showRehearsal(goal, res.GetRounds()) })
+		s.App.Show(res, func() { s.showDryRun(goal, res.GetRounds()) })
 		return goal, nil
 	}
 	s.View.Header(s.App.Err, s.Org, goal)
@@ -77,7 +78,7 @@ func (s *Session) Start(ctx context.Context, req *v1.StartGoalRequest) (*v1.Goal
 	return goal, nil
 }
 
-func (s *Session) showRehearsal(goal *v1.Goal, rounds []*v1.Round) {
+func (s *Session) showDryRun(goal *v1.Goal, rounds []*v1.Round) {
 	s.View.Header(s.App.Out, s.Org, goal)
 	s.View.Plan(s.App.Out, goal)
 	s.View.Rounds(s.App.Out, goal, rounds)
@@ -106,7 +107,7 @@ func (s *Session) Get(ctx context.Context, id string) (*v1.GetGoalResponse, erro
 	return s.Hub.Goals.GetGoal(ctx, &v1.GetGoalRequest{Org: s.Org, Id: id})
 }
 
-// Resume runs a goal on, and introduces it. It returns the goal's id, since the request may leave that out.
+// Resume runs a goal on, and prints its header. It returns the goal's id, since the request may leave that out.
 func (s *Session) Resume(ctx context.Context, req *v1.ResumeGoalRequest) (string, error) {
 	state, err := s.Get(ctx, req.GetId())
 	if err != nil {
@@ -118,16 +119,16 @@ func (s *Session) Resume(ctx context.Context, req *v1.ResumeGoalRequest) (string
 	switch {
 	case err != nil:
 	case req.GetDryRun():
-		s.App.Show(res, func() { s.showRehearsal(goal, res.GetRounds()) })
+		s.App.Show(res, func() { s.showDryRun(goal, res.GetRounds()) })
 	default:
 		s.View.Header(s.App.Err, s.Org, goal)
 	}
 	return goal.GetId(), err
 }
 
-// Refresh wakes the platform, and reads the session's org again.
+// Refresh starts the local platform if it has stopped, and reads the session's org again.
 func (s *Session) Refresh(ctx context.Context) error {
-	if err := workplace.Wake(ctx, s.App, s.Screen, s.View.Say); err != nil {
+	if err := target.EnsurePlatform(ctx, s.App, s.Screen, s.View.Say); err != nil {
 		return err
 	}
 	return s.Reload(ctx, s.App)

@@ -25,7 +25,7 @@ const (
 	outputLines    = 15
 )
 
-// watch is one following of a goal.
+// watch is the state of one call of Watch.
 type watch struct {
 	*Session
 	id      string
@@ -34,9 +34,9 @@ type watch struct {
 	lost    bool
 
 	// question is the one on the screen, if any.
-	question *v1.Question
-	replies  <-chan screen.Reply
-	withdraw context.CancelFunc
+	question       *v1.Question
+	replies        <-chan screen.Reply
+	cancelQuestion context.CancelFunc
 	// answers are by question, and unsent lists those that the hub has yet to take.
 	answers map[string]string
 	unsent  []string
@@ -100,9 +100,9 @@ func (w *watch) follow(ctx context.Context) error {
 		case <-resend:
 		case w.state = <-states:
 			w.setLost(false)
-			w.journal.Tell(w.App.Err, w.state)
+			w.journal.Print(w.App.Err, w.state)
 		case reply := <-w.replies:
-			if err := w.take(reply); err != nil {
+			if err := w.takeReply(reply); err != nil {
 				return err
 			}
 		case err := <-failed:
@@ -116,12 +116,12 @@ func (w *watch) follow(ctx context.Context) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		if err := w.deliver(ctx); err != nil {
+		if err := w.sendAnswers(ctx); err != nil {
 			return err
 		}
 		if w.state != nil {
 			w.Screen.Show(w.board())
-			w.pose(ctx)
+			w.askNextQuestion(ctx)
 		}
 	}
 	return nil
@@ -166,7 +166,8 @@ func (w *watch) setLost(lost bool) {
 	w.lost = lost
 }
 
-// board is nil while all waits for the person, so that nothing stands between a plan and the question about it.
+// board returns the live area, or nil while the goal waits for a person, so that a plan is shown directly above the
+// question about it.
 func (w *watch) board() screen.Live {
 	if goal := w.state.GetGoal(); !w.lost && goal.GetStatus() != v1.Goal_running {
 		return nil
@@ -174,20 +175,21 @@ func (w *watch) board() screen.Live {
 	return w.View.Board(w.state, phrase.If(w.lost, w.lostNote()))
 }
 
+// halted reports whether the goal can go no further, by itself or with an answer given here.
 func (w *watch) halted() bool {
 	goal := w.state.GetGoal()
 	switch goal.GetStatus() {
 	case v1.Goal_running:
 		return false
 	case v1.Goal_waiting, v1.Goal_blocked:
-		return !w.Screen.Attended() || len(goal.GetQuestions()) == 0
+		return !w.Screen.Interactive() || len(goal.GetQuestions()) == 0
 	default:
 		return true
 	}
 }
 
-// pose keeps the goal's first open question on the screen.
-func (w *watch) pose(ctx context.Context) {
+// askNextQuestion keeps the goal's first open question on the screen.
+func (w *watch) askNextQuestion(ctx context.Context) {
 	goal := w.state.GetGoal()
 	open := slices.DeleteFunc(slices.Clone(goal.GetQuestions()), func(q *v1.Question) bool { return w.answers[q.GetId()] != "" })
 	if w.question != nil && !slices.ContainsFunc(open, func(q *v1.Question) bool { return q.GetId() == w.question.GetId() }) {
@@ -200,7 +202,7 @@ func (w *watch) pose(ctx context.Context) {
 	if goalview.IsAboutPlan(goal, open[0]) {
 		w.journal.ShowPlan(w.App.Err, goal)
 	}
-	if w.halted() || !w.Screen.Attended() {
+	if w.halted() || !w.Screen.Interactive() {
 		return
 	}
 	w.question = open[0]
@@ -213,13 +215,13 @@ func (w *watch) pose(ctx context.Context) {
 	for _, option := range w.question.GetOptions() {
 		prompt.Options, prompt.Hint = append(prompt.Options, w.View.Say.Word(option)), w.View.Say.Word("or type what you want instead")
 	}
-	ctx, w.withdraw = context.WithCancel(ctx)
-	w.replies = w.Screen.Pose(ctx, prompt)
+	ctx, w.cancelQuestion = context.WithCancel(ctx)
+	w.replies = w.Screen.Ask(ctx, prompt)
 }
 
 func (w *watch) dropQuestion() {
 	if w.question != nil {
-		w.withdraw()
+		w.cancelQuestion()
 		if w.replies != nil {
 			<-w.replies
 		}
@@ -227,7 +229,7 @@ func (w *watch) dropQuestion() {
 	}
 }
 
-func (w *watch) take(reply screen.Reply) error {
+func (w *watch) takeReply(reply screen.Reply) error {
 	q := w.question
 	w.replies = nil
 	w.dropQuestion()
@@ -248,8 +250,8 @@ func (w *watch) take(reply screen.Reply) error {
 	return nil
 }
 
-// deliver keeps an answer that the hub is not there to take, for when it is back.
-func (w *watch) deliver(ctx context.Context) error {
+// sendAnswers sends the answers that the hub has yet to take. If the hub cannot be reached, they stay for the next call.
+func (w *watch) sendAnswers(ctx context.Context) error {
 	for len(w.unsent) > 0 && !w.lost {
 		id := w.unsent[0]
 		_, err := w.Hub.Streams.Answer(ctx, &v1.AnswerRequest{Org: w.Org, Id: id, Answer: w.answers[id]})

@@ -16,12 +16,12 @@ import (
 // Journal turns the states of a goal into one line for each thing that happened, however many states it misses or sees twice.
 type Journal struct {
 	View
-	// Starts also tells of work that starts, which a live board shows anyway.
+	// Starts also prints work that starts, which a live board shows anyway.
 	Starts bool
 
-	told  map[string]bool
-	route v1.Goal_Route
-	plan  string
+	printed map[string]bool
+	route   v1.Goal_Route
+	plan    string
 	// planIsLatest says that nothing has been printed since the plan.
 	planIsLatest bool
 }
@@ -35,9 +35,9 @@ type entry struct {
 	subject, text, detail string
 }
 
-// Tell prints what is new.
-func (j *Journal) Tell(out *term.Printer, s State) {
-	g, attached := s.GetGoal(), j.told != nil
+// Print prints what has happened since the last call, and the plan if it has changed.
+func (j *Journal) Print(out *term.Printer, s State) {
+	g, attached := s.GetGoal(), j.printed != nil
 	j.Events(out, s)
 	// A plan waits for the first run of the check, so that it comes just before the question about it.
 	if plan := planKey(g); plan != j.plan && g.GetBaseCommit() != "" {
@@ -47,11 +47,11 @@ func (j *Journal) Tell(out *term.Printer, s State) {
 	}
 }
 
-// Events is Tell without the plan.
+// Events is Print without the plan.
 func (j *Journal) Events(out *term.Printer, s State) {
-	g, attached := s.GetGoal(), j.told != nil
+	g, attached := s.GetGoal(), j.printed != nil
 	if !attached {
-		j.told, j.route = map[string]bool{}, g.GetRoute()
+		j.printed, j.route = map[string]bool{}, g.GetRoute()
 		out.Blank()
 	}
 	entries := j.goalEntries(s)
@@ -60,13 +60,13 @@ func (j *Journal) Events(out *term.Printer, s State) {
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return a.at.Compare(b.at) })
 	for _, e := range entries {
-		if j.told[e.key] {
+		if j.printed[e.key] {
 			continue
 		}
 		if j.planIsLatest {
 			out.Blank()
 		}
-		j.told[e.key], j.planIsLatest = true, false
+		j.printed[e.key], j.planIsLatest = true, false
 		clock := phrase.If(!e.untimed, Clock(e.at.Sub(g.GetCreateTime().AsTime())))
 		out.Printf("%v %v %v%s  %v", term.Faint(fmt.Sprintf("%5s", clock)), e.mark,
 			term.Bold(phrase.If(e.subject != "", e.subject+" ")), e.text, term.Faint(e.detail))
@@ -75,9 +75,9 @@ func (j *Journal) Events(out *term.Printer, s State) {
 
 // ShowPlan prints the plan, unless that is the last thing printed.
 func (j *Journal) ShowPlan(out *term.Printer, g *v1.Goal) {
-	if key := "plan " + planKey(g); !j.planIsLatest || !j.told[key] {
+	if key := "plan " + planKey(g); !j.planIsLatest || !j.printed[key] {
 		j.Plan(out, g)
-		j.told[key], j.planIsLatest = true, true
+		j.printed[key], j.planIsLatest = true, true
 	}
 }
 
@@ -128,7 +128,8 @@ func (j *Journal) goalEntries(s State) (entries []entry) {
 	return entries
 }
 
-func (j *Journal) taskEntries(task *v1.Task, witnessed bool) (entries []entry) {
+// taskEntries returns a task's lines. Unless live is set, its attempts happened before the journal began, and get no time.
+func (j *Journal) taskEntries(task *v1.Task, live bool) (entries []entry) {
 	part, attempts := task.GetPart(), task.GetAttempts()
 	builds := part.GetKind() == v1.Part_build
 	add := func(key string, mark term.Styled, text, detail string) {
@@ -142,7 +143,7 @@ func (j *Journal) taskEntries(task *v1.Task, witnessed bool) (entries []entry) {
 		case j.Verbose || j.Starts && part.GetKind() < v1.Part_examine:
 			add(key, term.Accent("→"), j.doing(task), dots(worker, phrase.If(i > 0, j.Say.Sprintf("attempt %d", i+1)), why))
 		}
-		// What an examination or a merge found is told through the goal or the item.
+		// What an examination or a merge found is shown through the goal or the item.
 		result := try.GetResult()
 		if result == nil || result.GetOutcome() == v1.Result_passed || part.GetKind() >= v1.Part_examine {
 			continue
@@ -150,7 +151,7 @@ func (j *Journal) taskEntries(task *v1.Task, witnessed bool) (entries []entry) {
 		add(key+" failed", term.Bad("✗"), phrase.If(!builds, j.doing(task)+": ")+cmp.Or(result.GetDetail(), result.GetOutcome().String()),
 			dots(worker, view.KnownCost(try.GetCostNanos(), try.GetUnpriced()), phrase.If(j.Verbose, try.GetActivation())))
 	}
-	if !witnessed { // Attempts have no times of their own.
+	if !live { // Attempts have no times of their own.
 		for i := range entries {
 			entries[i].at, entries[i].untimed = task.GetCreateTime().AsTime(), true
 		}

@@ -33,7 +33,7 @@ type State interface {
 	GetTasks() []*v1.Task
 }
 
-// Header introduces a goal.
+// Header prints a goal's title, id, pod, repository and route.
 func (v View) Header(out *term.Printer, org string, g *v1.Goal) {
 	out.Printf("%v %v", term.Accent("◆"), term.Bold(g.GetTitle()))
 	out.Printf("  %v", term.Faint(dots(g.GetId(), phrase.Join("/", org, g.GetPod()), Short(g.GetRepo()))))
@@ -77,7 +77,7 @@ func (v View) Plan(out *term.Printer, g *v1.Goal) {
 	field("  ", v.Say.Word("Budget"), view.Budget(g.GetBudget()))
 }
 
-// Seats names who sits where.
+// Seats writes who has each of a goal's seats.
 func (v View) Seats(s *v1.Seats) string {
 	seat := func(name, holder string) string { return phrase.If(holder != "", name+" "+holder) }
 	return cmp.Or(dots(

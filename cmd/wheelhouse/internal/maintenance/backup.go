@@ -45,7 +45,7 @@ func (in *Installation) Backup(ctx context.Context, org, path string) (err error
 	if path == "-" {
 		err, in.Out = fill(in.IO.Out), in.Err
 	} else {
-		err = createWhole(path, fill)
+		err = createAtomically(path, fill)
 	}
 	if err != nil {
 		return err
@@ -63,8 +63,8 @@ func (in *Installation) Backup(ctx context.Context, org, path string) (err error
 	return nil
 }
 
-// createWhole makes a private file that is on disk and whole, or makes none.
-func createWhole(path string, fill func(io.Writer) error) error {
+// createAtomically makes a new file with mode 0600 and syncs it. If anything fails, there is no file at the path.
+func createAtomically(path string, fill func(io.Writer) error) error {
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists, and is not overwritten; name a new file", path)
 	}

@@ -67,12 +67,12 @@ func (in *Installation) ChangeKey(ctx context.Context, reset bool) error {
 				return err
 			}
 		}
-		in.tellOfChange(ring.First().ID(), done, len(keys) > 1)
+		in.printKeyChange(ring.First().ID(), done, len(keys) > 1)
 		return nil
 	})
 }
 
-func (in *Installation) tellOfChange(id string, done backup.Rotation, hadOthers bool) {
+func (in *Installation) printKeyChange(id string, done backup.Rotation, hadOthers bool) {
 	in.show(map[string]any{"id": id, "resealed": done.Resealed, "unsetSecrets": anys(done.Unreadable)}, func() {
 		in.Out.Printf("Key %s, in %s, is in force. Secrets resealed: %d.", id, in.keys.Source(), done.Resealed)
 		switch {

@@ -15,7 +15,7 @@ import (
 	"wheelhouse/internal/storage/vault"
 )
 
-// Restore is a restore, of an installation or of one org.
+// Restore is the options of a restore, of an installation or of one org.
 type Restore struct {
 	Installation
 	// OneOrg takes a file of `org backup`, in place of one of a whole installation.
@@ -47,16 +47,16 @@ func (r *Restore) run(ctx context.Context, path string) (err error) {
 	}
 	defer file.Close()
 	// A first reading finds damage before any database is made or migrated.
-	var came backup.Summary
-	switch came.Header, err = backup.Check(file); {
+	var summary backup.Summary
+	switch summary.Header, err = backup.Check(file); {
 	case err != nil:
 		return err
-	case came.OneOrg && !r.OneOrg:
+	case summary.OneOrg && !r.OneOrg:
 		return errors.New("the file holds only one org; add it with `wheelhouse org restore`")
-	case !came.OneOrg && r.OneOrg:
+	case !summary.OneOrg && r.OneOrg:
 		return errors.New("the file is a backup of a whole installation; `wheelhouse restore --paused` it into a new folder, and back up the org from there")
 	case r.dryRun:
-		r.summarise(came, "The file is whole", func() {})
+		r.summarise(summary, "The file is whole", func() {})
 		return nil
 	}
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
@@ -70,20 +70,20 @@ func (r *Restore) run(ctx context.Context, path string) (err error) {
 		if r.to.Keys, err = r.allKeys(); err == nil {
 			r.to.URL = url
 			r.to.Paused = r.Paused
-			came, err = backup.Restore(ctx, file, r.to)
+			summary, err = backup.Restore(ctx, file, r.to)
 		}
 		return err
 	}); err != nil {
 		return err
 	}
-	r.summarise(came, "Verified and in place", func() {
+	r.summarise(summary, "Verified and in place", func() {
 		if !r.OneOrg {
 			r.Out.Printf("The secrets are now under the key in %s. Start the platform with the same --data and --database-url.", r.keys.Source())
 		}
 		if r.OneOrg || r.Paused {
 			r.Out.Printf("Nothing is done for an org until `wheelhouse resume --org NAME`. Stop or delete its original first.")
 		}
-		listUnset(r.Err, "these secrets did not come along, and must be set again", came.Unset)
+		listUnset(r.Err, "these secrets did not come along, and must be set again", summary.Unset)
 	})
 	return nil
 }

@@ -31,10 +31,10 @@ var (
 	errUnavailable = errors.New("cannot reach the hub")
 )
 
-// stay follows no redirect, which would turn a POST into a GET.
-func stay(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+// noRedirects follows no redirect, which would turn a POST into a GET.
+func noRedirects(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 
-// hub is the far end of the bridge.
+// hub is the client of a hub's /mcp.
 type hub struct {
 	url, token string
 	// transport may be nil.
@@ -97,7 +97,7 @@ func (h *hub) exchange(ctx context.Context, header http.Header, request []byte, 
 	r.Header.Set("Authorization", "Bearer "+h.token)
 	r.Header.Set("Content-Type", "application/json")
 	r.Header.Set("Accept", "application/json, text/event-stream")
-	response, err := (&http.Client{Transport: h.transport, CheckRedirect: stay}).Do(r)
+	response, err := (&http.Client{Transport: h.transport, CheckRedirect: noRedirects}).Do(r)
 	if err != nil {
 		return "", h.unavailable(ctx, err)
 	}

@@ -128,7 +128,8 @@ func (b *bridge) start(ctx context.Context, group *sync.WaitGroup, request gjson
 	})
 }
 
-// headerSafe drops what no header may hold. The hub then refuses the request, which beats taking it for an outage.
+// headerSafe drops what no header may hold. The hub then refuses the request; a header that cannot be sent would look
+// like an outage.
 func headerSafe(text string) string {
 	return string(bytes.Map(func(r rune) rune {
 		if r < ' ' || r > '~' {

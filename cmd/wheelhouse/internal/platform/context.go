@@ -10,7 +10,8 @@ import (
 // previousToken keeps the token of a saved context that `up` replaces, which may be the only copy.
 const previousToken = "previous-context.token"
 
-// SaveContext points the CLI at this hub. The platform is of use without that, so a failure is only a warning.
+// SaveContext makes a hub that has started the saved context. A token that this replaces is kept in the data folder.
+// The platform works without a saved context, so a failure is only printed as a warning.
 func SaveContext(app *cli.App, r Running) {
 	next := r.Operator
 	saved, _ := cli.LoadContext(app.IO.Getenv) // A broken one is simply replaced.

@@ -39,7 +39,7 @@ func (l Local) WithDatabase(ctx context.Context, url string, fn func(url string)
 // been added to the folder is removed again.
 func (l Local) WithNewDatabase(ctx context.Context, url string, fn func(url string) error) (err error) {
 	data := folder(l.Data)
-	before, absent := os.ReadDir(l.Data)
+	before, readErr := os.ReadDir(l.Data)
 	unlock, err := data.lock(ctx)
 	if err != nil {
 		return err
@@ -54,11 +54,11 @@ func (l Local) WithNewDatabase(ctx context.Context, url string, fn func(url stri
 		return nil
 	}
 	for _, name := range []string{"postgres", string(secretsKey), lockFile} {
-		if (absent == nil || errors.Is(absent, fs.ErrNotExist)) && !slices.ContainsFunc(before, func(e fs.DirEntry) bool { return e.Name() == name }) {
+		if (readErr == nil || errors.Is(readErr, fs.ErrNotExist)) && !slices.ContainsFunc(before, func(e fs.DirEntry) bool { return e.Name() == name }) {
 			err = errors.Join(err, os.RemoveAll(data.path(name)))
 		}
 	}
-	if errors.Is(absent, fs.ErrNotExist) {
+	if errors.Is(readErr, fs.ErrNotExist) {
 		err = errors.Join(err, os.Remove(l.Data))
 	}
 	return err

@@ -53,7 +53,7 @@ func (d Deployment) check() error {
 // originals is the folder that all the others are made from. No running part needs it.
 const originals = "originals"
 
-// issuer fills the folders of a deployment. After an error it does nothing more.
+// issuer fills the folders of a deployment. It keeps the first error in err, and its methods then do nothing.
 type issuer struct {
 	root      folder
 	authority certs.PEM
@@ -124,14 +124,14 @@ func (i *issuer) put(part, name, content string) {
 	}
 }
 
-// secret returns an original, which it makes if need be.
+// secret returns a credential from the folder of originals, and makes it there if it is missing.
 func (i *issuer) secret(c credential) string {
 	f := folder(i.root.path(originals))
 	noVariables := func(string) string { return "" }
 	value, err := c.read(f, noVariables)
-	switch inUse, notInUse := c.read(folder(i.root.path("hub")), noVariables); {
+	switch hubValue, hubErr := c.read(folder(i.root.path("hub")), noVariables); {
 	case i.err != nil:
-	case c == secretsKey && notInUse == nil && inUse != value:
+	case c == secretsKey && hubErr == nil && hubValue != value:
 		i.err = fmt.Errorf("%s is missing or differs from the hub's, and another key could not read the stored secrets; put the right one in both", f.path(string(c)))
 	case !errors.Is(err, fs.ErrNotExist):
 		i.err = err
@@ -158,7 +158,7 @@ func (i *issuer) findAuthority() {
 	}
 }
 
-// trust leaves alone a file that has the authority, since others may have been added to it.
+// trust gives a part the authority's certificate. It leaves alone a file that has it, since others may have been added there.
 func (i *issuer) trust(part string) {
 	if held, _ := os.ReadFile(folder(i.root.path(part)).path(caFile)); !bytes.Contains(held, bytes.TrimSpace(i.authority.Cert)) {
 		i.put(part, caFile, string(i.authority.Cert))

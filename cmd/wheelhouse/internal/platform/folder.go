@@ -18,7 +18,7 @@ const (
 	lockFile    = "lock"
 	addressFile = "hub.json"
 
-	// lockGrace lets an owner that has just been killed finish dying.
+	// lockGrace is how long to wait for the lock, since a process that has just been killed may still hold it.
 	lockGrace = time.Second
 	lockPoll  = 20 * time.Millisecond
 )

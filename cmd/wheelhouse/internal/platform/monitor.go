@@ -14,7 +14,7 @@ import (
 
 const probeTime = 2 * time.Second
 
-// monitored serves a lone service's health and metrics at an address, which may be empty, for as long as run takes to drain.
+// monitored calls run and, until it returns, serves the service's health and metrics at the address, unless that is empty.
 func monitored(ctx context.Context, service, address string, w wiring, run runFunc) error {
 	if address == "" {
 		return run(ctx)
@@ -42,7 +42,7 @@ func monitored(ctx context.Context, service, address string, w wiring, run runFu
 			fmt.Fprintln(reply, "ready")
 		}
 	})
-	stop, err := serveAside(address, mux, w.logger)
+	stop, err := serveMonitoring(address, mux, w.logger)
 	if err != nil {
 		return err
 	}
@@ -70,10 +70,10 @@ func serveMetrics(address string, metrics http.Handler, logger *slog.Logger) (st
 	}
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", metrics)
-	return serveAside(address, mux, logger)
+	return serveMonitoring(address, mux, logger)
 }
 
-func serveAside(address string, handler http.Handler, logger *slog.Logger) (stop func(), err error) {
+func serveMonitoring(address string, handler http.Handler, logger *slog.Logger) (stop func(), err error) {
 	listener, err := listen("--metrics-listen", address)
 	if err != nil {
 		return nil, err

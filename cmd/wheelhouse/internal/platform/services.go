@@ -18,9 +18,9 @@ import (
 
 // Services are those that react to the hub. `up` and `serve` run the same code, and differ only in the wiring.
 var Services = []Service{
-	{Name: "router", Purpose: "Decide who does each task, and what follows a failure", prepare: reacting(router.Run)},
+	{Name: "router", Purpose: "Decide who does each task, and what follows a failure", prepare: prepareReactor(router.Run)},
 	{Name: "worker", Purpose: "Run workers and checks in a sandbox, and deliver branches", prepare: prepareWorker},
-	{Name: "ceo", Purpose: "Keep each org's register of risks", prepare: reacting(ceo.Run)},
+	{Name: "ceo", Purpose: "Keep each org's register of risks", prepare: prepareReactor(ceo.Run)},
 }
 
 // Service is one of the services that react to the hub.
@@ -50,7 +50,7 @@ type wiring struct {
 	bus *bus.Conn
 	// idFile is set by `up`, whose pods stay pinned to it if its worker folder is lost.
 	idFile string
-	way    way
+	access hubAccess
 	// private are the paths of credentials outside the data folder. Some may be empty.
 	private []string
 	address Address
@@ -71,8 +71,8 @@ type WorkerConfig struct {
 	Perform func(context.Context, *v1.Assignment) *v1.Result
 }
 
-// reacting prepares a service that needs only the hub and the bus.
-func reacting(run func(context.Context, react.Config) error) func(context.Context, wiring) (runFunc, error) {
+// prepareReactor prepares a service that needs only the hub and the bus.
+func prepareReactor(run func(context.Context, react.Config) error) func(context.Context, wiring) (runFunc, error) {
 	return func(_ context.Context, w wiring) (runFunc, error) {
 		return func(ctx context.Context) error {
 			return run(ctx, react.Config{Hub: w.hub, Bus: w.bus, Logger: w.logger})
@@ -117,7 +117,7 @@ func prepareWorker(ctx context.Context, w wiring) (_ runFunc, err error) {
 		for _, gap := range launcher.Gaps() {
 			w.logger.Info("the sandbox has a gap", "gap", gap)
 		}
-		address, stop, err := w.way.forCommands(ctx, w.logger)
+		address, stop, err := w.access.forCommands(ctx, w.logger)
 		if err != nil {
 			return err
 		}

@@ -37,8 +37,8 @@ func newField(p Prompt) *field {
 	return f
 }
 
-// meaning turns an empty line into the picked option, and a number into its option.
-func (p Prompt) meaning(line string, picked int) string {
+// resolve turns an empty line into the picked option, and a number into its option.
+func (p Prompt) resolve(line string, picked int) string {
 	line = strings.TrimSpace(line)
 	if number, err := strconv.Atoi(line); err == nil && number >= 1 && number <= len(p.Options) {
 		return p.Options[number-1]
@@ -65,7 +65,7 @@ func (f *field) press(message tea.Msg) *Reply {
 		if f.picked > 0 && len(offered) > 0 {
 			line = offered[f.picked].Line
 		}
-		return &Reply{Text: f.meaning(line, f.picked)}
+		return &Reply{Text: f.resolve(line, f.picked)}
 	case name == "ctrl+c" && line == "":
 		return &Reply{Err: ErrInterrupted}
 	case name == "ctrl+d" && line == "":

@@ -20,8 +20,8 @@ const (
 
 // The messages of a Screen, beside Live, *field and context.CancelFunc.
 type (
-	spin      struct{}
-	withdrawn struct{ *field }
+	spin            struct{}
+	promptWithdrawn struct{ *field }
 )
 
 // model is the live area and, below it, the open prompt.
@@ -57,7 +57,7 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 				m.press(key)
 			}
 		}
-	case withdrawn:
+	case promptWithdrawn:
 		if m.field == message.field {
 			m.field = nil
 		}

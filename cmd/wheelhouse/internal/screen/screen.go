@@ -31,9 +31,9 @@ type Live func(out *term.Printer, f Frame)
 
 // Screen is open until Close. Meanwhile the App's printers write above its live area.
 type Screen struct {
-	app      *cli.App
-	out, err *term.Printer
-	attended bool
+	app         *cli.App
+	out, err    *term.Printer
+	interactive bool
 
 	// program is nil without a terminal that can draw.
 	program *tea.Program
@@ -45,19 +45,19 @@ type Screen struct {
 // Open takes over the terminal, if the App has one and is not printing JSON.
 func Open(a *cli.App) *Screen {
 	s := &Screen{app: a, out: a.Out, err: a.Err, lines: sync.OnceValue(func() <-chan string { return readLines(a.IO.In) })}
-	_, hears := term.Descriptor(a.IO.In)
-	fd, sees := term.Descriptor(a.IO.Err)
-	if s.attended = hears && sees && !a.JSON(); !s.attended || a.IO.Getenv("TERM") == "dumb" {
+	_, inIsTerminal := term.Descriptor(a.IO.In)
+	fd, errIsTerminal := term.Descriptor(a.IO.Err)
+	if s.interactive = inIsTerminal && errIsTerminal && !a.JSON(); !s.interactive || a.IO.Getenv("TERM") == "dumb" {
 		return s
 	}
-	printer := func(w io.Writer) *term.Printer { return term.New(onTerminal{w, uintptr(fd)}, a.IO.Getenv) }
+	printer := func(w io.Writer) *term.Printer { return term.New(terminalWriter{w, uintptr(fd)}, a.IO.Getenv) }
 	s.ended = make(chan struct{})
 	s.program = tea.NewProgram(&model{printer: printer}, tea.WithInput(a.IO.In), tea.WithOutput(a.IO.Err), tea.WithoutSignalHandler(), tea.WithFPS(30))
 	go func() {
 		defer close(s.ended)
 		_, _ = s.program.Run() // If the terminal has gone, there is nobody to tell.
 	}()
-	a.Err = printer(above{s.program})
+	a.Err = printer(scrollbackWriter{s.program})
 	if _, shared := term.Descriptor(a.IO.Out); shared {
 		a.Out = a.Err
 	}
@@ -74,8 +74,8 @@ func (s *Screen) Close() {
 	s.app.Out, s.app.Err = s.out, s.err
 }
 
-// Attended reports whether a person is there to answer.
-func (s *Screen) Attended() bool { return s.attended }
+// Interactive reports whether a person is there to answer.
+func (s *Screen) Interactive() bool { return s.interactive }
 
 // Draws reports whether there is a live area.
 func (s *Screen) Draws() bool { return s.program != nil }
@@ -137,11 +137,11 @@ type Reply struct {
 	Err  error
 }
 
-// Pose shows a prompt until it has its one reply or ctx ends. The next may be posed once the reply has been received.
-func (s *Screen) Pose(ctx context.Context, p Prompt) <-chan Reply {
+// Ask shows a prompt until it has its one reply or ctx ends. The next may be asked once the reply has been received.
+func (s *Screen) Ask(ctx context.Context, p Prompt) <-chan Reply {
 	replies := make(chan Reply, 1)
 	if !s.Draws() {
-		s.posePlainly(ctx, p, replies)
+		s.askPlainly(ctx, p, replies)
 		return replies
 	}
 	field := newField(p)
@@ -153,28 +153,28 @@ func (s *Screen) Pose(ctx context.Context, p Prompt) <-chan Reply {
 		case <-s.ended:
 			replies <- Reply{Err: io.EOF}
 		case <-ctx.Done():
-			s.send(withdrawn{field})
+			s.send(promptWithdrawn{field})
 			replies <- Reply{Err: ctx.Err()}
 		}
 	}()
 	return replies
 }
 
-func (s *Screen) posePlainly(ctx context.Context, p Prompt, replies chan<- Reply) {
+func (s *Screen) askPlainly(ctx context.Context, p Prompt, replies chan<- Reply) {
 	if p.Title != "" {
 		s.app.Err.Printf("%s", p.Title)
 	}
 	for i, option := range p.Options {
 		s.app.Err.Printf("  %d. %s", i+1, option)
 	}
-	if s.attended {
+	if s.interactive {
 		_, _ = io.WriteString(s.app.IO.Err, "> ")
 	}
 	go func() {
 		select {
 		case line, open := <-s.lines():
 			if open {
-				replies <- Reply{Text: p.meaning(line, 0)}
+				replies <- Reply{Text: p.resolve(line, 0)}
 			} else {
 				replies <- Reply{Err: io.EOF}
 			}
@@ -184,7 +184,7 @@ func (s *Screen) posePlainly(ctx context.Context, p Prompt, replies chan<- Reply
 	}()
 }
 
-// readLines reads until the input or the process ends, since a read cannot be called off.
+// readLines reads until the input or the process ends, since a read cannot be cancelled.
 func readLines(in io.Reader) <-chan string {
 	lines := make(chan string)
 	go func() {
@@ -202,18 +202,18 @@ func readLines(in io.Reader) <-chan string {
 	return lines
 }
 
-// onTerminal has a Printer take the terminal's colours and width for what will end up there.
-type onTerminal struct {
+// terminalWriter reports the terminal's descriptor as its own, so that a Printer uses that terminal's colours and width.
+type terminalWriter struct {
 	io.Writer
 	fd uintptr
 }
 
-func (t onTerminal) Fd() uintptr { return t.fd }
+func (t terminalWriter) Fd() uintptr { return t.fd }
 
-// above takes whole lines.
-type above struct{ program *tea.Program }
+// scrollbackWriter prints above the live area. Each write must be whole lines.
+type scrollbackWriter struct{ program *tea.Program }
 
-func (a above) Write(lines []byte) (int, error) {
+func (a scrollbackWriter) Write(lines []byte) (int, error) {
 	text := strings.TrimSuffix(string(lines), "\n")
 	if text == "" {
 		text = " " // An empty one would be dropped.

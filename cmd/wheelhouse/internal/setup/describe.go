@@ -39,8 +39,8 @@ func Describe(out *term.Printer, d *Draft) {
 	}
 }
 
-// ShowNext prints the commands that remain to be run after an enrolment.
-func ShowNext(a *cli.App, d *Draft, e Enrolment) {
+// ShowNext prints the commands that remain to be run after a registration.
+func ShowNext(a *cli.App, d *Draft, e Registration) {
 	next := append(e.Left, "wheelhouse doctor"+e.OrgFlag)
 	if len(d.Models) > 0 {
 		// On this machine, `do` sees to all that is left.

@@ -31,15 +31,15 @@ const (
 // Diagnose tests the platform and the named workers and pods, or all for no names, and prints each finding. Each worker and
 // pod gets the timeout. If any test fails, the error is [cli.ErrReported].
 func Diagnose(ctx context.Context, a *cli.App, names []string, timeout time.Duration) error {
-	e := &examination{app: a, timeout: timeout}
-	if err := cmp.Or(e.run(ctx, names), ctx.Err()); err != nil || e.failures == 0 {
+	d := &diagnosis{app: a, timeout: timeout}
+	if err := cmp.Or(d.run(ctx, names), ctx.Err()); err != nil || d.failures == 0 {
 		return err
 	}
 	return cli.ErrReported
 }
 
-// examination is one run of doctor. It prints each finding as it comes.
-type examination struct {
+// diagnosis is one run of doctor. It prints each finding as it comes.
+type diagnosis struct {
 	app      *cli.App
 	timeout  time.Duration
 	hub      *client.Client
@@ -50,23 +50,24 @@ type examination struct {
 	failures int
 }
 
-func (e *examination) found(status, subject, detail, remedy string) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+// report prints a finding. It is safe for concurrent use.
+func (d *diagnosis) report(status, subject, detail, remedy string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	if status == failed {
-		e.failures++
+		d.failures++
 	}
-	e.app.Show(summary(map[string]string{"status": status, "subject": subject, "detail": detail, "remedy": remedy}, nil), func() {
+	d.app.Show(summary(map[string]string{"status": status, "subject": subject, "detail": detail, "remedy": remedy}, nil), func() {
 		style := map[string]term.Style{passed: term.Good, warned: term.Warn, skipped: term.Faint, failed: term.Bad}[status]
 		if remedy != "" {
 			detail = strings.TrimSuffix(detail, ".") + "; " + remedy
 		}
-		e.app.Out.Printf("%v  %s  %s", style(fmt.Sprintf("%-4s", status)), fmt.Sprintf("%-22s", subject), detail)
+		d.app.Out.Printf("%v  %s  %s", style(fmt.Sprintf("%-4s", status)), fmt.Sprintf("%-22s", subject), detail)
 	})
 }
 
-// failure reports a call that failed. The hub's own words have the remedy.
-func (e *examination) failure(subject string, err error) {
+// reportError reports a failed call, with a remedy if the hub's message cannot have one.
+func (d *diagnosis) reportError(subject string, err error) {
 	detail := err.Error()
 	if refusal, ok := errors.AsType[*connect.Error](err); ok {
 		detail = cmp.Or(refusal.Message(), detail)
@@ -74,65 +75,65 @@ func (e *examination) failure(subject string, err error) {
 	switch connect.CodeOf(err) {
 	case connect.CodeCanceled:
 	case connect.CodeUnavailable:
-		e.found(failed, subject, e.settings.Server+" is unavailable ("+detail+")", "start it with `wheelhouse up`, or name another with --server")
+		d.report(failed, subject, d.settings.Server+" is unavailable ("+detail+")", "start it with `wheelhouse up`, or name another with --server")
 	case connect.CodeUnauthenticated, connect.CodePermissionDenied:
-		e.found(failed, subject, detail, "give the token of an admin or the operator with --token")
+		d.report(failed, subject, detail, "give the token of an admin or the operator with --token")
 	default:
-		e.found(failed, subject, detail, "")
+		d.report(failed, subject, detail, "")
 	}
 }
 
-func (e *examination) run(ctx context.Context, names []string) (err error) {
+func (d *diagnosis) run(ctx context.Context, names []string) (err error) {
 	var orgs *v1.ListOrgsResponse
-	if e.hub, e.settings, err = e.app.Connect(ctx); err == nil {
-		orgs, err = e.hub.Orgs.ListOrgs(ctx, &v1.ListOrgsRequest{})
+	if d.hub, d.settings, err = d.app.Connect(ctx); err == nil {
+		orgs, err = d.hub.Orgs.ListOrgs(ctx, &v1.ListOrgsRequest{})
 	}
 	if err != nil {
-		e.failure("hub", err)
-		e.sandbox(ctx)
+		d.reportError("hub", err)
+		d.sandbox(ctx)
 		return nil
 	}
-	e.found(passed, "hub", "it answers at "+e.settings.Server, "")
+	d.report(passed, "hub", "it answers at "+d.settings.Server, "")
 
-	chart := e.chart(ctx, orgs)
+	chart := d.chart(ctx, orgs)
 	subjects, err := subjectsOf(chart, names)
 	if err != nil {
 		return err
 	}
-	if e.sandbox(ctx); chart == nil {
+	if d.sandbox(ctx); chart == nil {
 		return nil
 	}
-	// Probes wait for a worker service, so they are called off if there is none.
-	probing, callOff := context.WithCancelCause(ctx)
-	defer callOff(nil)
+	// Probes wait for a worker service, so they are cancelled if there is none.
+	probing, cancelProbes := context.WithCancelCause(ctx)
+	defer cancelProbes(nil)
 	var tests sync.WaitGroup
 	tests.Go(func() {
-		if noWorker := e.services(ctx); noWorker {
-			callOff(errNoWorkerService)
+		if noWorker := d.services(ctx); noWorker {
+			cancelProbes(errNoWorkerService)
 		}
 	})
-	e.secrets(ctx)
-	e.consents(ctx)
+	d.secrets(ctx)
+	d.consents(ctx)
 	for _, subject := range subjects {
-		tests.Go(func() { e.probe(probing, subject) })
+		tests.Go(func() { d.probe(probing, subject) })
 	}
 	tests.Wait()
 	return nil
 }
 
-func (e *examination) chart(ctx context.Context, orgs *v1.ListOrgsResponse) *v1.Chart {
+func (d *diagnosis) chart(ctx context.Context, orgs *v1.ListOrgsResponse) *v1.Chart {
 	if len(orgs.GetOrgs()) == 0 {
-		e.found(failed, "org", "there is none", "run `wheelhouse init` in your repository")
+		d.report(failed, "org", "there is none", "run `wheelhouse init` in your repository")
 		return nil
 	}
-	res, err := e.hub.Orgs.GetChart(ctx, &v1.GetChartRequest{Org: e.settings.Org})
+	res, err := d.hub.Orgs.GetChart(ctx, &v1.GetChartRequest{Org: d.settings.Org})
 	if err != nil {
-		e.failure("org", err)
+		d.reportError("org", err)
 		return nil
 	}
-	e.org = res.GetChart().GetOrg()
+	d.org = res.GetChart().GetOrg()
 	if !slices.ContainsFunc(res.GetChart().GetWorkers(), isAI) {
-		e.found(warned, "org", e.org+" has no AI worker", "add one to the org file and apply it")
+		d.report(warned, "org", d.org+" has no AI worker", "add one to the org file and apply it")
 	}
 	return res.GetChart()
 }
@@ -163,49 +164,49 @@ func subjectsOf(chart *v1.Chart, names []string) ([]*v1.ProbeRequest, error) {
 	return subjects, nil
 }
 
-func (e *examination) sandbox(ctx context.Context) {
-	if e.hub != nil && !cli.IsLoopback(e.settings.Server) {
-		e.found(skipped, "sandbox", "the hub is on another machine, whose sandbox the pods' tests use", "")
+func (d *diagnosis) sandbox(ctx context.Context) {
+	if d.hub != nil && !cli.IsLoopback(d.settings.Server) {
+		d.report(skipped, "sandbox", "the hub is on another machine, whose sandbox the pods' tests use", "")
 		return
 	}
 	err := launcher.Available()
 	if err == nil {
-		e.found(passed, "sandbox", "commands are confined on this machine", "")
+		d.report(passed, "sandbox", "commands are confined on this machine", "")
 		for _, gap := range launcher.Gaps() {
-			e.found(warned, "sandbox", gap, "")
+			d.report(warned, "sandbox", gap, "")
 		}
 		return
 	}
-	if e.org != "" {
-		if res, _ := e.hub.Hosts.GetAllowance(ctx, &v1.GetAllowanceRequest{Org: e.org}); res.GetAllowance().GetTrusted() {
-			e.found(warned, "sandbox", err.Error()+"; the org is trusted, so its commands run with all your access", "")
+	if d.org != "" {
+		if res, _ := d.hub.Hosts.GetAllowance(ctx, &v1.GetAllowanceRequest{Org: d.org}); res.GetAllowance().GetTrusted() {
+			d.report(warned, "sandbox", err.Error()+"; the org is trusted, so its commands run with all your access", "")
 			return
 		}
 	}
-	e.found(failed, "sandbox", err.Error(), "to let the org's commands run with all your access, run `wheelhouse allow --trusted`")
+	d.report(failed, "sandbox", err.Error(), "to let the org's commands run with all your access, run `wheelhouse allow --trusted`")
 }
 
-func (e *examination) secrets(ctx context.Context) {
-	res, err := e.hub.Access.ListSecrets(ctx, &v1.ListSecretsRequest{Org: e.org})
+func (d *diagnosis) secrets(ctx context.Context) {
+	res, err := d.hub.Access.ListSecrets(ctx, &v1.ListSecretsRequest{Org: d.org})
 	if err != nil {
-		e.failure("secrets", err)
+		d.reportError("secrets", err)
 	}
 	for _, secret := range res.GetSecrets() {
 		if secret.GetUpdateTime() == nil {
-			e.found(failed, "secret "+secret.GetName(), "it is not set, and is needed by "+strings.Join(secret.GetUsedBy(), ", "),
+			d.report(failed, "secret "+secret.GetName(), "it is not set, and is needed by "+strings.Join(secret.GetUsedBy(), ", "),
 				"run `wheelhouse secret set "+secret.GetName()+"`")
 		}
 	}
 }
 
-func (e *examination) consents(ctx context.Context) {
-	res, err := e.hub.Spend.ListConsents(ctx, &v1.ListConsentsRequest{Org: e.org})
+func (d *diagnosis) consents(ctx context.Context) {
+	res, err := d.hub.Spend.ListConsents(ctx, &v1.ListConsentsRequest{Org: d.org})
 	if err != nil {
-		e.failure("consents", err)
+		d.reportError("consents", err)
 	}
 	for _, consent := range res.GetConsents() {
 		if consent.GetGiveTime() == nil {
-			e.found(failed, "consent "+consent.GetProvider(), "it is not given, and is needed by "+strings.Join(consent.GetModels(), ", "),
+			d.report(failed, "consent "+consent.GetProvider(), "it is not given, and is needed by "+strings.Join(consent.GetModels(), ", "),
 				"run `wheelhouse consent give "+consent.GetProvider()+"`")
 		}
 	}
@@ -213,25 +214,25 @@ func (e *examination) consents(ctx context.Context) {
 
 var errNoWorkerService = errors.New("it cannot be tested without a worker service")
 
-func (e *examination) probe(ctx context.Context, req *v1.ProbeRequest) {
+func (d *diagnosis) probe(ctx context.Context, req *v1.ProbeRequest) {
 	subject := "worker " + req.GetWorker()
 	if req.GetPod() != "" {
 		subject = "pod " + req.GetPod()
 	}
-	ctx, cancel := context.WithTimeout(ctx, e.timeout)
+	ctx, cancel := context.WithTimeout(ctx, d.timeout)
 	defer cancel()
-	res, err := e.hub.Hosts.Probe(ctx, req)
+	res, err := d.hub.Hosts.Probe(ctx, req)
 	result := res.GetActivation().GetResult()
 	switch {
 	case err != nil && errors.Is(context.Cause(ctx), errNoWorkerService):
-		e.found(skipped, subject, errNoWorkerService.Error(), "")
+		d.report(skipped, subject, errNoWorkerService.Error(), "")
 	case connect.CodeOf(err) == connect.CodeDeadlineExceeded:
-		e.found(failed, subject, fmt.Sprintf("there was no result within %s", e.timeout), "check that a worker service runs, or raise --timeout")
+		d.report(failed, subject, fmt.Sprintf("there was no result within %s", d.timeout), "check that a worker service runs, or raise --timeout")
 	case err != nil:
-		e.failure(subject, err)
+		d.reportError(subject, err)
 	case result.GetOutcome() == v1.Result_passed:
-		e.found(passed, subject, result.GetDetail(), "")
+		d.report(passed, subject, result.GetDetail(), "")
 	default:
-		e.found(failed, subject, cmp.Or(result.GetDetail(), result.GetOutcome().String()), "see `wheelhouse activation log "+res.GetActivation().GetId()+"`")
+		d.report(failed, subject, cmp.Or(result.GetDetail(), result.GetOutcome().String()), "see `wheelhouse activation log "+res.GetActivation().GetId()+"`")
 	}
 }

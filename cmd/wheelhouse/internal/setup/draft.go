@@ -1,6 +1,6 @@
 // Package setup fits an org to a repository and a machine for `wheelhouse init`, and tests it for `wheelhouse doctor`.
 //
-// [Survey] makes a [Draft], [Draft.Save] writes it, and [Enrol] takes it to the hub.
+// [Inspect] makes a [Draft], [Draft.Save] writes it, and [Register] takes it to the hub.
 package setup
 
 import (
@@ -41,16 +41,16 @@ type Draft struct {
 	Notes []string
 }
 
-// Survey looks at the repository that holds dir and at the machine that getenv describes. It changes nothing, runs only git,
+// Inspect looks at the repository that holds dir and at the machine that getenv describes. It changes nothing, runs only git,
 // and reads no key or login.
-func Survey(ctx context.Context, getenv func(string) string, dir string) (*Draft, error) {
+func Inspect(ctx context.Context, getenv func(string) string, dir string) (*Draft, error) {
 	m := machine{getenv}
 	repo, err := openRepository(ctx, m, dir)
 	if err != nil {
 		return nil, err
 	}
 	d := newDraft(repo.root)
-	d.fitProject(m, repo)
+	d.detectProject(m, repo)
 	d.findModels(ctx, m)
 	return d, ctx.Err()
 }

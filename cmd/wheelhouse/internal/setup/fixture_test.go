@@ -78,9 +78,9 @@ func (m *machine) install(programs ...string) {
 
 func (m *machine) getenv(name string) string { return m.env[name] }
 
-func (m *machine) survey() *setup.Draft {
+func (m *machine) inspect() *setup.Draft {
 	m.t.Helper()
-	d, err := setup.Survey(m.t.Context(), m.getenv, m.repo.Dir)
+	d, err := setup.Inspect(m.t.Context(), m.getenv, m.repo.Dir)
 	must(m.t, err)
 	return d
 }
@@ -105,18 +105,18 @@ func (m *machine) init(flags ...string) []string {
 	return append([]string{"init", m.repo.Dir, "--org", "shop"}, flags...)
 }
 
-func (m *machine) enrol(terms setup.Terms) (e setup.Enrolment) {
+func (m *machine) register(opts setup.Options) (e setup.Registration) {
 	m.t.Helper()
-	d := m.survey()
+	d := m.inspect()
 	d.Org = "shop"
 	var out strings.Builder
 	group := cli.Group{Title: "Test", Commands: func(a *cli.App) []*cobra.Command {
-		return []*cobra.Command{cli.Verb(cli.Help{Use: "enrol"}, func(ctx context.Context, _ []string) (err error) {
-			e, err = setup.Enrol(ctx, a, d, terms)
+		return []*cobra.Command{cli.Verb(cli.Help{Use: "register"}, func(ctx context.Context, _ []string) (err error) {
+			e, err = setup.Register(ctx, a, d, opts)
 			return err
 		})}
 	}}
-	code := cli.Run(m.t.Context(), []string{"enrol"}, cli.IO{Out: &out, Err: &out, Getenv: m.getenv}, group)
+	code := cli.Run(m.t.Context(), []string{"register"}, cli.IO{Out: &out, Err: &out, Getenv: m.getenv}, group)
 	if code != 0 {
 		m.t.Fatal(&out)
 	}

@@ -78,18 +78,18 @@ func TestOnlyAPersonGivesKeysConsentAndTrust(t *testing.T) {
 	m.run(0, m.init("--force", "--yes"), "Applied the org shop.", "consent give anthropic")
 
 	var questions []string
-	answering := func(answer bool) setup.Terms {
-		return setup.Terms{Yes: true, Sandbox: launcher.ErrUnavailable, Ask: func(_ context.Context, question string, suggestion bool) bool {
+	answering := func(answer bool) setup.Options {
+		return setup.Options{Yes: true, Sandbox: launcher.ErrUnavailable, Ask: func(_ context.Context, question string, suggestion bool) bool {
 			questions = append(questions, question)
 			return answer || suggestion
 		}}
 	}
-	if e := m.enrol(answering(false)); len(e.Left) != 3 || len(granted(t, h)) > 0 {
+	if e := m.register(answering(false)); len(e.Left) != 3 || len(granted(t, h)) > 0 {
 		t.Fatalf("after no, %v is left and %v is granted", e.Left, granted(t, h))
 	}
 	questions = nil
 	for range 2 {
-		if e := m.enrol(answering(true)); len(e.Left) > 0 || len(granted(t, h)) != 3 || len(questions) != 2 {
+		if e := m.register(answering(true)); len(e.Left) > 0 || len(granted(t, h)) != 3 || len(questions) != 2 {
 			t.Fatalf("after yes to %q, %v is left and %v is granted", questions, e.Left, granted(t, h))
 		}
 	}

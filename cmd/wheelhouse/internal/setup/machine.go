@@ -12,12 +12,12 @@ import (
 	"strings"
 )
 
-// machine is all that a survey may know of where it runs.
+// machine is the environment that a draft is made for. Tests give it another getenv.
 type machine struct{ getenv func(string) string }
 
 func (m machine) home() string { return cmp.Or(m.getenv("HOME"), m.getenv("USERPROFILE")) }
 
-// has reports whether a variable is set, and keeps its value out of the survey.
+// has reports whether a variable is set, and keeps its value out of the draft.
 func (m machine) has(variable string) bool { return strings.TrimSpace(m.getenv(variable)) != "" }
 
 // find returns the path of a program on PATH, or "".

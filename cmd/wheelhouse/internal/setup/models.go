@@ -42,7 +42,7 @@ type vendor struct {
 	models []Model
 }
 
-// vendors run from the dearest strong model to the cheapest, which advises.
+// vendors are in order of their strong model's price, dearest first, so that the cheapest strong model becomes the advisor.
 var vendors = []vendor{{
 	provider: v1.Model_openai, program: "codex", runtime: "codex", key: "OPENAI_API_KEY", endpoint: "OPENAI_BASE_URL",
 	folderVariable: "CODEX_HOME", folder: ".codex", loginFile: "auth.json", loginRemedy: "Run `codex login`",

@@ -14,8 +14,8 @@ import (
 
 const (
 	objectiveFile = "OBJECTIVE.md"
-	// growingGate passes until its script exists. From then on it runs that, and so fails if the script is deleted.
-	growingGate = `if [ -e gate.sh ] || [ -n "$(git log -1 --format=%h -- gate.sh)" ]; then sh gate.sh; fi`
+	// scriptGate passes until its script exists. From then on it runs that, and so fails if the script is deleted.
+	scriptGate = `if [ -e gate.sh ] || [ -n "$(git log -1 --format=%h -- gate.sh)" ]; then sh gate.sh; fi`
 	// GateScript is the command that a new project's first goal has to make pass.
 	GateScript = "sh gate.sh"
 
@@ -28,8 +28,8 @@ const (
 		GateScript + "`, and should also try the behaviour that is asked for."
 )
 
-// Conceive is Survey for a project that has only an objective. Its folder must be empty, or absent.
-func Conceive(ctx context.Context, getenv func(string) string, dir, objective string) (*Draft, error) {
+// DraftNewProject is Inspect for a project that has only an objective. Its folder must be empty, or absent.
+func DraftNewProject(ctx context.Context, getenv func(string) string, dir, objective string) (*Draft, error) {
 	m := machine{getenv}
 	root, err := filepath.Abs(dir)
 	if err != nil {
@@ -45,14 +45,14 @@ func Conceive(ctx context.Context, getenv func(string) string, dir, objective st
 		return nil, errNoGit
 	}
 	d := newDraft(root)
-	d.Gate, d.Objective = growingGate, strings.TrimSpace(objective)
-	d.ToolPaths = toolPaths(m, m.toolchains())
+	d.Gate, d.Objective = scriptGate, strings.TrimSpace(objective)
+	d.ToolPaths = toolPaths(m, m.toolchainFolders())
 	d.findModels(ctx, m)
 	return d, ctx.Err()
 }
 
-// toolchains returns the folders of all that there are, for a project whose language is the workers' to choose.
-func (m machine) toolchains() (folders []string) {
+// toolchainFolders returns the folders of all that there are, for a project whose language is the workers' to choose.
+func (m machine) toolchainFolders() (folders []string) {
 	for _, program := range []string{"go", "node", "python3", "cargo"} {
 		if found := m.find(program); found != "" {
 			folders = append(folders, filepath.Dir(found))
@@ -65,8 +65,8 @@ func (r *repository) isFromObjective() bool {
 	return r.has(objectiveFile) && strings.Contains(r.read(FileName), GateScript)
 }
 
-// Found creates the repository of a conceived draft, with one commit.
-func (d *Draft) Found(ctx context.Context, getenv func(string) string) error {
+// CreateRepository creates the repository of a draft from DraftNewProject, with one commit.
+func (d *Draft) CreateRepository(ctx context.Context, getenv func(string) string) error {
 	if err := os.MkdirAll(d.Root, 0o755); err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (d *Draft) Found(ctx context.Context, getenv func(string) string) error {
 
 // FirstGoal returns the text for the first goal of the repository that holds the current folder, if that was made
 // from an objective and has no gate script yet. Without a text of its own, the goal is the objective.
-func FirstGoal(ctx context.Context, getenv func(string) string, text string) (_ string, awaited bool) {
+func FirstGoal(ctx context.Context, getenv func(string) string, text string) (_ string, isFirst bool) {
 	repo, err := openRepository(ctx, machine{getenv}, ".")
 	if err != nil || !repo.isFromObjective() || repo.has("gate.sh") {
 		return text, false

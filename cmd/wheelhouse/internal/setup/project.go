@@ -20,27 +20,27 @@ type Project struct {
 	ToolPaths []string
 }
 
-// recipe is one toolchain's part of a Project. Its kind is empty if the repository does not use the toolchain.
-type recipe struct {
+// toolchain is one language's part of a Project. Its kind is empty if the repository does not use it.
+type toolchain struct {
 	kind                  string
 	programs, setup, gate []string
 }
 
-func (d *Draft) fitProject(m machine, repo *repository) {
-	var all recipe
-	for _, r := range []recipe{goRecipe(repo), nodeRecipe(repo), pythonRecipe(repo), rustRecipe(repo), makeRecipe(repo)} {
+func (d *Draft) detectProject(m machine, repo *repository) {
+	var all toolchain
+	for _, r := range []toolchain{goToolchain(repo), nodeToolchain(repo), pythonToolchain(repo), rustToolchain(repo), makeToolchain(repo)} {
 		if r.kind == "" {
 			continue
 		}
-		if r.kind == "make" { // The project's own word on how it is tested.
+		if r.kind == "make" { // A Makefile's target replaces the gates that were guessed.
 			all.gate = nil
 		}
 		d.Kinds = append(d.Kinds, r.kind)
-		all = recipe{"", append(all.programs, r.programs...), append(all.setup, r.setup...), append(all.gate, r.gate...)}
+		all = toolchain{"", append(all.programs, r.programs...), append(all.setup, r.setup...), append(all.gate, r.gate...)}
 	}
 	var folders []string
 	if repo.isFromObjective() {
-		all.gate, folders = []string{growingGate}, m.toolchains()
+		all.gate, folders = []string{scriptGate}, m.toolchainFolders()
 	}
 	d.Setup, d.Gate = strings.Join(all.setup, " && "), strings.Join(all.gate, " && ")
 	if d.Gate == "" {
@@ -72,27 +72,27 @@ func toolPaths(m machine, folders []string) []string {
 	return paths
 }
 
-func goRecipe(repo *repository) recipe {
+func goToolchain(repo *repository) toolchain {
 	if !repo.has("go.mod") {
-		return recipe{}
+		return toolchain{}
 	}
-	r := recipe{kind: "Go", programs: []string{"go"}, gate: []string{"go vet ./...", "go test ./..."}}
+	r := toolchain{kind: "Go", programs: []string{"go"}, gate: []string{"go vet ./...", "go test ./..."}}
 	if !repo.has("vendor/modules.txt") {
 		r.setup = []string{"go mod download"}
 	}
 	return r
 }
 
-func rustRecipe(repo *repository) recipe {
+func rustToolchain(repo *repository) toolchain {
 	if !repo.has("Cargo.toml") {
-		return recipe{}
+		return toolchain{}
 	}
-	return recipe{"Rust", []string{"cargo"}, []string{"cargo fetch"}, []string{"cargo test --workspace"}}
+	return toolchain{"Rust", []string{"cargo"}, []string{"cargo fetch"}, []string{"cargo test --workspace"}}
 }
 
-func nodeRecipe(repo *repository) recipe {
+func nodeToolchain(repo *repository) toolchain {
 	if !repo.has("package.json") {
-		return recipe{}
+		return toolchain{}
 	}
 	install := "npm install --no-package-lock"
 	switch {
@@ -108,7 +108,7 @@ func nodeRecipe(repo *repository) recipe {
 		install = "npm ci"
 	}
 	manager, _, _ := strings.Cut(install, " ")
-	r := recipe{kind: "Node", programs: []string{manager}, setup: []string{install}}
+	r := toolchain{kind: "Node", programs: []string{manager}, setup: []string{install}}
 	if manager != "bun" {
 		r.programs = append(r.programs, "node")
 	}
@@ -122,17 +122,17 @@ func nodeRecipe(repo *repository) recipe {
 	return r
 }
 
-func pythonRecipe(repo *repository) recipe {
-	var r recipe
+func pythonToolchain(repo *repository) toolchain {
+	var r toolchain
 	var pytest string
 	pyproject := repo.read("pyproject.toml")
 	extras, groups := testLists(pyproject, "project.optional-dependencies"), testLists(pyproject, "dependency-groups")
 	switch {
 	case repo.has("uv.lock"):
 		sync := "uv sync --frozen" + flags("--extra", extras) + flags("--group", groups)
-		r, pytest = recipe{programs: []string{"uv"}, setup: []string{sync}}, "uv run --frozen --with pytest python -m pytest -q"
+		r, pytest = toolchain{programs: []string{"uv"}, setup: []string{sync}}, "uv run --frozen --with pytest python -m pytest -q"
 	case repo.has("poetry.lock"):
-		r, pytest = recipe{programs: []string{"poetry"}, setup: []string{"poetry install"}}, "poetry run python -m pytest -q"
+		r, pytest = toolchain{programs: []string{"poetry"}, setup: []string{"poetry install"}}, "poetry run python -m pytest -q"
 	case repo.has("pyproject.toml", "setup.py", "requirements.txt"):
 		install := []string{".venv/bin/pip install -q pytest"}
 		for _, list := range []string{"requirements.txt", "requirements-dev.txt", "requirements-test.txt"} {
@@ -146,7 +146,7 @@ func pythonRecipe(repo *repository) recipe {
 		} else if repo.has("setup.py") || regexp.MustCompile(`(?m)^\[(project|build-system)\]`).MatchString(pyproject) {
 			install = append(install, "-e .")
 		}
-		r = recipe{programs: []string{"python3"}, setup: []string{"python3 -m venv .venv"}}
+		r = toolchain{programs: []string{"python3"}, setup: []string{"python3 -m venv .venv"}}
 		if len(groups) > 0 {
 			r.setup = append(r.setup, ".venv/bin/pip install -q 'pip>=25.1'") // The first with --group.
 		}
@@ -182,7 +182,7 @@ func flags(flag string, values []string) string {
 	return strings.Join(append([]string{""}, values...), " "+flag+" ")
 }
 
-func makeRecipe(repo *repository) recipe {
+func makeToolchain(repo *repository) toolchain {
 	for _, name := range []string{"GNUmakefile", "makefile", "Makefile"} {
 		if !repo.has(name) {
 			continue
@@ -190,10 +190,10 @@ func makeRecipe(repo *repository) recipe {
 		rules := repo.read(name)
 		for _, target := range []string{"test", "check"} {
 			if regexp.MustCompile(`(?m)^([\w.-]+ +)*` + target + `( +[\w.-]+)* *::?([^=:]|$)`).MatchString(rules) {
-				return recipe{kind: "make", programs: []string{"make"}, gate: []string{"make " + target}}
+				return toolchain{kind: "make", programs: []string{"make"}, gate: []string{"make " + target}}
 			}
 		}
 		break
 	}
-	return recipe{}
+	return toolchain{}
 }

@@ -72,18 +72,18 @@ func (sh *shell) name(c command) string {
 
 // find also takes the beginning of a name, if only one command's begins so. To end a goal, the whole name is needed.
 func (sh *shell) find(name string) (command, error) {
-	var begun []command
+	var matches []command
 	var all []string
 	for _, c := range sh.commands() {
 		if slices.Contains(c.names, name) || name == "" && c.names[0] == "help" {
 			return c, nil
 		}
-		if all = append(all, c.names...); c.beginning(name) != "" {
-			begun = append(begun, c)
+		if all = append(all, c.names...); c.nameWithPrefix(name) != "" {
+			matches = append(matches, c)
 		}
 	}
-	if len(begun) == 1 && begun[0].names[0] != "cancel" {
-		return begun[0], nil
+	if len(matches) == 1 && matches[0].names[0] != "cancel" {
+		return matches[0], nil
 	}
 	if guess := fault.Suggest(name, all); guess != "" {
 		return command{}, errors.New(sh.say().Sprintf("there is no command /%s; did you mean /%s?", name, guess))
@@ -91,8 +91,8 @@ func (sh *shell) find(name string) (command, error) {
 	return command{}, errors.New(sh.say().Sprintf("there is no command /%s; /help lists them", name))
 }
 
-// beginning returns the first of a command's names that begins with the text.
-func (c command) beginning(text string) string {
+// nameWithPrefix returns the first of a command's names that begins with the text.
+func (c command) nameWithPrefix(text string) string {
 	if at := slices.IndexFunc(c.names, func(name string) bool { return strings.HasPrefix(name, text) }); at >= 0 {
 		return c.names[at]
 	}
@@ -106,7 +106,7 @@ func (sh *shell) complete(line string) (offered []screen.Completion) {
 	}
 	named := strings.ContainsAny(line, " \u3000")
 	for _, c := range sh.commands() {
-		switch whole := c.beginning(name); {
+		switch whole := c.nameWithPrefix(name); {
 		case named && slices.Contains(c.names, name):
 			for _, choice := range c.arguments {
 				if strings.HasPrefix(choice, argument) && choice != argument {
@@ -131,7 +131,7 @@ func (sh *shell) help(context.Context, string) error {
 	}
 	sh.fields(pairs...)
 	sh.App.Out.Blank()
-	sh.tell(sh.say().Word("Any other text starts a goal. Tab completes, ↑ recalls, and Ctrl-C detaches."))
+	sh.printLine(sh.say().Word("Any other text starts a goal. Tab completes, ↑ recalls, and Ctrl-C detaches."))
 	return nil
 }
 

@@ -61,7 +61,7 @@ func (sh *shell) cancel(ctx context.Context, _ string) error {
 		_, err = sh.Hub.Goals.CancelGoal(ctx, &v1.CancelGoalRequest{Org: sh.Org, Id: state.GetGoal().GetId()})
 	}
 	if err == nil {
-		sh.tell(sh.say().Sprintf("Cancelled: %s", state.GetGoal().GetTitle()))
+		sh.printLine(sh.say().Sprintf("Cancelled: %s", state.GetGoal().GetTitle()))
 	}
 	return err
 }
@@ -98,6 +98,6 @@ func (sh *shell) policy(ctx context.Context, _ string) error {
 		say.Word("Pod's budget"), orNone(view.Budget(pod.GetBudget())),
 		say.Word("Each task's budget"), orNone(view.Budget(pod.GetTaskBudget())),
 	)
-	sh.tell(say.Word("`wheelhouse policy` shows what every agent reads, and the org's limits."))
+	sh.printLine(say.Word("`wheelhouse policy` shows what every agent reads, and the org's limits."))
 	return nil
 }

@@ -47,9 +47,9 @@ func (sh *shell) auto(_ context.Context, argument string) error {
 	switch sh.next.Confirm = !on; {
 	case err != nil:
 	case on:
-		sh.tell(sh.say().Word("Plans now go ahead unasked. Consent to spend, and the pod's own approvals, are still asked for."))
+		sh.printLine(sh.say().Word("Plans now go ahead unasked. Consent to spend, and the pod's own approvals, are still asked for."))
 	default:
-		sh.tell(sh.say().Word("You will be asked to approve each goal's plan."))
+		sh.printLine(sh.say().Word("You will be asked to approve each goal's plan."))
 	}
 	return err
 }
@@ -70,7 +70,7 @@ func (sh *shell) language(_ context.Context, argument string) error {
 		return errors.New(sh.say().Sprintf("write one of: %s", "en, zh"))
 	}
 	sh.View.Say = language
-	sh.memory.keepLanguage(language)
+	sh.saved.saveLanguage(language)
 	sh.header()
 	return nil
 }
@@ -122,8 +122,8 @@ func (sh *shell) model(ctx context.Context, argument string) error {
 		return errors.New(sh.say().Sprintf("write one of: %s", "/model NAME, /model advisor|builder|escalation|mechanical NAME"))
 	}
 	*seat = phrase.If(!isAuto(given[1]), given[1])
-	rehearsal := &v1.StartGoalRequest{Org: sh.Org, Pod: sh.Pod.GetName(), Text: "Try the seats", Seats: seats, DryRun: true}
-	if _, err := sh.Hub.Goals.StartGoal(ctx, rehearsal); err != nil {
+	dryRun := &v1.StartGoalRequest{Org: sh.Org, Pod: sh.Pod.GetName(), Text: "Try the seats", Seats: seats, DryRun: true}
+	if _, err := sh.Hub.Goals.StartGoal(ctx, dryRun); err != nil {
 		return err
 	}
 	sh.next.Seats = seats

@@ -25,7 +25,7 @@ var errQuit = errors.New("quit")
 
 type shell struct {
 	*goalsession.Session
-	memory *memory
+	saved *savedState
 	// next has the settings for the goals that the shell starts.
 	next *v1.StartGoalRequest
 	// goal is the one that commands act on. Empty means the pod's newest.
@@ -38,9 +38,9 @@ func Run(ctx context.Context, a *cli.App, pod, language string) error {
 	if a.JSON() {
 		return cli.Usagef("the shell prints no JSON; scripts can use `wheelhouse do -o json`")
 	}
-	sh := &shell{memory: openMemory(a.IO.Getenv), next: &v1.StartGoalRequest{Confirm: true, Seats: &v1.Seats{}}}
+	sh := &shell{saved: loadSavedState(a.IO.Getenv), next: &v1.StartGoalRequest{Confirm: true, Seats: &v1.Seats{}}}
 	locale := cmp.Or(a.IO.Getenv("LC_ALL"), a.IO.Getenv("LC_MESSAGES"), a.IO.Getenv("LANG"))
-	say, known := words.Parse(cmp.Or(language, sh.memory.language(), locale))
+	say, known := words.Parse(cmp.Or(language, sh.saved.language(), locale))
 	if language != "" && !known {
 		return cli.Usagef("--language: write en or zh")
 	}
@@ -54,8 +54,8 @@ func Run(ctx context.Context, a *cli.App, pod, language string) error {
 
 func (sh *shell) say() words.Language { return sh.View.Say }
 
-// tell prints one line of the shell's own.
-func (sh *shell) tell(text string) { sh.App.Out.Printf("  %s", text) }
+// printLine prints one line of the shell's own.
+func (sh *shell) printLine(text string) { sh.App.Out.Printf("  %s", text) }
 
 // fields prints labels and values, given in turn. It leaves out a label whose value is empty.
 func (sh *shell) fields(pairs ...string) {
@@ -77,37 +77,37 @@ func (sh *shell) header() {
 	out.Printf("%v %v", term.Accent("╰"), term.Faint(say.Word("Say what you want done. /help lists the commands, and Ctrl-D leaves.")))
 }
 
-func (sh *shell) loop(ctx context.Context) (verdict error) {
+func (sh *shell) loop(ctx context.Context) (failure error) {
 	sh.header()
 	for {
-		reply := <-sh.Screen.Pose(ctx, screen.Prompt{
-			Hint: sh.say().Word("Describe a goal, or type / for a command"), History: sh.memory.history, Complete: sh.complete, TypeAhead: true,
+		reply := <-sh.Screen.Ask(ctx, screen.Prompt{
+			Hint: sh.say().Word("Describe a goal, or type / for a command"), History: sh.saved.history, Complete: sh.complete, TypeAhead: true,
 		})
 		switch {
 		case errors.Is(reply.Err, screen.ErrInterrupted):
 			sh.App.Hint(sh.say().Word("Ctrl-D or /quit leaves. Goals go on without the shell."))
 			continue
 		case errors.Is(reply.Err, io.EOF):
-			return verdict
+			return failure
 		case reply.Err != nil:
 			return reply.Err
 		case reply.Text == "":
 			continue
 		}
-		if sh.App.Err.Printf("\n%v %s", term.Faint("❯"), reply.Text); sh.Screen.Attended() {
-			sh.memory.remember(reply.Text)
+		if sh.App.Err.Printf("\n%v %s", term.Faint("❯"), reply.Text); sh.Screen.Interactive() {
+			sh.saved.addToHistory(reply.Text)
 		}
 		err := sh.Interruptibly(ctx, func(ctx context.Context) error { return sh.execute(ctx, reply.Text) })
 		switch {
 		case errors.Is(err, errQuit):
-			return verdict
+			return failure
 		case errors.Is(err, goalsession.ErrNoGoal):
-			sh.tell(sh.say().Word("There is no goal here yet."))
+			sh.printLine(sh.say().Word("There is no goal here yet."))
 		case err != nil && !errors.Is(err, cli.ErrReported):
 			sh.App.Fail(err)
 		}
-		if err != nil && !sh.Screen.Attended() {
-			verdict = cli.ErrReported
+		if err != nil && !sh.Screen.Interactive() {
+			failure = cli.ErrReported
 		}
 	}
 }

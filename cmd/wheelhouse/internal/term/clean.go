@@ -7,7 +7,7 @@ import (
 	"unicode"
 )
 
-// colourCode matches the colours in a tool's output, which say nothing once they are disarmed.
+// colourCode matches the colours in a tool's output, which are dropped, since spelt out they would only be noise.
 var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
 
 // Clean makes outside text safe for a terminal. It keeps line ends and tabs, drops colours, and spells out every other

@@ -88,7 +88,8 @@ func changeAllowance(ctx context.Context, a *cli.App, allowance, given *v1.Allow
 	return allowance, err
 }
 
-// amend refuses to remove what is not there, as the operator would think it gone.
+// amend adds items to a sorted list or, with remove, takes them out. Removing an item that is not there is an error, so
+// that a typing mistake does not pass for success.
 func amend(noun string, list, items []string, remove bool) ([]string, error) {
 	if !remove {
 		return slices.Compact(slices.Sorted(slices.Values(slices.Concat(list, items)))), nil

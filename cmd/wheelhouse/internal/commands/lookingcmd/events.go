@@ -39,7 +39,8 @@ func eventsCommand(a *cli.App) *cobra.Command {
 	return cmd
 }
 
-// printEvents moves the request's cursor as it goes.
+// printEvents prints events from req.After on, and advances that as it goes, so that another call resumes there. It calls
+// heard at each reply.
 func printEvents(ctx context.Context, a *cli.App, req *v1.ListEventsRequest, follow bool, heard func()) error {
 	for req.Wait = nil; a.Out.Err() == nil; {
 		res, err := a.Hub().Log.ListEvents(ctx, req)
@@ -63,20 +64,20 @@ func printEvent(a *cli.App, event *v1.Event) {
 	topic, about := "unknown", ""
 	m := event.ProtoReflect()
 	if payload := m.WhichOneof(m.Descriptor().Oneofs().ByName("payload")); payload != nil {
-		topic, about = strings.Replace(string(payload.Name()), "_", ".", 1), gist(m.Get(payload).Message())
+		topic, about = strings.Replace(string(payload.Name()), "_", ".", 1), summarise(m.Get(payload).Message())
 	}
 	a.Out.Printf("%5d  %v  %v  %v  %s", event.GetSequence(), term.Faint(view.Time(event.GetTime())),
 		term.Accent(fmt.Sprintf("%-19s", topic)), term.Faint(fmt.Sprintf("%-16s", event.GetActor())), about)
 }
 
-// telling are the fields that say most of an event in one line, whatever its type.
-var telling = []protoreflect.Name{
+// summaryFields are the fields that an event's line shows, in this order, if its payload has them.
+var summaryFields = []protoreflect.Name{
 	"id", "name", "stream", "from", "worker", "pod", "task", "activation", "root", "status", "outcome", "level",
 	"reserved_nanos", "charged_nanos", "title", "subject", "body", "reason",
 }
 
-// gist picks the telling fields of a payload and of the messages directly in it.
-func gist(payload protoreflect.Message) string {
+// summarise writes the summaryFields of a payload and of the messages directly in it.
+func summarise(payload protoreflect.Message) string {
 	parts := []protoreflect.Message{payload}
 	for i := range payload.Descriptor().Fields().Len() {
 		if field := payload.Descriptor().Fields().Get(i); field.Message() != nil && field.Cardinality() != protoreflect.Repeated {
@@ -84,7 +85,7 @@ func gist(payload protoreflect.Message) string {
 		}
 	}
 	var words []string
-	for _, name := range telling {
+	for _, name := range summaryFields {
 		for _, part := range parts {
 			if field := part.Descriptor().Fields().ByName(name); field != nil && field.Message() == nil && !field.IsList() && part.Has(field) {
 				words = append(words, fieldText(field, part.Get(field)))

@@ -9,9 +9,9 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/goalview"
+	"wheelhouse/cmd/wheelhouse/internal/target"
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	"wheelhouse/cmd/wheelhouse/internal/view"
-	"wheelhouse/cmd/wheelhouse/internal/workplace"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 )
 
@@ -21,12 +21,12 @@ func psCommand(a *cli.App) *cobra.Command {
 		Short: "Show what is running",
 		Long:  "It lists the open goals and the running activations; -o json prints only the activations.",
 	}, func(ctx context.Context, _ []string) error {
-		w, err := workplace.FindOrg(ctx, a)
+		t, err := target.FindOrg(ctx, a)
 		if err != nil {
 			return err
 		}
 		if !a.JSON() {
-			if err := printOpenGoals(ctx, a, w); err != nil {
+			if err := printOpenGoals(ctx, a, t); err != nil {
 				return err
 			}
 		}
@@ -35,7 +35,7 @@ func psCommand(a *cli.App) *cobra.Command {
 			Row: func(act *v1.Activation) term.Row {
 				var task *v1.GetTaskResponse
 				if act.GetTask() != "" {
-					task, _ = w.Hub.Tasks.GetTask(ctx, &v1.GetTaskRequest{Org: w.Org, Id: act.GetTask()}) // Its id will do instead.
+					task, _ = t.Hub.Tasks.GetTask(ctx, &v1.GetTaskRequest{Org: t.Org, Id: act.GetTask()}) // Its id will do instead.
 				}
 				return term.Row{
 					act.GetId(), cmp.Or(act.GetWorker(), "platform"), act.GetPod(), goalview.Clock(time.Since(act.GetStartTime().AsTime())),
@@ -44,16 +44,16 @@ func psCommand(a *cli.App) *cobra.Command {
 			},
 			Empty: "No activation is running.",
 		}.PrintPages(a, 0, func(token string, size int32) ([]*v1.Activation, string, error) {
-			res, err := w.Hub.Tasks.ListActivations(ctx, &v1.ListActivationsRequest{Org: w.Org, Status: v1.Activation_running, PageToken: token, PageSize: size})
+			res, err := t.Hub.Tasks.ListActivations(ctx, &v1.ListActivationsRequest{Org: t.Org, Status: v1.Activation_running, PageToken: token, PageSize: size})
 			return res.GetActivations(), res.GetNextPageToken(), err
 		})
 	})
 }
 
-func printOpenGoals(ctx context.Context, a *cli.App, w *workplace.Workplace) error {
+func printOpenGoals(ctx context.Context, a *cli.App, t *target.Target) error {
 	var rows []term.Row
-	for req, more := (&v1.ListGoalsRequest{Org: w.Org, PageSize: cli.PageSize}), true; more; more = req.PageToken != "" {
-		res, err := w.Hub.Goals.ListGoals(ctx, req)
+	for req, more := (&v1.ListGoalsRequest{Org: t.Org, PageSize: cli.PageSize}), true; more; more = req.PageToken != "" {
+		res, err := t.Hub.Goals.ListGoals(ctx, req)
 		if err != nil {
 			return err
 		}

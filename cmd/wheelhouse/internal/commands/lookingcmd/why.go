@@ -22,22 +22,22 @@ func whyCommand(a *cli.App) *cobra.Command {
 		Long:    "It prints the chain from first cause to outcome, with each decision, its reason and\nits cost, and what waiting work waits for. ID may also be an event's sequence.",
 		Example: "wheelhouse why task_8c1v0q2m7hxa\nwheelhouse why 1204",
 	}, func(ctx context.Context, args []string) error {
-		story, err := a.Hub().History.Why(ctx, &v1.WhyRequest{Org: a.Org(), Id: args[0]})
+		explanation, err := a.Hub().History.Why(ctx, &v1.WhyRequest{Org: a.Org(), Id: args[0]})
 		if err == nil {
-			a.Show(story, func() { printExplanation(a, story) })
+			a.Show(explanation, func() { printExplanation(a, explanation) })
 		}
 		return err
 	})
 }
 
-func printExplanation(a *cli.App, story *v1.WhyResponse) {
-	a.Out.Printf("%v  %s\n", term.Bold(story.GetId()), story.GetTitle())
-	width, told := 0, map[string]bool{story.GetId(): true}
-	for _, step := range story.GetSteps() {
+func printExplanation(a *cli.App, explanation *v1.WhyResponse) {
+	a.Out.Printf("%v  %s\n", term.Bold(explanation.GetId()), explanation.GetTitle())
+	width, shown := 0, map[string]bool{explanation.GetId(): true}
+	for _, step := range explanation.GetSteps() {
 		width = max(width, len(strconv.FormatInt(step.GetSequence(), 10)))
 	}
 	rail := term.Faint(strings.Repeat(" ", width+22) + " │")
-	for _, step := range story.GetSteps() {
+	for _, step := range explanation.GetSteps() {
 		if step.GetAfterGap() {
 			a.Out.Printf("%v %v", rail, term.Faint(fmt.Sprintf("… `wheelhouse why %d` shows the causes in between", step.GetSequence())))
 		}
@@ -46,8 +46,8 @@ func printExplanation(a *cli.App, story *v1.WhyResponse) {
 			mark = term.Faint("○")
 		}
 		// An id is given once, unless the steps of several tasks are mixed.
-		subject := phrase.If(!told[step.GetSubject()] || step.GetSubject() != story.GetId() && strings.HasPrefix(step.GetTopic(), "task."), step.GetSubject())
-		told[step.GetSubject()] = true
+		subject := phrase.If(!shown[step.GetSubject()] || step.GetSubject() != explanation.GetId() && strings.HasPrefix(step.GetTopic(), "task."), step.GetSubject())
+		shown[step.GetSubject()] = true
 		spent := phrase.If(step.CostNanos != nil, ", "+view.Cost(step.GetCostNanos(), step.GetUnpriced()))
 		a.Out.Printf("%v %v %s%v  %v", term.Faint(fmt.Sprintf("%*d  %s ", width, step.GetSequence(), view.Time(step.GetTime()))),
 			mark, step.GetText(), term.Bold(spent), term.Faint(subject))
@@ -58,12 +58,12 @@ func printExplanation(a *cli.App, story *v1.WhyResponse) {
 			a.Out.Printf("%v   %v", rail, term.Faint(strings.Join(step.GetConsidered(), " · ")))
 		}
 	}
-	if story.GetMore() {
+	if explanation.GetMore() {
 		a.Out.Printf("%v %v", rail, term.Faint("… it led to more; ask why of a step's sequence to follow that step"))
 	}
 	a.Out.Blank()
-	fields := []any{"Status", phrase.Join(": ", story.GetStatus(), story.GetReason()), "Cost", view.Cost(story.GetCostNanos(), story.GetUnpriced())}
-	for _, wait := range story.GetWaits() {
+	fields := []any{"Status", phrase.Join(": ", explanation.GetStatus(), explanation.GetReason()), "Cost", view.Cost(explanation.GetCostNanos(), explanation.GetUnpriced())}
+	for _, wait := range explanation.GetWaits() {
 		fields = append(fields, "Waits", wait)
 	}
 	a.Out.Fields(fields...)

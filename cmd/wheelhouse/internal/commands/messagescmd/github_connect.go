@@ -59,7 +59,7 @@ func connectRepository(ctx context.Context, a *cli.App, req *v1.ConnectRepositor
 	a.Show(reply, func() { view.PrintChanges(a, reply.Changes, false) })
 	if reply.Unreachable != "" {
 		why := "GitHub cannot send webhooks here: " + reply.Unreachable + "."
-		if !agrees(ctx, a, fmt.Sprintf("%s Ask GitHub for news every %s instead? [Y/n]", why, usualPoll)) {
+		if !askYesNo(ctx, a, fmt.Sprintf("%s Ask GitHub for news every %s instead? [Y/n]", why, usualPoll)) {
 			return fmt.Errorf("%s Run `wheelhouse github connect %s --poll` to ask GitHub for news instead, or give --public-url", why, req.Repo)
 		}
 		req.Poll, req.SignIn.Credential = durationpb.New(usualPoll), ""
@@ -81,8 +81,8 @@ func connectRepository(ctx context.Context, a *cli.App, req *v1.ConnectRepositor
 	return nil
 }
 
-// agrees asks a person at a terminal. With nobody there, the answer is no.
-func agrees(ctx context.Context, a *cli.App, question string) bool {
+// askYesNo asks a person at a terminal. With nobody there, the answer is no.
+func askYesNo(ctx context.Context, a *cli.App, question string) bool {
 	if _, isTerminal := term.Descriptor(a.IO.In); !isTerminal || a.JSON() {
 		return false
 	}

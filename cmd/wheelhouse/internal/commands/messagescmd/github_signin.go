@@ -49,13 +49,14 @@ func (s *signIn) resolve(ctx context.Context, hub *client.Client, org string) (g
 	case s.withToken:
 		given.Credential, err = s.Secret(ctx, "the GitHub token")
 	default:
-		given.Credential, err = s.fallBack(ctx, hub, org, given.Url)
+		given.Credential, err = s.defaultCredential(ctx, hub, org, given.Url)
 	}
 	return given, err
 }
 
-// fallBack returns nothing if the org has a credential already, which a token that happens to be about must not replace.
-func (s *signIn) fallBack(ctx context.Context, hub *client.Client, org, url string) (string, error) {
+// defaultCredential is for when no flag signs in. It returns "" if the org has a credential already, so that a token in the
+// environment does not replace it. Otherwise it takes such a token, or asks a person for one.
+func (s *signIn) defaultCredential(ctx context.Context, hub *client.Client, org, url string) (string, error) {
 	streams, err := hub.Charts.ListStreams(ctx, &v1.ListStreamsRequest{Org: org})
 	if err != nil {
 		return "", err

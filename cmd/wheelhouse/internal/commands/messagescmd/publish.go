@@ -17,8 +17,8 @@ import (
 	v1 "wheelhouse/gen/wheelhouse/v1"
 )
 
-// receipt is the reply to a message.
-type receipt interface {
+// sendReply is the reply to a message.
+type sendReply interface {
 	proto.Message
 	GetId() string
 }
@@ -30,7 +30,7 @@ func publishCommand(a *cli.App) *cobra.Command {
 		Long:  cli.DashHelp,
 		Example: `wheelhouse publish general "The release is on Friday."` +
 			"\ngit log -5 | wheelhouse publish general - --subject Changes --attach notes.pdf",
-	}, "Published %v on %s.", func(ctx context.Context, stream string, draft *v1.Draft) (receipt, error) {
+	}, "Published %v on %s.", func(ctx context.Context, stream string, draft *v1.Draft) (sendReply, error) {
 		return a.Hub().Streams.Publish(ctx, &v1.PublishRequest{Org: a.Org(), Stream: stream, Message: draft})
 	})
 }
@@ -41,12 +41,12 @@ func dmCommand(a *cli.App) *cobra.Command {
 		Short: "Send a message to one worker",
 		Long:  cli.DashHelp,
 	},
-		"Sent %v to %s.", func(ctx context.Context, worker string, draft *v1.Draft) (receipt, error) {
+		"Sent %v to %s.", func(ctx context.Context, worker string, draft *v1.Draft) (sendReply, error) {
 			return a.Hub().Streams.SendDirect(ctx, &v1.SendDirectRequest{Org: a.Org(), Worker: worker, Message: draft})
 		})
 }
 
-func draftVerb(a *cli.App, h cli.Help, done string, send func(context.Context, string, *v1.Draft) (receipt, error)) *cobra.Command {
+func draftVerb(a *cli.App, h cli.Help, done string, send func(context.Context, string, *v1.Draft) (sendReply, error)) *cobra.Command {
 	draft := &v1.Draft{}
 	var attachments []string
 	var keyed func(context.Context) context.Context

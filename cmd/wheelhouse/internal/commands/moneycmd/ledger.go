@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
+	"wheelhouse/cmd/wheelhouse/internal/target"
 	"wheelhouse/cmd/wheelhouse/internal/term"
-	"wheelhouse/cmd/wheelhouse/internal/workplace"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/ledger"
 	"wheelhouse/internal/wire/client"
@@ -16,11 +16,11 @@ import (
 
 // findOrg finds the org as `do` and `goal` do, so that it is the one whose goals they show.
 func findOrg(ctx context.Context, a *cli.App) (hub *client.Client, org string, err error) {
-	w, err := workplace.FindOrg(ctx, a)
+	t, err := target.FindOrg(ctx, a)
 	if err != nil {
 		return nil, "", err
 	}
-	return w.Hub, w.Org, nil
+	return t.Hub, t.Org, nil
 }
 
 func ledgerCommand(a *cli.App) *cobra.Command {

@@ -13,8 +13,8 @@ import (
 	"wheelhouse/internal/wire/client"
 )
 
-// reach finds out which models can be used.
-func (r *refresh) reach(ctx context.Context, hub *client.Client, c *v1.Chart, standings []*v1.ModelStanding) error {
+// probeModels sets each standing's Reach: whether a worker has the model, its provider has consent, and a probe passes.
+func (r *refresh) probeModels(ctx context.Context, hub *client.Client, c *v1.Chart, standings []*v1.ModelStanding) error {
 	consents, err := hub.Spend.ListConsents(ctx, &v1.ListConsentsRequest{Org: c.Org})
 	if err != nil {
 		return err

@@ -22,6 +22,7 @@ import (
 
 const keyVariable = "ARTIFICIAL_ANALYSIS_API_KEY"
 
+// refresh is the flags and the work of `model refresh`.
 type refresh struct {
 	*cli.App
 	from, url       string
@@ -95,7 +96,7 @@ func (r *refresh) run(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := r.reach(ctx, hub, c, report.Models); err != nil {
+	if err := r.probeModels(ctx, hub, c, report.Models); err != nil {
 		return err
 	}
 	catalogue.Rank(report.Models, time.Now())

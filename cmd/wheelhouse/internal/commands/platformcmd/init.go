@@ -33,11 +33,11 @@ func initCommand(a *cli.App) *cobra.Command {
 		var err error
 		switch dir := append(args, ".")[0]; {
 		case !cmd.Flags().Changed("objective"):
-			d, err = setup.Survey(ctx, a.IO.Getenv, dir)
+			d, err = setup.Inspect(ctx, a.IO.Getenv, dir)
 		case strings.TrimSpace(objective) == "":
 			err = cli.Usagef("--objective is empty; say what the project is for")
 		default:
-			d, err = setup.Conceive(ctx, a.IO.Getenv, dir, objective)
+			d, err = setup.DraftNewProject(ctx, a.IO.Getenv, dir, objective)
 		}
 		if err != nil {
 			return err
@@ -52,7 +52,7 @@ func initCommand(a *cli.App) *cobra.Command {
 			return err
 		}
 		if d.Objective != "" {
-			if err := d.Found(ctx, a.IO.Getenv); err != nil {
+			if err := d.CreateRepository(ctx, a.IO.Getenv); err != nil {
 				return fmt.Errorf("cannot create the repository in %s: %w", d.Root, err)
 			}
 		} else if err := d.Save(force); errors.Is(err, fs.ErrExist) {
@@ -63,9 +63,9 @@ func initCommand(a *cli.App) *cobra.Command {
 		if !a.JSON() {
 			setup.Describe(a.Out, d)
 		}
-		enrolment, err := setup.Enrol(ctx, a, d, setup.Terms{Yes: yes, Ask: a.Terminal(), Sandbox: launcher.Available()})
+		registration, err := setup.Register(ctx, a, d, setup.Options{Yes: yes, Ask: a.Terminal(), Sandbox: launcher.Available()})
 		if err == nil {
-			setup.ShowNext(a, d, enrolment)
+			setup.ShowNext(a, d, registration)
 		}
 		return err
 	})

@@ -44,7 +44,7 @@ func doCommand(a *cli.App) *cobra.Command {
 			return err
 		}
 		if strings.TrimSpace(req.GetText()) == "" {
-			if _, awaited := setup.FirstGoal(ctx, a.IO.Getenv, ""); !awaited {
+			if _, isFirst := setup.FirstGoal(ctx, a.IO.Getenv, ""); !isFirst {
 				return cli.Usagef("TEXT is missing; say what is to be achieved")
 			}
 		}

@@ -48,10 +48,10 @@ func gateCommand(a *cli.App) *cobra.Command {
 }
 
 func runGate(ctx context.Context, s *goalsession.Session, probe *v1.ProbeRequest, planPath string) error {
-	var verdict error
+	var failure error
 	report := func(f finding) {
 		if printFinding(ctx, s, f); f.status == "fail" {
-			verdict = cli.ErrReported
+			failure = cli.ErrReported
 		}
 	}
 	if planPath != "" {
@@ -71,7 +71,7 @@ func runGate(ctx context.Context, s *goalsession.Session, probe *v1.ProbeRequest
 		f.status, f.detail = "warn", f.detail+"; the pod has no gate, so nothing was tested"
 	}
 	report(f)
-	return verdict
+	return failure
 }
 
 func planFinding(path string) finding {

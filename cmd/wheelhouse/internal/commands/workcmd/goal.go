@@ -11,9 +11,9 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/goalsession"
 	"wheelhouse/cmd/wheelhouse/internal/goalview"
+	"wheelhouse/cmd/wheelhouse/internal/target"
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	"wheelhouse/cmd/wheelhouse/internal/view"
-	"wheelhouse/cmd/wheelhouse/internal/workplace"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 )
 
@@ -23,11 +23,12 @@ func goalCommand(a *cli.App) *cobra.Command {
 	return cli.Noun("goal", "Follow and steer goals", goalList(a), goalShow(a), goalWatch(a), goalPause(a), goalResume(a), goalCancel(a), goalBudget(a), goalAdd(a))
 }
 
-// sessionVerb returns a verb that acts on the org of the current repository, and neither prompts nor starts the platform.
+// sessionVerb returns a verb that acts on the org of the current repository. Its session has no screen, and the platform
+// is not started for it.
 func sessionVerb(a *cli.App, h cli.Help, run func(ctx context.Context, s *goalsession.Session, args []string) error) *cobra.Command {
 	return cli.Verb(h, func(ctx context.Context, args []string) (err error) {
 		s := &goalsession.Session{App: a}
-		if s.Workplace, err = workplace.FindOrg(ctx, a); err != nil {
+		if s.Target, err = target.FindOrg(ctx, a); err != nil {
 			return err
 		}
 		return run(ctx, s, args)
@@ -49,7 +50,8 @@ func goalVerb(a *cli.App, h cli.Help, run func(ctx context.Context, s *goalsessi
 	})
 }
 
-// goalID is empty if the argument was left out. A script's empty variable must not pass for that.
+// goalID returns the first argument, or "" if there is none. An empty argument is refused, so that a script's unset
+// variable does not select the newest goal.
 func goalID(args []string) (string, error) {
 	if len(args) > 0 && args[0] == "" {
 		return "", cli.Usagef("ID is empty")
@@ -57,7 +59,7 @@ func goalID(args []string) (string, error) {
 	return cli.OptionalArg(args, 0), nil
 }
 
-// followVerb returns a verb that wakes the platform and takes the terminal.
+// followVerb returns a verb that starts the local platform if need be, and runs in a session that has the terminal.
 func followVerb(a *cli.App, h cli.Help, run func(ctx context.Context, s *goalsession.Session, id string) error) *cobra.Command {
 	h.Long = newestHelp + "\n\n" + followHelp
 	return cli.Verb(h, func(ctx context.Context, args []string) error {
@@ -66,10 +68,10 @@ func followVerb(a *cli.App, h cli.Help, run func(ctx context.Context, s *goalses
 			return cmp.Or(err, noHub)
 		}
 		return goalsession.Run(ctx, a, func(ctx context.Context, s *goalsession.Session) (err error) {
-			if err := workplace.Wake(ctx, a, s.Screen, s.View.Say); err != nil {
+			if err := target.EnsurePlatform(ctx, a, s.Screen, s.View.Say); err != nil {
 				return err
 			}
-			if s.Workplace, err = workplace.FindOrg(ctx, a); err != nil {
+			if s.Target, err = target.FindOrg(ctx, a); err != nil {
 				return err
 			}
 			return run(ctx, s, id)

@@ -106,7 +106,7 @@ func sentinelForget(a *cli.App) *cobra.Command {
 
 func sentinelImport(a *cli.App) *cobra.Command {
 	var pod, from string
-	var heirs map[string]string
+	var newNames map[string]string
 	cmd := cli.HubVerb(a, cli.Help{
 		Use:   "import [FILE]",
 		Short: "Add a SENTINEL.md, or another pod's knowledge, to a pod",
@@ -120,9 +120,9 @@ func sentinelImport(a *cli.App) *cobra.Command {
 		}
 		used := map[string]bool{}
 		for _, stat := range req.Stats {
-			used[stat.Worker], stat.Worker = true, cmp.Or(heirs[stat.Worker], stat.Worker)
+			used[stat.Worker], stat.Worker = true, cmp.Or(newNames[stat.Worker], stat.Worker)
 		}
-		for worker := range heirs {
+		for worker := range newNames {
 			if !used[worker] {
 				return fmt.Errorf("--as names %q, of whom there is no record; write OLD=NEW", worker)
 			}
@@ -137,11 +137,11 @@ func sentinelImport(a *cli.App) *cobra.Command {
 	})
 	podFlag(cmd, &pod)
 	cmd.Flags().StringVar(&from, "from", "", "take what this `POD` has learned")
-	cmd.Flags().StringToStringVar(&heirs, "as", nil, "give one worker's records to another, as `OLD=NEW`")
+	cmd.Flags().StringToStringVar(&newNames, "as", nil, "give one worker's records to another, as `OLD=NEW`")
 	return cmd
 }
 
-// readImport reads a file or another pod.
+// readImport reads the records and lessons to import from a file or from another pod. Exactly one must be named.
 func readImport(ctx context.Context, a *cli.App, file, pod string) (*v1.ImportSentinelRequest, error) {
 	if (file == "") == (pod == "") {
 		return nil, cli.Usagef("give either a FILE or --from POD")

@@ -22,7 +22,7 @@ func taskCommand(a *cli.App) *cobra.Command {
 
 func taskSubmit(a *cli.App) *cobra.Command {
 	req := &v1.SubmitTaskRequest{}
-	var wait *waiting
+	var wait *taskWaiter
 	var keyed func(context.Context) context.Context
 	cmd := cli.HubVerb(a, cli.Help{
 		Use:   "submit TEXT",
@@ -46,7 +46,7 @@ func taskSubmit(a *cli.App) *cobra.Command {
 		const submitted = "Submitted %v to pod %s."
 		if wait.on {
 			a.Err.Printf(submitted, term.Bold(task.GetId()), task.GetPod())
-			return wait.until(ctx, task.GetId(), true)
+			return wait.follow(ctx, task.GetId(), true)
 		}
 		a.Confirm(task, submitted, term.Bold(task.GetId()), task.GetPod())
 		a.Hint("Follow it with `wheelhouse task watch " + task.GetId() + "`.")
@@ -146,13 +146,13 @@ func printTask(ctx context.Context, a *cli.App, t *v1.Task) {
 }
 
 func taskWatch(a *cli.App) *cobra.Command {
-	var wait *waiting
+	var wait *taskWaiter
 	cmd := cli.HubVerb(a, cli.Help{
 		Use:   "watch ID",
 		Short: "Follow a task to its end",
 		Long:  waitHelp,
 	}, func(ctx context.Context, args []string) error {
-		return wait.until(ctx, args[0], false)
+		return wait.follow(ctx, args[0], false)
 	})
 	wait = waitFlags(a, cmd, false)
 	return cmd
@@ -170,14 +170,14 @@ func taskCancel(a *cli.App) *cobra.Command {
 
 func taskRetry(a *cli.App) *cobra.Command {
 	req := &v1.RetryTaskRequest{}
-	var wait *waiting
+	var wait *taskWaiter
 	cmd := cli.HubVerb(a, cli.Help{Use: "retry ID", Short: "Queue a blocked task with all its attempts afresh"}, func(ctx context.Context, args []string) error {
 		req.Org, req.Id = a.Org(), args[0]
 		res, err := a.Hub().Tasks.RetryTask(ctx, req)
 		if err != nil {
 			return err
 		}
-		return wait.after(ctx, res, args[0], fmt.Sprintf("Queued %s again.", args[0]))
+		return wait.confirmAndFollow(ctx, res, args[0], fmt.Sprintf("Queued %s again.", args[0]))
 	})
 	cmd.Flags().BoolVar(&req.MendGate, "mend-gate", false, "make mending the failing gate part of the task")
 	wait = waitFlags(a, cmd, true)
@@ -186,7 +186,7 @@ func taskRetry(a *cli.App) *cobra.Command {
 
 func taskHandOver(a *cli.App) *cobra.Command {
 	req := &v1.HandOverTaskRequest{}
-	var wait *waiting
+	var wait *taskWaiter
 	cmd := cli.HubVerb(a, cli.Help{
 		Use:     "hand-over ID",
 		Short:   "Give a person's work on a task to the platform to check",
@@ -200,7 +200,7 @@ func taskHandOver(a *cli.App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return wait.after(ctx, res, args[0], fmt.Sprintf("Handed %s over to be checked.", args[0]))
+		return wait.confirmAndFollow(ctx, res, args[0], fmt.Sprintf("Handed %s over to be checked.", args[0]))
 	})
 	cmd.Flags().StringVar(&req.Branch, "branch", "", "the `BRANCH` of the pod's repository that holds the work")
 	cmd.Flags().StringVar(&req.Answer, "answer", "", "the answer, as `TEXT` or - for standard input")

@@ -10,30 +10,30 @@ import (
 	"wheelhouse/internal/support/phrase"
 )
 
-// worthTelling is how long a task must wait before the reason is shown. Every task is queued for a moment.
-const worthTelling = 700 * time.Millisecond
+// queuedReasonDelay is how long a task must wait before the reason is shown. Every task is queued for a moment.
+const queuedReasonDelay = 700 * time.Millisecond
 
-// progress turns the states of a task into one line for each thing that happened.
-type progress struct {
+// taskProgress turns the states of a task into one line for each thing that happened.
+type taskProgress struct {
 	out   *term.Printer
 	start time.Time
 	task  *v1.Task
 	// ended counts the attempts whose results have been shown, and started names the activation last announced.
 	ended   int
 	started string
-	// settled fires when the task has waited long enough for one reason.
-	settled <-chan time.Time
+	// reasonDue fires when the task has waited long enough for one reason.
+	reasonDue <-chan time.Time
 }
 
-func (p *progress) open() bool {
+func (p *taskProgress) open() bool {
 	return p.task == nil || p.task.GetStatus() == v1.Task_queued || p.task.GetStatus() == v1.Task_running
 }
 
-func (p *progress) show(task *v1.Task) {
+func (p *taskProgress) show(task *v1.Task) {
 	if task.GetStatus() != v1.Task_queued {
-		p.settled = nil
+		p.reasonDue = nil
 	} else if p.task.GetStatus() != v1.Task_queued || p.task.GetReason() != task.GetReason() {
-		p.settled = time.After(worthTelling)
+		p.reasonDue = time.After(queuedReasonDelay)
 	}
 	p.task = task
 	attempts := task.GetAttempts()
@@ -58,9 +58,9 @@ func (p *progress) show(task *v1.Task) {
 	}
 }
 
-func (p *progress) showReason() { p.line(term.Warn("·"), "queued: %s", p.task.GetReason()) }
+func (p *taskProgress) showReason() { p.line(term.Warn("·"), "queued: %s", p.task.GetReason()) }
 
-func (p *progress) line(mark term.Styled, format string, args ...any) {
+func (p *taskProgress) line(mark term.Styled, format string, args ...any) {
 	elapsed := int(time.Since(p.start).Seconds())
 	p.out.Printf("%v %v "+format, append([]any{term.Faint(fmt.Sprintf("%2d:%02d", elapsed/60, elapsed%60)), mark}, args...)...)
 }

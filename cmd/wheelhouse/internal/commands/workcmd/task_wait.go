@@ -21,14 +21,14 @@ The exit code is then 0 only for done. An unverified task gives 1, also when it 
 for an answer, since nothing has proven that answer; --accept-unverified makes it 0.
 Ctrl-C stops the waiting, not the task.`
 
-// waiting follows a task for a verb.
-type waiting struct {
+// taskWaiter holds --wait and --accept-unverified, and follows a task as they say.
+type taskWaiter struct {
 	a                    *cli.App
 	on, acceptUnverified bool
 }
 
-func waitFlags(a *cli.App, cmd *cobra.Command, optional bool) *waiting {
-	w := &waiting{a: a}
+func waitFlags(a *cli.App, cmd *cobra.Command, optional bool) *taskWaiter {
+	w := &taskWaiter{a: a}
 	if optional {
 		cmd.Flags().BoolVar(&w.on, "wait", false, "follow the task to its end")
 	}
@@ -36,20 +36,20 @@ func waitFlags(a *cli.App, cmd *cobra.Command, optional bool) *waiting {
 	return w
 }
 
-// after confirms a write and, under --wait, follows the task that it set going.
-func (w *waiting) after(ctx context.Context, reply proto.Message, id, done string) error {
+// confirmAndFollow confirms a write and, under --wait, follows the task that it set going.
+func (w *taskWaiter) confirmAndFollow(ctx context.Context, reply proto.Message, id, done string) error {
 	if !w.on {
 		w.a.Confirm(reply, "%s", done)
 		return nil
 	}
 	w.a.Err.Printf("%s", done)
-	return w.until(ctx, id, true)
+	return w.follow(ctx, id, true)
 }
 
-// until follows a task until it is neither queued nor running, and prints how it ended.
-func (w *waiting) until(ctx context.Context, id string, hubKnown bool) error {
+// follow shows the progress of a task until it is neither queued nor running, and prints how it ended.
+func (w *taskWaiter) follow(ctx context.Context, id string, hubKnown bool) error {
 	a := w.a
-	progress := &progress{out: a.Err, start: time.Now()}
+	progress := &taskProgress{out: a.Err, start: time.Now()}
 	err := a.Follow(ctx, hubKnown, func(heard func()) error {
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()
@@ -59,7 +59,7 @@ func (w *waiting) until(ctx context.Context, id string, hubKnown bool) error {
 			case task := <-states:
 				heard()
 				progress.show(task)
-			case <-progress.settled:
+			case <-progress.reasonDue:
 				progress.showReason()
 			case err := <-failed:
 				return err

@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// firstStart is how long a service waits for a hub that was started with it to fill the data folder.
-	firstStart = time.Minute
-	folderPoll = 50 * time.Millisecond
+	// addressTimeout is how long a service waits for a hub that was started with it to fill the data folder.
+	addressTimeout = time.Minute
+	folderPoll     = 50 * time.Millisecond
 	// servicePatience lets a call whose hub has gone reach another under the same key, so that a granted claim is not lost.
 	servicePatience = 2 * time.Second
 )
@@ -75,7 +75,7 @@ func (cfg ServiceConfig) connect(ctx context.Context, service string, w *wiring)
 	if err != nil {
 		return err
 	}
-	if w.way, err = findWay(w.address.Server, trust); err != nil {
+	if w.access, err = newHubAccess(w.address.Server, trust); err != nil {
 		return err
 	}
 	if cfg.Token == "" {
@@ -85,7 +85,7 @@ func (cfg ServiceConfig) connect(ctx context.Context, service string, w *wiring)
 		}
 	}
 	w.private = []string{cfg.Credentials}
-	w.hub = client.New(client.Config{Server: w.way.hubs[0].String(), Token: cfg.Token, HTTPClient: w.way.http, Patience: servicePatience})
+	w.hub = client.New(client.Config{Server: w.access.hubs[0].String(), Token: cfg.Token, HTTPClient: w.access.http, Patience: servicePatience})
 	if service == "worker" && strings.HasPrefix(cfg.Token, hub.OrgTokenPrefix) {
 		return nil
 	}
@@ -106,7 +106,7 @@ func (cfg ServiceConfig) connect(ctx context.Context, service string, w *wiring)
 }
 
 func awaitAddress(ctx context.Context, data folder, logger *slog.Logger) (Address, error) {
-	deadline := time.After(firstStart)
+	deadline := time.After(addressTimeout)
 	for first := true; ; first = false {
 		address, err := data.address()
 		if !errors.Is(err, fs.ErrNotExist) {

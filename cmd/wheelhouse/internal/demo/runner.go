@@ -22,8 +22,8 @@ import (
 
 const indent = "   "
 
-// stage is the running platform, and the means to act on it in the user's sight.
-type stage struct {
+// runner runs commands against the demo's platform, and prints each with its output.
+type runner struct {
 	app           *cli.App
 	dir           string
 	server, token string
@@ -31,30 +31,30 @@ type stage struct {
 	hub           *client.Client
 }
 
-func (s *stage) say(lines ...string) {
+func (r *runner) printLines(lines ...string) {
 	for _, line := range lines {
-		s.app.Out.Printf(indent+"%s", line)
+		r.app.Out.Printf(indent+"%s", line)
 	}
 }
 
-func (s *stage) prompt(command string) {
-	s.app.Out.Blank()
-	s.app.Out.Printf(indent+"%v %v", term.Faint("$"), term.Accent(command))
+func (r *runner) prompt(command string) {
+	r.app.Out.Blank()
+	r.app.Out.Printf(indent+"%v %v", term.Faint("$"), term.Accent(command))
 }
 
-// wheelhouse shows a command and runs it. It is an error if the exit code is not the one that the story needs.
-func (s *stage) wheelhouse(ctx context.Context, wantCode int, stdin string, args ...string) error {
+// wheelhouse shows a command and runs it. It is an error if the exit code is not the one that the step expects.
+func (r *runner) wheelhouse(ctx context.Context, wantCode int, stdin string, args ...string) error {
 	words := []string{"wheelhouse"}
 	for _, arg := range args {
-		words = append(words, term.Quote(strings.TrimPrefix(arg, s.dir+"/")))
+		words = append(words, term.Quote(strings.TrimPrefix(arg, r.dir+"/")))
 	}
 	command := strings.Join(words, " ")
 	if stdin != "" {
 		command = "printf %s " + term.Quote(stdin) + " | " + command
 	}
-	s.prompt(command)
-	out := indented(s.app.IO.Out)
-	code := s.app.RunAnother(ctx, args, cli.IO{In: strings.NewReader(stdin), Out: out, Err: out, Getenv: s.getenv})
+	r.prompt(command)
+	out := indented(r.app.IO.Out)
+	code := r.app.RunAnother(ctx, args, cli.IO{In: strings.NewReader(stdin), Out: out, Err: out, Getenv: r.getenv})
 	if code != wantCode && ctx.Err() == nil {
 		return fmt.Errorf("the demo went wrong: `%s` exited with %d, not %d", command, code, wantCode)
 	}
@@ -62,25 +62,25 @@ func (s *stage) wheelhouse(ctx context.Context, wantCode int, stdin string, args
 }
 
 // getenv keeps the user's own hub, org and saved context out of the demo's commands.
-func (s *stage) getenv(name string) string {
+func (r *runner) getenv(name string) string {
 	switch name {
 	case "WHEELHOUSE_SERVER":
-		return s.server
+		return r.server
 	case "WHEELHOUSE_TOKEN":
-		return s.token
+		return r.token
 	case "WHEELHOUSE_ORG":
 		return ""
 	case "XDG_CONFIG_HOME":
-		return s.dir
+		return r.dir
 	}
-	return s.app.IO.Getenv(name)
+	return r.app.IO.Getenv(name)
 }
 
 // git runs in the demo's repository, free of the user's settings and hooks.
-func (s *stage) git(ctx context.Context, args ...string) (string, error) {
+func (r *runner) git(ctx context.Context, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "user.name=Wheelhouse demo", "-c", "user.email=demo@wheelhouse.invalid"}, args...)...)
-	cmd.Dir = filepath.Join(s.dir, "harbour")
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir, "GIT_CONFIG_NOSYSTEM=1"}
+	cmd.Dir = filepath.Join(r.dir, "harbour")
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.dir, "GIT_CONFIG_NOSYSTEM=1"}
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("git %s: %w\n%s", args[0], err, output)
@@ -88,25 +88,25 @@ func (s *stage) git(ctx context.Context, args ...string) (string, error) {
 	return string(output), nil
 }
 
-func (s *stage) showGit(ctx context.Context, args ...string) error {
-	s.prompt("git " + strings.Join(args, " "))
-	output, err := s.git(ctx, args...)
-	s.app.Out.Block(indent, output)
+func (r *runner) showGit(ctx context.Context, args ...string) error {
+	r.prompt("git " + strings.Join(args, " "))
+	output, err := r.git(ctx, args...)
+	r.app.Out.Block(indent, output)
 	return err
 }
 
-// deliver posts the issue as GitHub would.
-func (s *stage) deliver(ctx context.Context) error {
+// postWebhook posts the issue as GitHub would.
+func (r *runner) postWebhook(ctx context.Context) error {
 	const path = "/hooks/harbour/issues"
 	payload, err := files.ReadFile("files/issue.json")
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.server+path, bytes.NewReader(payload))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.server+path, bytes.NewReader(payload))
 	if err != nil {
 		return err
 	}
-	mac := hmac.New(sha256.New, []byte(s.webhookSecret))
+	mac := hmac.New(sha256.New, []byte(r.webhookSecret))
 	mac.Write(payload)
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("X-GitHub-Event", "issues")
@@ -121,13 +121,13 @@ func (s *stage) deliver(ctx context.Context) error {
 		body, _ := io.ReadAll(reply.Body)
 		return fmt.Errorf("the demo went wrong: the hub answered the webhook with %s: %s", reply.Status, body)
 	}
-	s.app.Out.Printf(indent+"%v  %v", term.Accent("POST "+path), term.Good(reply.Status))
+	r.app.Out.Printf(indent+"%v  %v", term.Accent("POST "+path), term.Good(reply.Status))
 	return nil
 }
 
 // issueTask returns the task of the issue, which must have made one and no more.
-func (s *stage) issueTask(ctx context.Context) (*v1.Task, error) {
-	list, err := s.hub.Tasks.ListTasks(ctx, &v1.ListTasksRequest{})
+func (r *runner) issueTask(ctx context.Context) (*v1.Task, error) {
+	list, err := r.hub.Tasks.ListTasks(ctx, &v1.ListTasksRequest{})
 	if err != nil {
 		return nil, err
 	}
@@ -135,38 +135,4 @@ func (s *stage) issueTask(ctx context.Context) (*v1.Task, error) {
 		return nil, fmt.Errorf("the demo went wrong: there are %d tasks, not %d", len(list.GetTasks()), count)
 	}
 	return list.GetTasks()[0], nil
-}
-
-// indenter sets a command's output in from the margin.
-type indenter struct {
-	w       io.Writer
-	midLine bool
-}
-
-// terminalIndenter also lets the command see the terminal, and so keep its colours.
-type terminalIndenter struct {
-	*indenter
-	fd int
-}
-
-func (t terminalIndenter) Fd() uintptr { return uintptr(t.fd) }
-
-func indented(w io.Writer) io.Writer {
-	if fd, ok := term.Descriptor(w); ok {
-		return terminalIndenter{&indenter{w: w}, fd}
-	}
-	return &indenter{w: w}
-}
-
-func (i *indenter) Write(text []byte) (int, error) {
-	var out []byte
-	for line := range bytes.Lines(text) {
-		if !i.midLine && line[0] != '\n' {
-			out = append(out, indent...)
-		}
-		out = append(out, line...)
-		i.midLine = line[len(line)-1] != '\n'
-	}
-	_, err := i.w.Write(out)
-	return len(text), err
 }

@@ -27,7 +27,7 @@ const (
 // Security says where a process's credentials are, and whom it trusts. Its strings are the values of flags.
 type Security struct{ Credentials, CAFile string }
 
-// check turns a mistaken folder into an error, where its files would each be taken for absent.
+// check returns an error if the folder of credentials cannot be read. Otherwise each of its files would pass for absent.
 func (s Security) check() error {
 	if s.Credentials == "" {
 		return nil

@@ -11,15 +11,15 @@ import (
 // A service calls the hub every second or two while it is idle, and every ten at the least. One that has never called is
 // given less time.
 const (
-	silence      = 12 * time.Second
-	firstSilence = 4 * time.Second
+	silenceLimit      = 12 * time.Second
+	firstSilenceLimit = 4 * time.Second
 )
 
-// services waits for each service's next call to the hub, and reports whether the worker service is missing. The last call
-// would not do: the service may have just died, and the hub's clock may differ.
-func (e *examination) services(ctx context.Context) (noWorker bool) {
+// services waits for each service's next call to the hub, and reports whether the worker service is missing. The time of an
+// earlier call proves nothing: the service may have just died, and the hub's clock may differ.
+func (d *diagnosis) services(ctx context.Context) (noWorker bool) {
 	status := func() (*v1.GetStatusResponse, error) {
-		return e.hub.Orgs.GetStatus(ctx, &v1.GetStatusRequest{Org: e.org})
+		return d.hub.Orgs.GetStatus(ctx, &v1.GetStatusRequest{Org: d.org})
 	}
 	first, err := status()
 	start, silent := time.Now(), []string{"router", "worker", "ceo"}
@@ -33,9 +33,9 @@ func (e *examination) services(ctx context.Context) (noWorker bool) {
 			last, waited := now.GetServiceCallTimes()[name], time.Since(start)
 			switch {
 			case last.AsTime().After(first.GetServiceCallTimes()[name].AsTime()):
-				e.found(passed, name+" service", "it is running", "")
-			case waited > silence || last == nil && waited > firstSilence:
-				e.found(failed, name+" service", "it is not calling this hub", "run `wheelhouse serve "+name+"`, or `wheelhouse up`")
+				d.report(passed, name+" service", "it is running", "")
+			case waited > silenceLimit || last == nil && waited > firstSilenceLimit:
+				d.report(failed, name+" service", "it is not calling this hub", "run `wheelhouse serve "+name+"`, or `wheelhouse up`")
 				noWorker = noWorker || name == "worker"
 			default:
 				return false
@@ -44,7 +44,7 @@ func (e *examination) services(ctx context.Context) (noWorker bool) {
 		})
 	}
 	if err != nil {
-		e.failure("services", err)
+		d.reportError("services", err)
 	}
 	return noWorker
 }

@@ -60,7 +60,7 @@ func TestProjects(t *testing.T) {
 		"uv without tests": {files{"uv.lock": ""}, "uv sync --frozen", "", "There is no AI worker"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			pod := chartOf(t, newMachine(t, c.files).survey(), c.note).Pods[0]
+			pod := chartOf(t, newMachine(t, c.files).inspect(), c.note).Pods[0]
 			if pod.Setup != c.setup || pod.Gate != c.gate {
 				t.Errorf("got %q and %q", pod.Setup, pod.Gate)
 			}
@@ -71,7 +71,7 @@ func TestProjects(t *testing.T) {
 func TestOnlyWhatIsCommittedCounts(t *testing.T) {
 	m := newMachine(t, readme)
 	m.repo.Write(files{"README": "Changed.\n", "go.mod": ""})
-	if pod := chartOf(t, m.survey(), "not committed").Pods[0]; pod.Gate != "" {
+	if pod := chartOf(t, m.inspect(), "not committed").Pods[0]; pod.Gate != "" {
 		t.Errorf("the gate is %q", pod.Gate)
 	}
 }
@@ -84,7 +84,7 @@ func TestToolPathsLeaveCredentialsOut(t *testing.T) {
 	home := m.env["HOME"]
 	m.env["PATH"] += ":" + filepath.Join(home, ".cargo/bin")
 	want := []string{filepath.Join(home, ".cargo/bin"), filepath.Join(home, ".rustup/toolchains")}
-	if diff := cmp.Diff(want, chartOf(t, m.survey()).Pods[0].ToolPaths); diff != "" {
+	if diff := cmp.Diff(want, chartOf(t, m.inspect()).Pods[0].ToolPaths); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -120,7 +120,7 @@ func TestLadders(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t, readme)
 			c.prepare(m)
-			d := m.survey()
+			d := m.inspect()
 			org := chartOf(t, d, c.notes...)
 			var ladder []string
 			for _, model := range d.Models {

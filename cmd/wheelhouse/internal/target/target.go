@@ -1,5 +1,5 @@
-// Package workplace works out the hub, the org and the pod that a command means, from the current folder.
-package workplace
+// Package target works out the hub, the org and the pod that a command means, from the current folder.
+package target
 
 import (
 	"cmp"
@@ -20,8 +20,8 @@ import (
 	"wheelhouse/internal/wire/client"
 )
 
-// Workplace is where a command acts.
-type Workplace struct {
+// Target is the hub, the org and perhaps the pod that a command acts on.
+type Target struct {
 	Hub *client.Client
 	// Org may be empty, for the hub to choose, unless there is a Pod.
 	Org string
@@ -37,15 +37,15 @@ type Workplace struct {
 }
 
 // IsHere reports whether a pod's repository is the current one.
-func (w *Workplace) IsHere(repo string) bool { return w.here.Is(repo) }
+func (t *Target) IsHere(repo string) bool { return t.here.Is(repo) }
 
 // Uncommitted reports whether the pod works on the current repository, and that has changes which the work will not see.
-func (w *Workplace) Uncommitted(ctx context.Context) bool {
-	return w.IsHere(w.Pod.GetRepo()) && w.here.Uncommitted(ctx)
+func (t *Target) Uncommitted(ctx context.Context) bool {
+	return t.IsHere(t.Pod.GetRepo()) && t.here.Uncommitted(ctx)
 }
 
-// Wake starts the local platform if it is needed and is not running.
-func Wake(ctx context.Context, a *cli.App, s *screen.Screen, say words.Language) error {
+// EnsurePlatform starts the local platform in the background if it is needed and is not running, and then reconnects the App.
+func EnsurePlatform(ctx context.Context, a *cli.App, s *screen.Screen, say words.Language) error {
 	started, err := daemon.Ensure(ctx, a, func() { s.Busy(say.Word("Starting Wheelhouse on this machine…")) })
 	s.Show(nil)
 	if started && err == nil {
@@ -58,14 +58,14 @@ func Wake(ctx context.Context, a *cli.App, s *screen.Screen, say words.Language)
 }
 
 // FindOrg takes the org that is named, or else that of the current repository, or else the saved one.
-func FindOrg(ctx context.Context, a *cli.App) (*Workplace, error) {
+func FindOrg(ctx context.Context, a *cli.App) (*Target, error) {
 	here, _ := checkout.Find(ctx) // A broken org file must not keep anybody from their goals.
-	w, _, err := findOrg(ctx, a, here)
-	return w, err
+	t, _, err := findOrg(ctx, a, here)
+	return t, err
 }
 
 // findOrg also returns the names of the orgs that the caller can see.
-func findOrg(ctx context.Context, a *cli.App, here checkout.Checkout) (*Workplace, []string, error) {
+func findOrg(ctx context.Context, a *cli.App, here checkout.Checkout) (*Target, []string, error) {
 	hub, err := a.Client()
 	if err != nil {
 		return nil, nil, err
@@ -74,15 +74,15 @@ func findOrg(ctx context.Context, a *cli.App, here checkout.Checkout) (*Workplac
 	if err != nil {
 		return nil, nil, err
 	}
-	w := &Workplace{Hub: hub, Root: here.Root, here: here}
-	w.setOrg(org, orgs)
-	return w, orgs, nil
+	t := &Target{Hub: hub, Root: here.Root, here: here}
+	t.setOrg(org, orgs)
+	return t, orgs, nil
 }
 
-func (w *Workplace) setOrg(org string, all []string) {
-	w.Org, w.OrgFlag = org, ""
+func (t *Target) setOrg(org string, all []string) {
+	t.Org, t.OrgFlag = org, ""
 	if org != "" && slices.ContainsFunc(all, func(other string) bool { return other != org }) {
-		w.OrgFlag = " --org " + org
+		t.OrgFlag = " --org " + org
 	}
 }
 
@@ -96,13 +96,13 @@ type Search struct {
 	Say    words.Language
 }
 
-// FindPod wakes the platform, and applies the repository's org file if the hub lacks that org. It refuses a pod that
-// works on another repository than the current one, unless the user has plainly asked for that.
-func FindPod(ctx context.Context, a *cli.App, search Search) (*Workplace, error) {
+// FindPod calls EnsurePlatform, and applies the repository's org file if the hub lacks that org. It refuses a pod that
+// works on another repository than the current one, unless the user has named both the pod and its org or hub.
+func FindPod(ctx context.Context, a *cli.App, search Search) (*Target, error) {
 	here, err := checkout.Find(ctx)
 	server, org := a.Named()
-	elsewhere := search.Pod != "" && (server != "" || org != "")
-	if elsewhere && !slices.Contains(chart.Names(here.Chart().GetPods()), search.Pod) {
+	explicit := search.Pod != "" && (server != "" || org != "")
+	if explicit && !slices.Contains(chart.Names(here.Chart().GetPods()), search.Pod) {
 		here.File, err = nil, nil
 	}
 	switch _, noHub := a.Settings(); {
@@ -114,69 +114,71 @@ func FindPod(ctx context.Context, a *cli.App, search Search) (*Workplace, error)
 	case here.File == nil && search.Pod == "" && server == "" && noHub != nil:
 		return nil, errNoPod(here)
 	}
-	if err := Wake(ctx, a, search.Screen, search.Say); err != nil {
+	if err := EnsurePlatform(ctx, a, search.Screen, search.Say); err != nil {
 		return nil, err
 	}
-	w, orgs, err := findOrg(ctx, a, here)
+	t, orgs, err := findOrg(ctx, a, here)
 	if err != nil {
 		return nil, err
 	}
 	if own := here.Chart().GetOrg(); own != "" && cmp.Or(org, own) == own {
-		w.setOrg(own, orgs)
-		if err := w.takeFile(ctx, a, here, slices.Contains(orgs, own), search); err != nil {
+		t.setOrg(own, orgs)
+		if err := t.applyOrgFile(ctx, a, here, slices.Contains(orgs, own), search); err != nil {
 			return nil, err
 		}
 	}
-	if w.Org == "" && len(orgs) != 1 && search.Pod == "" {
+	if t.Org == "" && len(orgs) != 1 && search.Pod == "" {
 		return nil, errNoPod(here)
 	}
-	res, err := w.Hub.Orgs.GetChart(ctx, &v1.GetChartRequest{Org: w.Org})
+	res, err := t.Hub.Orgs.GetChart(ctx, &v1.GetChartRequest{Org: t.Org})
 	if err != nil {
 		return nil, err
 	}
-	w.Chart, w.Org = res.GetChart(), res.GetChart().GetOrg()
-	if w.Pod, err = choosePod(here, w.Chart, search.Pod, elsewhere); err != nil {
+	t.Chart, t.Org = res.GetChart(), res.GetChart().GetOrg()
+	if t.Pod, err = choosePod(here, t.Chart, search.Pod, explicit); err != nil {
 		return nil, err
 	}
-	if here.Chart().GetOrg() == w.Org {
-		// Only an admin may rehearse this, and only an admin could act on it.
-		if res, _ := w.Hub.Orgs.Apply(ctx, &v1.ApplyRequest{Chart: here.Chart(), DryRun: true}); len(res.GetChanges()) > 0 {
+	if here.Chart().GetOrg() == t.Org {
+		// Only an admin may try this dry run, and only an admin could act on it.
+		if res, _ := t.Hub.Orgs.Apply(ctx, &v1.ApplyRequest{Chart: here.Chart(), DryRun: true}); len(res.GetChanges()) > 0 {
 			a.Warn(search.Say.Sprintf("%[1]s differs from the org in the hub, which is what counts; `wheelhouse apply -f %[1]s` applies it", checkout.FileName))
 		}
 	}
-	return w, nil
+	return t, nil
 }
 
 func errNoPod(here checkout.Checkout) error {
 	return fmt.Errorf("no pod works on %s; run `wheelhouse init` here", here.Root)
 }
 
-func (w *Workplace) takeFile(ctx context.Context, a *cli.App, here checkout.Checkout, applied bool, search Search) error {
+// applyOrgFile creates the org from the repository's org file, unless it exists. It refuses for a dry run, for a hub on
+// another machine, and for a cloned file that asks for more of this machine than the repository.
+func (t *Target) applyOrgFile(ctx context.Context, a *cli.App, here checkout.Checkout, exists bool, search Search) error {
 	apply := "`wheelhouse apply -f " + term.Quote(here.FilePath()) + "`"
 	settings, _ := a.Settings() // Client has read them.
 	switch {
-	case applied:
+	case exists:
 		return nil
 	case search.DryRun:
-		return fmt.Errorf("the hub has no org %s yet, and a dry run creates none; run %s first", w.Org, apply)
+		return fmt.Errorf("the hub has no org %s yet, and a dry run creates none; run %s first", t.Org, apply)
 	case !cli.IsLoopback(settings.Server):
-		return fmt.Errorf("the hub at %s has no org %s; give its pods a `repo` that the hub can fetch, and run %s", settings.Server, w.Org, apply)
+		return fmt.Errorf("the hub at %s has no org %s; give its pods a `repo` that the hub can fetch, and run %s", settings.Server, t.Org, apply)
 	}
-	if asked := w.reachOf(ctx, here); len(asked) > 0 && here.MayBeAStrangers(ctx) {
+	if asked := t.allowancesAskedBy(ctx, here); len(asked) > 0 && here.FileMayBeCloned(ctx) {
 		return fmt.Errorf("%s came with this clone, and asks for %s; read it and, if you agree, run %s", checkout.FileName, strings.Join(asked, ", "), apply)
 	}
-	if _, err := w.Hub.Orgs.Apply(ctx, &v1.ApplyRequest{Chart: here.Chart()}); err != nil {
+	if _, err := t.Hub.Orgs.Apply(ctx, &v1.ApplyRequest{Chart: here.Chart()}); err != nil {
 		a.Fail(err)
-		return fmt.Errorf("the hub has no org %s, and %s was not applied; %s shows where", w.Org, checkout.FileName, apply)
+		return fmt.Errorf("the hub has no org %s, and %s was not applied; %s shows where", t.Org, checkout.FileName, apply)
 	}
-	a.Err.Printf("%v", term.Faint(search.Say.Sprintf("Created the org %s from %s.", w.Org, checkout.FileName)))
+	a.Err.Printf("%v", term.Faint(search.Say.Sprintf("Created the org %s from %s.", t.Org, checkout.FileName)))
 	return nil
 }
 
-// reachOf lists what applying the org file would allow on this machine, beyond the repository itself.
-func (w *Workplace) reachOf(ctx context.Context, here checkout.Checkout) (asked []string) {
-	rehearsal, _ := w.Hub.Orgs.Apply(ctx, &v1.ApplyRequest{Chart: here.Chart(), DryRun: true}) // The real one reports any mistake.
-	for _, change := range rehearsal.GetChanges() {
+// allowancesAskedBy lists what applying the org file would allow on this machine, beyond the repository itself.
+func (t *Target) allowancesAskedBy(ctx context.Context, here checkout.Checkout) (asked []string) {
+	dryRun, _ := t.Hub.Orgs.Apply(ctx, &v1.ApplyRequest{Chart: here.Chart(), DryRun: true}) // The real one reports any mistake.
+	for _, change := range dryRun.GetChanges() {
 		if change.GetKind() == "allowance" && !strings.HasSuffix(change.GetName(), " path "+here.Root) {
 			asked = append(asked, change.GetName())
 		}
@@ -184,12 +186,12 @@ func (w *Workplace) reachOf(ctx context.Context, here checkout.Checkout) (asked 
 	return asked
 }
 
-// choosePod admits a named pod of another repository only if elsewhere is set and the org has no pod for this one.
-func choosePod(here checkout.Checkout, c *v1.Chart, name string, elsewhere bool) (*v1.Pod, error) {
+// choosePod admits a named pod of another repository only if explicit is set and the org has no pod for this one.
+func choosePod(here checkout.Checkout, c *v1.Chart, name string, explicit bool) (*v1.Pod, error) {
 	ours := here.PodsIn(c)
 	if name != "" {
 		pod, err := chart.Find("pod", c.GetPods(), name)
-		if err != nil || here.Root == "" || pod.GetRepo() == "" || here.Is(pod.GetRepo()) || elsewhere && len(ours) == 0 {
+		if err != nil || here.Root == "" || pod.GetRepo() == "" || here.Is(pod.GetRepo()) || explicit && len(ours) == 0 {
 			return pod, err
 		}
 		remedy := "add --org " + c.GetOrg() + " if you mean it"
@@ -211,31 +213,31 @@ func choosePod(here checkout.Checkout, c *v1.Chart, name string, elsewhere bool)
 }
 
 // Reload reads the chart and the pod again.
-func (w *Workplace) Reload(ctx context.Context, a *cli.App) (err error) {
-	if w.Hub, err = a.Client(); err != nil {
+func (t *Target) Reload(ctx context.Context, a *cli.App) (err error) {
+	if t.Hub, err = a.Client(); err != nil {
 		return err
 	}
-	res, err := w.Hub.Orgs.GetChart(ctx, &v1.GetChartRequest{Org: w.Org})
+	res, err := t.Hub.Orgs.GetChart(ctx, &v1.GetChartRequest{Org: t.Org})
 	if err != nil {
 		return err
 	}
-	pod, err := chart.Find("pod", res.GetChart().GetPods(), w.Pod.GetName())
+	pod, err := chart.Find("pod", res.GetChart().GetPods(), t.Pod.GetName())
 	if err == nil {
-		w.Chart, w.Pod = res.GetChart(), pod
+		t.Chart, t.Pod = res.GetChart(), pod
 	}
 	return err
 }
 
 // Workers returns the AI workers of the pod.
-func (w *Workplace) Workers() []*v1.Worker {
-	return slices.DeleteFunc(slices.Clone(w.Chart.GetWorkers()), func(worker *v1.Worker) bool {
-		position, _ := chart.Find("position", w.Chart.GetPositions(), worker.GetPosition())
-		return worker.GetKind() == v1.Worker_human || position.GetPod() != w.Pod.GetName()
+func (t *Target) Workers() []*v1.Worker {
+	return slices.DeleteFunc(slices.Clone(t.Chart.GetWorkers()), func(worker *v1.Worker) bool {
+		position, _ := chart.Find("position", t.Chart.GetPositions(), worker.GetPosition())
+		return worker.GetKind() == v1.Worker_human || position.GetPod() != t.Pod.GetName()
 	})
 }
 
 // ModelOf returns nil for a worker that has no model.
-func (w *Workplace) ModelOf(worker *v1.Worker) *v1.Model {
-	model, _ := chart.Find("model", w.Chart.GetModels(), chart.AgentOf(worker).GetModel())
+func (t *Target) ModelOf(worker *v1.Worker) *v1.Model {
+	model, _ := chart.Find("model", t.Chart.GetModels(), chart.AgentOf(worker).GetModel())
 	return model
 }
