@@ -149,7 +149,8 @@ func (c *cluster) startAll() {
 		c.startNode(n)
 	}
 	c.awaitNodes()
-	c.natsURL, c.servers = strings.Join(urls, ","), "https://"+free[9]+",https://"+free[10]
+	c.natsURL = strings.Join(urls, ",")
+	c.servers = "https://" + free[9] + ",https://" + free[10]
 	for i := range 2 {
 		c.hubs = append(c.hubs, c.serve("hub", i, "--listen", free[9+i], "--nats-listen", free[11+i], "--drain-delay", "500ms"))
 	}

@@ -100,7 +100,9 @@ type traffic struct {
 }
 
 func (c *cluster) load() *traffic {
-	l, api, ctx := &traffic{cluster: c}, c.operator(), c.t.Context()
+	l := &traffic{cluster: c}
+	api := c.operator()
+	ctx := c.t.Context()
 	var group sync.WaitGroup
 	stopped := make(chan struct{})
 	l.stop = sync.OnceFunc(func() { close(stopped); group.Wait() })
@@ -170,7 +172,8 @@ func (l *traffic) check() {
 	for i := range l.messages {
 		equal(l.t, fmt.Sprint("copies of message ", i), bodies[fmt.Sprint(i)], 1)
 	}
-	tasks, runs := int(l.tasks.Load()), 0
+	tasks := int(l.tasks.Load())
+	runs := 0
 	for _, activation := range list[v1.Activation](l.machine, "activation", "list") {
 		if activation.GetTask() != "" {
 			runs++

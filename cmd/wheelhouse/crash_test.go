@@ -114,7 +114,8 @@ func TestKillUnderLoadLosesNothing(t *testing.T) {
 
 // awaitJetStream verifies the only org's log, and returns once the services' stream has all of it, in order.
 func (h *hub) awaitJetStream(url, token string) {
-	t, ctx := h.t, h.m.context()
+	t := h.t
+	ctx := h.m.context()
 	log, err := h.api.Log.VerifyLog(ctx, &v1.VerifyLogRequest{})
 	must(t, err)
 	conn, err := nats.Connect(url, nats.Token(token), nats.Timeout(time.Minute))

@@ -78,7 +78,8 @@ func stage(r *v1.WatchGoalResponse, task *v1.Task) string {
 
 func TestAGoalSurvivesAKillAtEachStage(t *testing.T) {
 	t.Parallel()
-	m, database := newMachine(t), storetest.URL(t)
+	m := newMachine(t)
+	database := storetest.URL(t)
 	// A stage that calls a model is held there until the platform has been killed in it.
 	var killed sync.Map
 	tm := m.up("--database-url", database).newTeam(t, calculator, allTests, func(c call) llmtest.Turn {
@@ -121,7 +122,8 @@ func TestAGoalSurvivesAKillAtEachStage(t *testing.T) {
 	rows, outcomes := map[string]int{}, map[string]int{}
 	var cutShort []string
 	for _, row := range tm.ledger(id) {
-		if rows[row.GetActivation()]++; row.GetAttempt() > 0 {
+		rows[row.GetActivation()]++
+		if row.GetAttempt() > 0 {
 			outcomes[fmt.Sprint(row.GetKind(), " ", row.GetWorker(), " ", row.GetOutcome())]++
 		} else {
 			cutShort = append(cutShort, fmt.Sprint(row.GetKind(), ":", row.GetWorker()))

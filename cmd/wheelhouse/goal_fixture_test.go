@@ -60,7 +60,8 @@ func (h *hub) newTeam(t *testing.T, files map[string]string, gate string, script
 		})
 		for i, name := range []string{"cheap", "strong", "sage"} {
 			model := tm.server.Model(name, v1.Model_anthropic)
-			model.Id, model.Tier = name, v1.Model_Tier(i+1)
+			model.Id = name
+			model.Tier = v1.Model_Tier(i + 1)
 			tm.chart.Models = append(tm.chart.Models, model)
 			tm.chart.Workers = append(tm.chart.Workers, &v1.Worker{
 				Name: name, Position: "dev", Advisor: name == "sage", Runtime: &v1.Worker_Model{Model: &v1.Agent{Model: name}},

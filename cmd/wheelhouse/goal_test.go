@@ -105,7 +105,8 @@ func nobodyReviewsTheirOwnWork(t *testing.T, h *hub) {
 	sage, strong := tm.chart.Workers[3], tm.chart.Workers[2]
 	id := tm.start(&v1.StartGoalRequest{Text: "Create a", Check: "test -e a", Route: v1.Goal_dispatch, Seats: &v1.Seats{Builder: "sage"}})
 	tm.await(id, v1.Goal_blocked, "nobody may review it but its author, sage")
-	tm.chart.Positions, sage.Position = append(tm.chart.Positions, &v1.Position{Name: "lead", Role: "engineer", Pod: "backend"}), "lead"
+	tm.chart.Positions = append(tm.chart.Positions, &v1.Position{Name: "lead", Role: "engineer", Pod: "backend"})
+	sage.Position = "lead"
 	tm.apply().await(id, v1.Goal_blocked, "nobody may review it but its author, sage")
 	strong.Advisor = true
 	tm.apply().await(id, v1.Goal_complete, "")

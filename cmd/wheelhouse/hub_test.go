@@ -96,7 +96,8 @@ func (h *hub) await(org, id string, want v1.Task_Status) *v1.Task {
 // awaitEvent returns once acme's log has an event on the topic, after a sequence.
 func (h *hub) awaitEvent(topic string, after int64) {
 	h.t.Helper()
-	ctx, request := h.m.context(), &v1.ListEventsRequest{Org: "acme", Topic: topic, After: after, Wait: durationpb.New(patience)}
+	ctx := h.m.context()
+	request := &v1.ListEventsRequest{Org: "acme", Topic: topic, After: after, Wait: durationpb.New(patience)}
 	for {
 		page, err := h.api.Log.ListEvents(ctx, request)
 		if err != nil {

@@ -121,7 +121,9 @@ func (m *machine) run(stdin, program string, args ...string) (stdout, stderr str
 	m.t.Helper()
 	var out, errs strings.Builder
 	cmd := m.command(m.context(), program, args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &out, &errs
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stdout = &out
+	cmd.Stderr = &errs
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		m.t.Fatal(err)
 	}

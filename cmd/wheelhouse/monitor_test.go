@@ -35,7 +35,8 @@ func (p *process) probe(path string) (status int, body string) {
 func TestOneTraceFollowsATaskAcrossProcessesAndARestart(t *testing.T) {
 	t.Parallel()
 	const words = "Marzipan"
-	receiver, m := otlptest.Start(t, nil), newMachine(t)
+	receiver := otlptest.Start(t, nil)
+	m := newMachine(t)
 	m.repository(map[string]string{"README": "A shop\n"})
 	m.env = append(m.env, "WHEELHOUSE_DATABASE_URL="+storetest.URL(t), "WHEELHOUSE_LISTEN=127.0.0.1:0", "OTEL_EXPORTER_OTLP_ENDPOINT="+receiver.URL)
 	h := m.operate(m.start("serve", "hub"))
@@ -45,7 +46,8 @@ func TestOneTraceFollowsATaskAcrossProcessesAndARestart(t *testing.T) {
 	h.stop()
 	m.env = append(m.env, "WHEELHOUSE_METRICS_LISTEN=127.0.0.1:0")
 	h = m.operate(m.start("serve", "hub", "--listen", strings.TrimPrefix(h.server, "http://")))
-	router, worker := m.start("serve", "router").ready(), m.start("serve", "worker", "--slots", "3").ready()
+	router := m.start("serve", "router").ready()
+	worker := m.start("serve", "worker", "--slots", "3").ready()
 	h.await("acme", id, v1.Task_done)
 
 	for p, want := range map[*process]string{h.process: `wheelhouse_consumer_lag_events{service="router"}`, router: "wheelhouse_parked_orgs 0", worker: "wheelhouse_slots 3"} {
@@ -90,7 +92,8 @@ func TestOneTraceFollowsATaskAcrossProcessesAndARestart(t *testing.T) {
 
 func TestADedicatedHostServesMetricsWithoutNATS(t *testing.T) {
 	t.Parallel()
-	m, far := newMachine(t), newMachine(t)
+	m := newMachine(t)
+	far := newMachine(t)
 	h := m.upOnSharedPostgres()
 	m.apply(scratchOrg)
 	m.wheelhouse("setting", "set", "worker_hosts", "dedicated")

@@ -60,7 +60,8 @@ func written(e *evidence) map[string][]receipt {
 }
 
 func kept(e *evidence, report reportFunc) {
-	writes, listed := written(e), map[string]string{}
+	writes := written(e)
+	listed := map[string]string{}
 	for _, m := range e.Before.Messages {
 		listed[m.Id] = m.Body
 	}
@@ -82,7 +83,8 @@ func once(e *evidence, report reportFunc) {
 		sent[r.Text] = true
 	}
 	for text, writes := range written(e) {
-		if counts["the write "+text] = len(writes); !sent[text] {
+		counts["the write "+text] = len(writes)
+		if !sent[text] {
 			report("%s is in the log, and no client of this org was told so", text)
 		}
 	}
@@ -110,7 +112,8 @@ func once(e *evidence, report reportFunc) {
 }
 
 func ordered(e *evidence, report reportFunc) {
-	writes, last := written(e), map[string]int64{}
+	writes := written(e)
+	last := map[string]int64{}
 	for _, r := range slices.Concat(e.Published, e.Submitted) {
 		for _, w := range writes[r.Text] {
 			if w.Sequence < last[r.Sender] {
@@ -142,7 +145,8 @@ func handedInOrder(e *evidence, report reportFunc) {
 	bodies := map[int64]string{}
 	for _, event := range e.Events {
 		if m := fromClient(event); m != nil {
-			unread, bodies[event.Sequence] = append(unread, event.Sequence), m.Body
+			unread = append(unread, event.Sequence)
+			bodies[event.Sequence] = m.Body
 		}
 		if mark := event.GetMailboxRead(); mark.GetWorker() == "listener" {
 			if mark.Through <= read {

@@ -11,7 +11,9 @@ import (
 
 // chargedOnce follows each activation's one reservation: it may be assumed, then settled, and nothing else.
 func chargedOnce(e *evidence, report reportFunc) {
-	workers, steps, charges := map[string]string{}, map[string]string{}, map[string]int64{}
+	workers := map[string]string{}
+	steps := map[string]string{}
+	charges := map[string]int64{}
 	for _, event := range e.Events {
 		if a := event.GetActivationStarted().GetActivation(); a != nil {
 			workers[a.Id] = a.Worker

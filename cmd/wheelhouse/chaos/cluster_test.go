@@ -47,7 +47,8 @@ func startCluster(r *run) *cluster {
 	var nodes sync.WaitGroup
 	nodes.Go(func() { startAll(c.members["nats"]) })
 	c.startPostgres()
-	if nodes.Wait(); r.ctx.Err() != nil {
+	nodes.Wait()
+	if r.ctx.Err() != nil {
 		return c
 	}
 	for i, hubProxy := range c.hubProxies {
@@ -100,7 +101,8 @@ func (c *cluster) addNodes() {
 		m.serves = map[string]*proxy{"clients": newProxy(c.t), "routes": newProxy(c.t)}
 		clients = append(clients, "nats://"+m.serves["clients"].address())
 		routes = append(routes, strconv.Quote("nats://"+m.serves["routes"].address()))
-		c.members["nats"], c.toNATS = append(c.members["nats"], m), append(c.toNATS, m.serves["clients"], m.serves["routes"])
+		c.members["nats"] = append(c.members["nats"], m)
+		c.toNATS = append(c.toNATS, m.serves["clients"], m.serves["routes"])
 	}
 	c.natsURL = strings.Join(clients, ",")
 	for i, m := range c.members["nats"] {

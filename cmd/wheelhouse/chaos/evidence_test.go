@@ -98,7 +98,9 @@ func (l *load) gather() (seen []*evidence) {
 
 // settle waits until nothing is left to do but what the budget forbids, or until the org has long been still.
 func (c *caller) settle() {
-	e, stillSince, sequence := c.seen[c.org], time.Now(), int64(0)
+	e := c.seen[c.org]
+	stillSince := time.Now()
+	sequence := int64(0)
 	for ; c.ctx.Err() == nil && time.Since(stillSince) < patience; c.sleep(300 * time.Millisecond) {
 		var before, after *v1.GetStatusResponse
 		c.do("settle", func(ctx context.Context, api *client.Client) (err error) {
@@ -117,7 +119,8 @@ func (c *caller) settle() {
 			return err
 		})
 		if after.GetSequence() != sequence {
-			stillSince, sequence = time.Now(), after.GetSequence()
+			stillSince = time.Now()
+			sequence = after.GetSequence()
 		}
 		for _, pod := range after.GetPods() {
 			if pod.Name == "thrift" {
@@ -221,8 +224,12 @@ func (e *evidence) clone() *evidence {
 	c := new(evidence)
 	plain, _ := json.Marshal(e)
 	_ = json.Unmarshal(plain, c)
-	c.Open, c.Thrift, c.Events, c.Relayed = cloneAll(e.Open), proto.CloneOf(e.Thrift), cloneAll(e.Events), cloneAll(e.Relayed)
-	c.Before, c.Rebuilt = e.Before.clone(), e.Rebuilt.clone()
+	c.Open = cloneAll(e.Open)
+	c.Thrift = proto.CloneOf(e.Thrift)
+	c.Events = cloneAll(e.Events)
+	c.Relayed = cloneAll(e.Relayed)
+	c.Before = e.Before.clone()
+	c.Rebuilt = e.Rebuilt.clone()
 	return c
 }
 

@@ -98,7 +98,8 @@ func schedule(seed uint64, least int) (faults []fault) {
 	for len(faults) < max(least, len(kinds)) {
 		var batch []*kind
 		for _, k := range kinds {
-			if batch = append(batch, k); len(faults) > 0 {
+			batch = append(batch, k)
+			if len(faults) > 0 {
 				batch = append(batch, slices.Repeat([]*kind{k}, k.weight-1)...)
 			}
 		}

@@ -18,14 +18,16 @@ import (
 // pauseLeader pauses the hub that runs the relay, just as it takes an org's head. The pause lasts until the other hub has
 // written to that org, and has relayed what it wrote.
 func pauseLeader(c *cluster, f fault) string {
-	org, leader := orgs[f.pick%len(orgs)], 0
+	org := orgs[f.pick%len(orgs)]
+	leader := 0
 	if !c.await("takeover", func() (err error) {
 		leader, err = c.pauseHolding(org)
 		return err
 	}) {
 		return ""
 	}
-	paused, began := c.members["hub"][leader], time.Now()
+	paused := c.members["hub"][leader]
+	began := time.Now()
 	defer paused.signal(syscall.SIGCONT)
 
 	var written *v1.PublishResponse

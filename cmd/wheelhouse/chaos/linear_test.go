@@ -38,7 +38,8 @@ func (l *load) contend(org string) {
 			c.sleep(time.Until(time.Now().Truncate(beat).Add(beat)))
 			op := operation{Verb: "update", Role: fmt.Sprint("register-", random.IntN(2)), Value: fmt.Sprint(name, "-", n)}
 			if random.IntN(4) == 0 {
-				op.Verb, op.Role = "create", fmt.Sprint("prize-", int(time.Since(c.began)/(4*beat)))
+				op.Verb = "create"
+				op.Role = fmt.Sprint("prize-", int(time.Since(c.began)/(4*beat)))
 			}
 			if random.IntN(3) > 0 {
 				c.operate(op)
@@ -55,7 +56,8 @@ func (c *caller) operate(op operation) {
 		switch op.Verb {
 		case "create":
 			_, err = api.Charts.CreateRole(ctx, &v1.CreateRoleRequest{Org: c.org, Role: role})
-			if op.Refused = connect.CodeOf(err) == connect.CodeAlreadyExists; op.Refused {
+			op.Refused = connect.CodeOf(err) == connect.CodeAlreadyExists
+			if op.Refused {
 				return nil
 			}
 		case "update":
@@ -63,7 +65,8 @@ func (c *caller) operate(op operation) {
 		default:
 			var reply *v1.GetRoleResponse
 			reply, err = api.Charts.GetRole(ctx, &v1.GetRoleRequest{Org: c.org, Name: op.Role})
-			if op.Value = reply.GetRole().GetDescription(); connect.CodeOf(err) == connect.CodeNotFound {
+			op.Value = reply.GetRole().GetDescription()
+			if connect.CodeOf(err) == connect.CodeNotFound {
 				return nil
 			}
 		}

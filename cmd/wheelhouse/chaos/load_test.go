@@ -127,7 +127,8 @@ func (c *caller) publish(n int) {
 	r := receipt{Sender: c.name, Text: fmt.Sprint(notePrefix, c.name, "-", n, "-", c.org)}
 	if c.do(r.Text, func(ctx context.Context, api *client.Client) error {
 		reply, err := api.Streams.Publish(ctx, &v1.PublishRequest{Org: c.org, Stream: "general", Message: &v1.Draft{Body: r.Text}})
-		r.ID, r.Sequence = reply.GetId(), reply.GetSequence()
+		r.ID = reply.GetId()
+		r.Sequence = reply.GetSequence()
 		return err
 	}) {
 		c.record(c.org, func(e *evidence) { e.Published = append(e.Published, r) })
@@ -136,7 +137,8 @@ func (c *caller) publish(n int) {
 
 // deliver sends a signed webhook delivery, again whenever it gets no answer, 503 or 429.
 func (c *caller) deliver(n int) {
-	r, id := receipt{Sender: c.name, Text: fmt.Sprint("hook-", n, "-", c.org)}, fmt.Sprint("delivery-", n)
+	r := receipt{Sender: c.name, Text: fmt.Sprint("hook-", n, "-", c.org)}
+	id := fmt.Sprint("delivery-", n)
 	signer, _ := standardwebhooks.NewWebhook(hookSecret)
 	if c.do(id, func(ctx context.Context, _ *client.Client) error {
 		now := time.Now()
@@ -152,7 +154,8 @@ func (c *caller) deliver(n int) {
 			defer reply.Body.Close()
 			err = json.NewDecoder(reply.Body).Decode(&answer)
 		}
-		switch r.ID = answer.Message; {
+		r.ID = answer.Message
+		switch {
 		case err != nil || reply.StatusCode == http.StatusServiceUnavailable || reply.StatusCode == http.StatusTooManyRequests:
 			return connect.NewError(connect.CodeUnavailable, fmt.Sprint(err, answer.Error))
 		case reply.StatusCode != http.StatusOK:
@@ -190,7 +193,8 @@ func (c *caller) submit(n int, enough int32, check string) {
 			request.Worker = []string{"penny", "pound"}[n%2]
 		}
 		reply, err := api.Tasks.SubmitTask(ctx, request)
-		r.ID, r.Sequence = reply.GetTask().GetId(), reply.GetTask().GetSequence()
+		r.ID = reply.GetTask().GetId()
+		r.Sequence = reply.GetTask().GetSequence()
 		return err
 	}) {
 		c.record(c.org, func(e *evidence) { e.Submitted = append(e.Submitted, r) })

@@ -125,12 +125,14 @@ func (r *run) play(faults int) (seen []*evidence) {
 	fired := c.inject(schedule(r.seed, faults))
 	l.stop()
 	r.note("the load has stopped")
-	if seen = l.gather(); r.ctx.Err() != nil {
+	seen = l.gather()
+	if r.ctx.Err() != nil {
 		return nil
 	}
 	total := 0
 	for _, k := range kinds {
-		if total += fired[k.name]; fired[k.name] == 0 {
+		total += fired[k.name]
+		if fired[k.name] == 0 {
 			r.find("enough", "the fault %q never fired", k.name)
 		}
 	}

@@ -76,7 +76,9 @@ func (c *cluster) command(stdin, program string, args ...string) string {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Env, cmd.Stdin = c.dir, c.env(), strings.NewReader(stdin)
+	cmd.Dir = c.dir
+	cmd.Env = c.env()
+	cmd.Stdin = strings.NewReader(stdin)
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		c.t.Fatalf("%s %q: %v\n%s", program, args, err, output)

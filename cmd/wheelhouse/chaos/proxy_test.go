@@ -107,7 +107,8 @@ func (p *proxy) serve(client net.Conn, choices []*proxy, turn int) {
 	})
 	p.copy(l, l.server, l.client, func(data []byte) bool {
 		t := p.cutRule.Load()
-		if l.marked.Store(nil); t == nil || !bytes.Contains(data, []byte(t.request)) {
+		l.marked.Store(nil)
+		if t == nil || !bytes.Contains(data, []byte(t.request)) {
 			return false
 		}
 		if t.reply == nil {

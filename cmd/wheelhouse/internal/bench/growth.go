@@ -77,7 +77,8 @@ func (l *environment) growth(ctx context.Context) (err error) {
 			}
 			took[n%2] = append(took[n%2], time.Since(start))
 		}
-		small, large := quantile(took[0], .5), quantile(took[1], .5)
+		small := quantile(took[0], .5)
+		large := quantile(took[1], .5)
 		fmt.Printf("growth: %s takes %v with %d events, and %v with %d\n", t.name, small.Round(time.Microsecond), orgs[0].events, large.Round(time.Microsecond), orgs[1].events)
 		worst = max(worst, float64(large)/float64(small))
 	}

@@ -41,7 +41,8 @@ func (l *environment) compareRates(ctx context.Context, name, peers string, n in
 			if err := do(ctx, c, n/10); err != nil {
 				return err
 			}
-			before, start := s.cpu(), time.Now()
+			before := s.cpu()
+			start := time.Now()
 			if err := do(ctx, c, n); err != nil {
 				return err
 			}
@@ -106,7 +107,8 @@ func (l *environment) latency(ctx context.Context) error {
 			return err
 		}
 		fmt.Printf("latency: River's median %.2f ms, 99th percentile %.2f ms\n", figures[0], figures[1])
-		ours, theirs = append(ours, worst), append(theirs, figures[1])
+		ours = append(ours, worst)
+		theirs = append(theirs, figures[1])
 	}
 	printRatio("latency", quantile(ours, .5)/quantile(theirs, .5))
 	return nil

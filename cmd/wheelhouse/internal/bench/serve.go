@@ -19,7 +19,9 @@ import (
 const serveVerb = "serve"
 
 func serve(ctx context.Context) error {
-	dir, database, profile := os.Args[2], os.Args[3], os.Args[4]
+	dir := os.Args[2]
+	database := os.Args[3]
+	profile := os.Args[4]
 	if profile != "" {
 		file, err := os.Create(profile)
 		if err != nil {

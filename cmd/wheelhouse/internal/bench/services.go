@@ -37,7 +37,8 @@ func (l *environment) start(ctx context.Context, name string) (s *services, err 
 	if s.database, s.drop, err = l.schema(ctx); err != nil {
 		return nil, err
 	}
-	if s.dir = filepath.Join(l.dir, fmt.Sprint("services", l.schemas)); l.profiles != "" {
+	s.dir = filepath.Join(l.dir, fmt.Sprint("services", l.schemas))
+	if l.profiles != "" {
 		s.profile = filepath.Join(l.profiles, name+".pprof")
 	}
 	return s, s.run(ctx)
@@ -45,7 +46,8 @@ func (l *environment) start(ctx context.Context, name string) (s *services, err 
 
 func (s *services) run(ctx context.Context) error {
 	s.process = exec.CommandContext(ctx, "/proc/self/exe", serveVerb, s.dir, s.database, s.profile)
-	s.process.Env, s.process.Stderr = append(os.Environ(), "WHEELHOUSE_OPERATOR_TOKEN="+s.token), os.Stderr
+	s.process.Env = append(os.Environ(), "WHEELHOUSE_OPERATOR_TOKEN="+s.token)
+	s.process.Stderr = os.Stderr
 	s.process.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	s.process.Cancel = func() error { return s.process.Process.Signal(syscall.SIGTERM) }
 	out, err := s.process.StdoutPipe()
@@ -60,7 +62,9 @@ func (s *services) run(ctx context.Context) error {
 		return fmt.Errorf("the services did not start: %w", s.process.Wait())
 	}
 	ages := make(chan time.Duration, 100_000)
-	s.url, s.ages, s.Client = lines.Text(), ages, client.New(client.Config{Server: lines.Text(), Token: s.token})
+	s.url = lines.Text()
+	s.ages = ages
+	s.Client = client.New(client.Config{Server: lines.Text(), Token: s.token})
 	go func() {
 		defer close(ages)
 		for lines.Scan() {

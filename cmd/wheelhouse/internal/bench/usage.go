@@ -30,7 +30,8 @@ func (s *services) cpu() (used cpu) {
 			}
 		}
 	}
-	used.services, used.clients = stats[s.process.Process.Pid].CPUTime(), stats[os.Getpid()].CPUTime()
+	used.services = stats[s.process.Process.Pid].CPUTime()
+	used.clients = stats[os.Getpid()].CPUTime()
 	return used
 }
 

@@ -38,7 +38,9 @@ func AddKeyFlags(cmd *cobra.Command, kind string, entry proto.Message, except ..
 	})
 	f := &KeyFlags{keys: keys, values: map[string][]string{}}
 	for _, key := range f.keys {
-		name, path, leaf := flagName(key), strings.Join(key.Path, "."), key.Fields[len(key.Fields)-1]
+		name := flagName(key)
+		path := strings.Join(key.Path, ".")
+		leaf := key.Fields[len(key.Fields)-1]
 		field := string(leaf.Parent().Name() + "." + leaf.Name())
 		flag := cmd.Flags().VarPF(cli.ParsedFlag(key.Form(), func(text string) error {
 			f.values[name] = append(f.values[name], itemsOf(key, text)...)
@@ -74,7 +76,8 @@ func (f *KeyFlags) AddUnset(cmd *cobra.Command) {
 	cmd.Flags().Var(cli.ParsedFlag("KEY", func(text string) error {
 		var names []string
 		for _, key := range f.keys {
-			if names = append(names, key.Path[0]); key.Path[0] == strings.ReplaceAll(text, "-", "_") {
+			names = append(names, key.Path[0])
+			if key.Path[0] == strings.ReplaceAll(text, "-", "_") {
 				f.unset = append(f.unset, string(key.Fields[0].Name()))
 				return nil
 			}

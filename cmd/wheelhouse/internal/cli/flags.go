@@ -40,7 +40,8 @@ func EnumFlag[E interface {
 	enum := (*target).Descriptor()
 	choices := slices.DeleteFunc(orgfile.Choices(enum), func(choice string) bool { return slices.Contains(except, choice) })
 	cmd.Flags().Var(parsed{strings.ToUpper(name), func(text string) error {
-		if text = strings.ToLower(text); !slices.Contains(choices, text) {
+		text = strings.ToLower(text)
+		if !slices.Contains(choices, text) {
 			return errors.New(fault.Unknown(name, text, choices))
 		}
 		*target = E(enum.Values().ByName(protoreflect.Name(text)).Number())

@@ -20,9 +20,11 @@ var ErrStreamClosed = errors.New("the hub closed the stream")
 // its own cursor and calls heard at each reply. Until the first reply it tries only for --patience, unless hubKnown says that
 // the hub has answered before.
 func (a *App) Follow(ctx context.Context, hubKnown bool, session func(heard func()) error) error {
-	lost, deadline := false, time.Now().Add(a.patience)
+	lost := false
+	deadline := time.Now().Add(a.patience)
 	heard := func() {
-		if hubKnown = true; lost {
+		hubKnown = true
+		if lost {
 			a.Err.Printf("%v", term.Faint("The hub is back."))
 		}
 		lost = false

@@ -47,7 +47,9 @@ func (l Listing[M]) PrintPages(a *App, limit int, page func(token string, size i
 		} else {
 			all = append(all, items...)
 		}
-		if token, count = next, count+len(items); token == "" || limit > 0 && count >= limit {
+		token = next
+		count += len(items)
+		if token == "" || limit > 0 && count >= limit {
 			break
 		}
 	}

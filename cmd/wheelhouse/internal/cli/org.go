@@ -40,7 +40,8 @@ func (a *App) OrgFor(ctx context.Context, here checkout.Checkout) (org string, a
 		for _, other := range all {
 			pods, _ := a.hub.Charts.ListPods(ctx, &v1.ListPodsRequest{Org: other}) // An org that cannot be read is passed over.
 			if len(here.PodsIn(&v1.Chart{Pods: pods.GetPods()})) > 0 {
-				if org = other; org == a.settings.Org {
+				org = other
+				if org == a.settings.Org {
 					break
 				}
 			}

@@ -73,7 +73,9 @@ func (a *App) root() *cobra.Command {
 	root.InitDefaultCompletionCmd()
 	root.SetHelpCommand(&cobra.Command{Use: "help [COMMAND]...", Short: "Show a command's help", RunE: helpFor})
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
-		completion.Short, completion.Args, completion.RunE = "Print a script for completion in a shell", unknownVerb, needVerb
+		completion.Short = "Print a script for completion in a shell"
+		completion.Args = unknownVerb
+		completion.RunE = needVerb
 	}
 	return root
 }
@@ -87,7 +89,8 @@ func (a *App) start(cmd *cobra.Command, _ []string) error {
 			return Usagef("WHEELHOUSE_PATIENCE: %v", err)
 		}
 	}
-	if a.output = strings.ToLower(a.output); !slices.Contains(formats, a.output) {
+	a.output = strings.ToLower(a.output)
+	if !slices.Contains(formats, a.output) {
 		return Usagef("%s", fault.Unknown("output format", a.output, formats))
 	}
 	var missing []string

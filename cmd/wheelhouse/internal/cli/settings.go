@@ -35,14 +35,16 @@ func (a *App) Settings() (Settings, error) {
 	if err != nil && (s.Server == "" || s.Token == "") {
 		return s, err
 	}
-	if s.Server = cmp.Or(s.Server, saved.Server); s.Server == "" {
+	s.Server = cmp.Or(s.Server, saved.Server)
+	if s.Server == "" {
 		return s, errors.New("no hub is known; start one with `wheelhouse up`, or name one with --server or WHEELHOUSE_SERVER")
 	}
 	if s.Server, err = ServerURL(s.Server); err != nil {
 		return s, err
 	}
 	if s.Server == saved.Server {
-		s.Org, s.CAFile = cmp.Or(s.Org, saved.Org), cmp.Or(s.CAFile, saved.CAFile)
+		s.Org = cmp.Or(s.Org, saved.Org)
+		s.CAFile = cmp.Or(s.CAFile, saved.CAFile)
 		if s.Token == "" {
 			if s.Token, err = saved.ReadToken(); err != nil {
 				return s, err

@@ -83,7 +83,8 @@ func TestSettingsComeFromFlagsThenEnvironmentThenContext(t *testing.T) {
 	u.ok("context", "set", "--token", hub.OperatorToken).lacks(hub.OperatorToken)
 	u.ok("context", "show", "-o", "json").has(hub.URL).lacks(hub.OperatorToken)
 	info, err := os.Stat(filepath.Join(u.env["XDG_CONFIG_HOME"], "wheelhouse", "context.json"))
-	if check(t, err); info.Mode().Perm() != 0o600 {
+	check(t, err)
+	if info.Mode().Perm() != 0o600 {
 		t.Errorf("the context has mode %v", info.Mode())
 	}
 }

@@ -81,13 +81,15 @@ func TestRoutesVerdictsAndSentinel(t *testing.T) {
 	finish(t, hub, attempt(t, hub, "cheap"), failure())
 	finish(t, hub, attempt(t, hub, "dear"), success())
 	unproven := func() string {
-		id, result := u.submitted("--domain", "bells"), success()
+		id := u.submitted("--domain", "bells")
+		result := success()
 		result.Result.Proof = v1.Result_none
 		result.Artifacts = []*v1.Upload{{Name: "bell.png", Content: []byte("png")}}
 		finish(t, hub, attempt(t, hub, "cheap"), result)
 		return id
 	}
-	rejected, ignored := unproven(), unproven()
+	rejected := unproven()
+	ignored := unproven()
 	u.ok("task", "reject", rejected, "--note", "Bells need a clapper.").has("unverified", "rejected by")
 	u.ok("task", "show", rejected).has("Verdict rejected by", "Bells need a clapper.", "bell.png", "wheelhouse blob get")
 	u.ok("route", "explain", fixed).has("Decision 1: cheap", "Decision 2: dear", "chosen by price")

@@ -10,7 +10,8 @@ import (
 
 // It changes the process's folder, so it does not run in parallel.
 func TestEveryVerbTakesTheOrgOfTheFolder(t *testing.T) {
-	hub, repo := hubtest.Start(t), t.TempDir()
+	hub := hubtest.Start(t)
+	repo := t.TempDir()
 	u := user{t: t, env: map[string]string{"XDG_CONFIG_HOME": t.TempDir()}}
 	u.ok("context", "set", "--server", hub.URL, "--token", hub.OperatorToken, "--org", "shop")
 	check(t, exec.Command("git", "init", "-q", repo).Run())

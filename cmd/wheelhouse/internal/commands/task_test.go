@@ -33,7 +33,9 @@ func attempt(t *testing.T, hub *hubtest.Hub, worker string) *v1.Assignment {
 
 func finish(t *testing.T, hub *hubtest.Hub, work *v1.Assignment, req *v1.FinishActivationRequest) {
 	t.Helper()
-	req.Org, req.Activation, req.Fence = work.GetOrgId(), work.GetActivation().GetId(), work.GetActivation().GetSequence()
+	req.Org = work.GetOrgId()
+	req.Activation = work.GetActivation().GetId()
+	req.Fence = work.GetActivation().GetSequence()
 	_, err := hub.Service("worker").Worker.FinishActivation(t.Context(), req)
 	check(t, err)
 }

@@ -51,7 +51,8 @@ func Ensure(ctx context.Context, a *cli.App, starting func()) (started bool, err
 			return false, err
 		}
 	}
-	if saved, _ = cli.LoadContext(a.IO.Getenv); saved.Server == "" {
+	saved, _ = cli.LoadContext(a.IO.Getenv)
+	if saved.Server == "" {
 		return false, cli.SaveContext(a.IO.Getenv, cli.Context{Server: local.Address().Server, TokenFile: local.TokenFile()})
 	}
 	return false, nil
@@ -80,7 +81,10 @@ func start(ctx context.Context, local platform.Local, getenv func(string) string
 	}
 	// A session of its own puts it beyond the terminal's Ctrl-C and hang-up.
 	up := exec.Command(self, args...)
-	up.Dir, up.Stdout, up.Stderr, up.SysProcAttr = "/", log, log, &syscall.SysProcAttr{Setsid: true}
+	up.Dir = "/"
+	up.Stdout = log
+	up.Stderr = log
+	up.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := up.Start(); err != nil {
 		return fmt.Errorf("cannot start the platform: %w", err)
 	}
@@ -89,7 +93,8 @@ func start(ctx context.Context, local platform.Local, getenv func(string) string
 		defer close(exited)
 		_ = up.Wait() // Its log says why.
 	}()
-	if err = awaitReady(ctx, local, exited); err != nil && ctx.Err() == nil {
+	err = awaitReady(ctx, local, exited)
+	if err != nil && ctx.Err() == nil {
 		output, _, _ := LastLines(LogPath(local), before.Size(), 10)
 		return fmt.Errorf("%w\n%s", err, output)
 	}

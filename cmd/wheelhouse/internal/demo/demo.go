@@ -48,7 +48,8 @@ func Run(ctx context.Context, app *cli.App) (err error) {
 	r.printLines("Starting the hub, router, worker and ceo services, with their own Postgres and NATS.")
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	ready, ended := make(chan platform.Running, 1), make(chan error, 1)
+	ready := make(chan platform.Running, 1)
+	ended := make(chan error, 1)
 	go func() {
 		defer stop()
 		ended <- platform.Run(ctx, platform.Config{
@@ -79,7 +80,8 @@ func (r *runner) runSteps(ctx context.Context, operator cli.Context) error {
 	if err != nil {
 		return err
 	}
-	r.server, r.token = operator.Server, strings.TrimSpace(string(token))
+	r.server = operator.Server
+	r.token = strings.TrimSpace(string(token))
 	r.hub = client.New(client.Config{Server: r.server, Token: r.token})
 	for i, step := range steps {
 		r.app.Out.Blank()

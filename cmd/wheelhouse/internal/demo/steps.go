@@ -95,7 +95,8 @@ func report(ctx context.Context, r *runner) error {
 		if err != nil {
 			return err
 		}
-		if opened = len(page.GetEvents()) > 0; !opened && page.GetCursor() == request.GetAfter() {
+		opened = len(page.GetEvents()) > 0
+		if !opened && page.GetCursor() == request.GetAfter() {
 			return errors.New("the demo went wrong: no risk was opened for the blocked task")
 		}
 		request.After = page.GetCursor()
@@ -117,7 +118,8 @@ workers:
     shell: {run: your-agent < "$WHEELHOUSE_TEXT_FILE", cost_usd: 0.05}`
 
 func (r *runner) printNextSteps() {
-	out, program := r.app.Out, platform.Program()
+	out := r.app.Out
+	program := platform.Program()
 	out.Blank()
 	out.Printf("%v", term.Bold("Now with your own repository"))
 	r.printLines("Save this in it as org.yaml. A worker is any command that edits the files in its folder.")

@@ -58,7 +58,8 @@ func (s *Session) Prepare(ctx context.Context, req *v1.StartGoalRequest) error {
 
 // askYesNo asks a question to which Enter alone says no.
 func (s *Session) askYesNo(ctx context.Context, question string) (bool, error) {
-	no, yes := s.View.Say.Word("no"), s.View.Say.Word("yes")
+	no := s.View.Say.Word("no")
+	yes := s.View.Say.Word("yes")
 	reply := <-s.Screen.Ask(ctx, screen.Prompt{Title: question, Options: []string{no, yes}})
 	if reply.Err != nil {
 		return false, screen.ErrInterrupted

@@ -53,7 +53,8 @@ func (s *Session) Enter(ctx context.Context, pod string, dryRun bool) (err error
 
 // Start starts a goal in the session's pod, and prints its header.
 func (s *Session) Start(ctx context.Context, req *v1.StartGoalRequest) (*v1.Goal, error) {
-	req.Org, req.Pod = s.Org, s.Pod.GetName()
+	req.Org = s.Org
+	req.Pod = s.Pod.GetName()
 	// Whoever asks only for a plan approves it by resuming.
 	req.Confirm = req.GetConfirm() && req.GetProfile() == "" && req.GetUntil() != v1.Goal_planned
 	if err := ctx.Err(); err != nil {
@@ -100,7 +101,8 @@ func (s *Session) Get(ctx context.Context, id string) (*v1.GetGoalResponse, erro
 				id = goal.GetId()
 			}
 		}
-		if req.PageToken = res.GetNextPageToken(); id == "" && req.PageToken == "" {
+		req.PageToken = res.GetNextPageToken()
+		if id == "" && req.PageToken == "" {
 			return nil, ErrNoGoal
 		}
 	}
@@ -114,7 +116,8 @@ func (s *Session) Resume(ctx context.Context, req *v1.ResumeGoalRequest) (string
 		return "", err
 	}
 	goal := state.GetGoal()
-	req.Org, req.Id = s.Org, goal.GetId()
+	req.Org = s.Org
+	req.Id = goal.GetId()
 	res, err := s.Hub.Goals.ResumeGoal(ctx, req)
 	switch {
 	case err != nil:

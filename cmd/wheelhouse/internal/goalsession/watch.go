@@ -59,7 +59,8 @@ func (s *Session) Watch(ctx context.Context, id string) error {
 	case err != nil:
 		return err
 	}
-	if s.Report(ctx, w.state); w.state.GetGoal().GetStatus() != v1.Goal_complete {
+	s.Report(ctx, w.state)
+	if w.state.GetGoal().GetStatus() != v1.Goal_complete {
 		return cli.ErrReported
 	}
 	return nil
@@ -67,7 +68,8 @@ func (s *Session) Watch(ctx context.Context, id string) error {
 
 // Report prints how a goal stands. Under -o json that is the goal, and what a person must do goes to standard error.
 func (s *Session) Report(ctx context.Context, state goalview.State) {
-	goal, out := state.GetGoal(), s.App.Out
+	goal := state.GetGoal()
+	out := s.App.Out
 	if s.App.JSON() {
 		s.App.Out.JSON(goal)
 		out = s.App.Err
@@ -129,7 +131,8 @@ func (w *watch) follow(ctx context.Context) error {
 
 // stream sends a goal's states, after a pause, and then why it has ended.
 func stream(ctx context.Context, hub *client.Client, org, id string, pause time.Duration) (<-chan goalview.State, <-chan error) {
-	states, failed := make(chan goalview.State), make(chan error, 1)
+	states := make(chan goalview.State)
+	failed := make(chan error, 1)
 	go func() {
 		time.Sleep(pause)
 		replies, err := hub.Goals.WatchGoal(ctx, &v1.WatchGoalRequest{Org: org, Id: id})
@@ -213,7 +216,8 @@ func (w *watch) askNextQuestion(ctx context.Context) {
 	}
 	prompt := screen.Prompt{Title: ask, Hint: w.View.Say.Word("Type your answer")}
 	for _, option := range w.question.GetOptions() {
-		prompt.Options, prompt.Hint = append(prompt.Options, w.View.Say.Word(option)), w.View.Say.Word("or type what you want instead")
+		prompt.Options = append(prompt.Options, w.View.Say.Word(option))
+		prompt.Hint = w.View.Say.Word("or type what you want instead")
 	}
 	ctx, w.cancelQuestion = context.WithCancel(ctx)
 	w.replies = w.Screen.Ask(ctx, prompt)
@@ -239,7 +243,8 @@ func (w *watch) takeReply(reply screen.Reply) error {
 	if reply.Text == "" {
 		return nil
 	}
-	w.answers[q.GetId()], w.unsent = reply.Text, append(w.unsent, q.GetId())
+	w.answers[q.GetId()] = reply.Text
+	w.unsent = append(w.unsent, q.GetId())
 	for _, option := range q.GetOptions() {
 		if w.View.Say.Word(option) == reply.Text {
 			w.answers[q.GetId()] = option

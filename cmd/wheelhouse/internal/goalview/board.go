@@ -34,7 +34,8 @@ type row struct {
 
 // Board is the live view of a goal. A note replaces what the goal says that it is doing.
 func (v View) Board(s State, note string) screen.Live {
-	g, rows := s.GetGoal(), v.rows(s)
+	g := s.GetGoal()
+	rows := v.rows(s)
 	return func(out *term.Printer, f screen.Frame) {
 		out.Blank()
 		shown := fit(rows, max(1, f.Height-boardFrame))
@@ -45,7 +46,8 @@ func (v View) Board(s State, note string) screen.Live {
 		if len(rows) > 0 {
 			out.Blank()
 		}
-		done, all := Merged(g), len(g.GetPlan())
+		done := Merged(g)
+		all := len(g.GetPlan())
 		facts := dots(phrase.If(all > 0, v.Say.Sprintf("%d/%d merged", done, all)), v.Spent(g), Clock(time.Since(g.GetCreateTime().AsTime())))
 		filled := barWidth * done / max(all, 1)
 		out.Printf("  %v%v %s  %v", term.Good(strings.Repeat("━", filled)), term.Faint(strings.Repeat("─", barWidth-filled)), facts,
@@ -77,7 +79,8 @@ func fit(rows []row, room int) []row {
 func (v View) printRows(out *term.Printer, rows []row, spinner string) {
 	var names, doings int
 	for _, r := range rows {
-		names, doings = max(names, min(ansi.StringWidth(r.name), widestName)), max(doings, ansi.StringWidth(r.doing))
+		names = max(names, min(ansi.StringWidth(r.name), widestName))
+		doings = max(doings, ansi.StringWidth(r.doing))
 	}
 	for _, r := range rows {
 		name := screen.Pad(ansi.Truncate(term.Line(r.name), widestName, "…"), names)
@@ -107,9 +110,11 @@ func (v View) itemRow(g *v1.Goal, item *v1.PlanItem, tasks []*v1.Task) row {
 	var attempts int
 	var unpriced bool
 	for _, task := range tasks {
-		cost, unpriced = cost+task.GetCostNanos(), unpriced || task.GetUnpriced()
+		cost += task.GetCostNanos()
+		unpriced = unpriced || task.GetUnpriced()
 		if task.GetPart().GetKind() == v1.Part_build {
-			build, attempts = task, attempts+len(task.GetAttempts())
+			build = task
+			attempts += len(task.GetAttempts())
 		}
 		if isOpen(task) {
 			open = task
@@ -118,16 +123,26 @@ func (v View) itemRow(g *v1.Goal, item *v1.PlanItem, tasks []*v1.Task) row {
 	r := row{name: item.GetId(), detail: dots(phrase.If(attempts > 1, v.Say.Sprintf("attempt %d", attempts)), view.KnownCost(cost, unpriced))}
 	switch {
 	case item.GetStatus() == v1.PlanItem_merged:
-		r.mark, r.tone, r.doing, r.rank, r.detail = "✓", term.Good, v.Say.Word("merged"), 2, dots(v.worker(build.GetWorker()), r.detail, v.proof(build))
+		r.mark = "✓"
+		r.tone = term.Good
+		r.doing = v.Say.Word("merged")
+		r.rank = 2
+		r.detail = dots(v.worker(build.GetWorker()), r.detail, v.proof(build))
 	case item.GetStatus() == v1.PlanItem_skipped:
-		r.mark, r.tone, r.doing, r.rank = "–", term.Faint, v.Say.Word("skipped"), 2
+		r.mark = "–"
+		r.tone = term.Faint
+		r.doing = v.Say.Word("skipped")
+		r.rank = 2
 	case open != nil:
 		return v.working(r, open)
 	default:
 		needs := slices.DeleteFunc(slices.Clone(item.GetAfter()), func(id string) bool {
 			return slices.ContainsFunc(g.GetPlan(), func(i *v1.PlanItem) bool { return i.GetId() == id && i.GetStatus() >= v1.PlanItem_merged })
 		})
-		r.mark, r.tone, r.doing, r.rank = "○", term.Faint, v.Say.Word("pending"), 1
+		r.mark = "○"
+		r.tone = term.Faint
+		r.doing = v.Say.Word("pending")
+		r.rank = 1
 		r.detail = dots(phrase.If(len(needs) > 0, v.Say.Word("after")+" "+strings.Join(needs, ", ")), r.detail)
 	}
 	return r
@@ -136,11 +151,19 @@ func (v View) itemRow(g *v1.Goal, item *v1.PlanItem, tasks []*v1.Task) row {
 func (v View) working(r row, task *v1.Task) row {
 	switch task.GetStatus() {
 	case v1.Task_blocked:
-		r.mark, r.tone, r.doing, r.detail = "✗", term.Bad, v.Say.Word("blocked"), dots(r.detail, task.GetReason())
+		r.mark = "✗"
+		r.tone = term.Bad
+		r.doing = v.Say.Word("blocked")
+		r.detail = dots(r.detail, task.GetReason())
 	case v1.Task_queued:
-		r.mark, r.tone, r.doing, r.detail = "◌", term.Warn, v.Say.Word("queued"), dots(r.detail, task.GetReason())
+		r.mark = "◌"
+		r.tone = term.Warn
+		r.doing = v.Say.Word("queued")
+		r.detail = dots(r.detail, task.GetReason())
 	default:
-		r.tone, r.doing, r.detail = term.Accent, v.doing(task), dots(v.worker(task.GetWorker()), r.detail)
+		r.tone = term.Accent
+		r.doing = v.doing(task)
+		r.detail = dots(v.worker(task.GetWorker()), r.detail)
 	}
 	return r
 }

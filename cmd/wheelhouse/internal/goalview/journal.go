@@ -37,11 +37,13 @@ type entry struct {
 
 // Print prints what has happened since the last call, and the plan if it has changed.
 func (j *Journal) Print(out *term.Printer, s State) {
-	g, attached := s.GetGoal(), j.printed != nil
+	g := s.GetGoal()
+	attached := j.printed != nil
 	j.Events(out, s)
 	// A plan waits for the first run of the check, so that it comes just before the question about it.
 	if plan := planKey(g); plan != j.plan && g.GetBaseCommit() != "" {
-		if j.plan = plan; attached || g.GetRound() == 0 {
+		j.plan = plan
+		if attached || g.GetRound() == 0 {
 			j.ShowPlan(out, g)
 		}
 	}
@@ -49,9 +51,11 @@ func (j *Journal) Print(out *term.Printer, s State) {
 
 // Events is Print without the plan.
 func (j *Journal) Events(out *term.Printer, s State) {
-	g, attached := s.GetGoal(), j.printed != nil
+	g := s.GetGoal()
+	attached := j.printed != nil
 	if !attached {
-		j.printed, j.route = map[string]bool{}, g.GetRoute()
+		j.printed = map[string]bool{}
+		j.route = g.GetRoute()
 		out.Blank()
 	}
 	entries := j.goalEntries(s)
@@ -114,7 +118,8 @@ func (j *Journal) goalEntries(s State) (entries []entry) {
 	if g.GetBaseCommit() != "" && len(examined) > 0 {
 		e := entry{key: "examined", at: examined[0], mark: term.Good("✓"), text: j.Say.Word("The completion check fails before any work, as it should.")}
 		if g.GetProvesNothing() {
-			e.mark, e.text = term.Warn("!"), j.Say.Word("The completion check passes before any work, so it proves nothing.")
+			e.mark = term.Warn("!")
+			e.text = j.Say.Word("The completion check passes before any work, so it proves nothing.")
 		}
 		entries = append(entries, e)
 	}
@@ -130,13 +135,16 @@ func (j *Journal) goalEntries(s State) (entries []entry) {
 
 // taskEntries returns a task's lines. Unless live is set, its attempts happened before the journal began, and get no time.
 func (j *Journal) taskEntries(task *v1.Task, live bool) (entries []entry) {
-	part, attempts := task.GetPart(), task.GetAttempts()
+	part := task.GetPart()
+	attempts := task.GetAttempts()
 	builds := part.GetKind() == v1.Part_build
 	add := func(key string, mark term.Styled, text, detail string) {
 		entries = append(entries, entry{task.GetId() + key, task.GetUpdateTime().AsTime(), false, mark, part.GetItem(), text, detail})
 	}
 	for i, try := range attempts {
-		key, worker, why := fmt.Sprint(" attempt ", i), j.worker(try.GetWorker()), phrase.If(j.Verbose, try.GetRouteReason())
+		key := fmt.Sprint(" attempt ", i)
+		worker := j.worker(try.GetWorker())
+		why := phrase.If(j.Verbose, try.GetRouteReason())
 		switch {
 		case i > 0 && attempts[i-1].GetWorker() != try.GetWorker():
 			add(key, term.Warn("↑"), j.Say.Sprintf("escalates to %s", worker), why)

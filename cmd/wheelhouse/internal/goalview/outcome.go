@@ -17,7 +17,8 @@ var marks = map[v1.Goal_Status]string{v1.Goal_complete: "✓", v1.Goal_running: 
 // Outcome prints how a goal stands: its evidence, its branch, its cost, and the commands to go on with.
 func (v View) Outcome(out *term.Printer, s State, orgFlag string) {
 	g := s.GetGoal()
-	tone, mark := view.Tone(g.GetStatus()), marks[g.GetStatus()]
+	tone := view.Tone(g.GetStatus())
+	mark := marks[g.GetStatus()]
 	if mark == "" {
 		mark = "!"
 	}
@@ -48,7 +49,8 @@ func (v View) next(out *term.Printer, g *v1.Goal, orgFlag string) {
 			out.Printf("  %v", term.Accent(command))
 		}
 	}
-	watch, resume := "wheelhouse goal watch "+g.GetId()+orgFlag, "wheelhouse goal resume "+g.GetId()+orgFlag
+	watch := "wheelhouse goal watch " + g.GetId() + orgFlag
+	resume := "wheelhouse goal resume " + g.GetId() + orgFlag
 	if v.InShell {
 		watch, resume = "/run", "/run"
 	}

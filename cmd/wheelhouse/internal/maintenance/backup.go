@@ -43,7 +43,8 @@ func (in *Installation) Backup(ctx context.Context, org, path string) (err error
 		})
 	}
 	if path == "-" {
-		err, in.Out = fill(in.IO.Out), in.Err
+		err = fill(in.IO.Out)
+		in.Out = in.Err
 	} else {
 		err = createAtomically(path, fill)
 	}

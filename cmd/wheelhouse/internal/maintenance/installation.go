@@ -44,7 +44,9 @@ func (in *Installation) Verb(h cli.Help, run func(ctx context.Context, args []st
 		if in.local, err = platform.Locate(data, in.IO.Getenv); err != nil {
 			return err
 		}
-		in.keys, in.url, in.release = in.local.Keys(credentials, in.IO.Getenv), cmp.Or(in.url, in.IO.Getenv("WHEELHOUSE_DATABASE_URL")), cli.Version()
+		in.keys = in.local.Keys(credentials, in.IO.Getenv)
+		in.url = cmp.Or(in.url, in.IO.Getenv("WHEELHOUSE_DATABASE_URL"))
+		in.release = cli.Version()
 		return run(ctx, args)
 	})
 	cmd.Flags().StringVar(&data, "data", "", "the platform's data `FOLDER` (or WHEELHOUSE_DATA; default ~/.local/share/wheelhouse)")

@@ -48,7 +48,8 @@ func (r *Restore) run(ctx context.Context, path string) (err error) {
 	defer file.Close()
 	// A first reading finds damage before any database is made or migrated.
 	var summary backup.Summary
-	switch summary.Header, err = backup.Check(file); {
+	summary.Header, err = backup.Check(file)
+	switch {
 	case err != nil:
 		return err
 	case summary.OneOrg && !r.OneOrg:

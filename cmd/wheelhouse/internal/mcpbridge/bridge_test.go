@@ -70,7 +70,8 @@ func newLine(t *testing.T, hubURL string) *line {
 	t.Helper()
 	target, err := url.Parse(hubURL)
 	check(t, err)
-	proxy, l := httputil.NewSingleHostReverseProxy(target), &line{}
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	l := &line{}
 	l.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case l.down.Load():
@@ -93,7 +94,8 @@ func TestASessionOutlivesAnOutage(t *testing.T) {
 			stdin, toBridge := io.Pipe()
 			fromBridge, stdout := io.Pipe()
 			var stderr bytes.Buffer
-			exit, changed := make(chan int, 1), make(chan struct{}, 100)
+			exit := make(chan int, 1)
+			changed := make(chan struct{}, 100)
 			go func() {
 				exit <- run(ctx, stdin, stdout, &stderr, "--server", l.URL, "--token", token.GetValue())
 				stdout.Close()
@@ -117,7 +119,8 @@ func TestASessionOutlivesAnOutage(t *testing.T) {
 					t.Fatal("no change was announced")
 				}
 				list, err := session.ListTools(ctx, nil)
-				if check(t, err); len(list.Tools) != tools {
+				check(t, err)
+				if len(list.Tools) != tools {
 					t.Errorf("got %d tools, want %d", len(list.Tools), tools)
 				}
 			}
@@ -126,7 +129,8 @@ func TestASessionOutlivesAnOutage(t *testing.T) {
 			result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: "publish", Arguments: map[string]any{"stream": "general", "body": "Once."}})
 			check(t, err)
 			stored, err := h.Operator.Streams.ListMessages(ctx, &v1.ListMessagesRequest{Org: "acme", Source: &v1.ListMessagesRequest_Stream{Stream: "general"}})
-			if check(t, err); result.IsError || l.loseReply.Load() || len(stored.GetMessages()) != 1 {
+			check(t, err)
+			if result.IsError || l.loseReply.Load() || len(stored.GetMessages()) != 1 {
 				t.Errorf("after a lost reply: %+v, and %d messages", result.Content[0], len(stored.GetMessages()))
 			}
 
@@ -160,7 +164,8 @@ nonsense
 {"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"read_chart"}}`
 	var stdout bytes.Buffer
 	code := run(ctx, strings.NewReader(input), &stdout, t.Output(), "--server", h.URL, "--token", h.OperatorToken, "--org", "beta")
-	replies, want := strings.Split(strings.TrimSpace(stdout.String()), "\n"), []string{"serverInfo", "-32700", "-32600", `{\"org\":\"beta\"`}
+	replies := strings.Split(strings.TrimSpace(stdout.String()), "\n")
+	want := []string{"serverInfo", "-32700", "-32600", `{\"org\":\"beta\"`}
 	if code != 0 || len(replies) != len(want) {
 		t.Fatalf("exit %d, with:\n%s", code, &stdout)
 	}
@@ -172,7 +177,8 @@ nonsense
 }
 
 func TestAWrongAddressIsExplained(t *testing.T) {
-	other, gone := httptest.NewServer(http.NotFoundHandler()), httptest.NewServer(nil)
+	other := httptest.NewServer(http.NotFoundHandler())
+	gone := httptest.NewServer(nil)
 	defer other.Close()
 	gone.Close()
 	for address, want := range map[string]string{other.URL: "answered 404", gone.URL: "check that `wheelhouse up` is running"} {

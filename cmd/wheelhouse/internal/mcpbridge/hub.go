@@ -69,7 +69,8 @@ func (h *hub) call(ctx context.Context, header http.Header, request []byte) (rep
 func (h *hub) follow(ctx context.Context, header http.Header, request []byte, reopened func(), receive func([]byte)) error {
 	for pause, first := firstPause, true; ; pause, first = min(2*pause, longestPause), false {
 		_, err := h.exchange(ctx, header, request, func() {
-			if pause = firstPause; !first {
+			pause = firstPause
+			if !first {
 				reopened()
 			}
 		}, receive)

@@ -66,7 +66,8 @@ func readLines(ctx context.Context, in io.Reader) <-chan []byte {
 		defer close(lines)
 		for reader := bufio.NewReader(in); ; {
 			line, err := reader.ReadBytes('\n')
-			if line = bytes.TrimSpace(line); len(line) > 0 {
+			line = bytes.TrimSpace(line)
+			if len(line) > 0 {
 				select {
 				case lines <- line:
 				case <-ctx.Done():
@@ -87,7 +88,8 @@ func (b *bridge) handle(ctx context.Context, line []byte) {
 		return
 	}
 	message := gjson.ParseBytes(line)
-	id, method := message.Get("id").Raw, message.Get("method").String()
+	id := message.Get("id").Raw
+	method := message.Get("method").String()
 	switch {
 	case !message.IsObject():
 		b.refuse("null", jsonrpc.CodeInvalidRequest, "each line must be one JSON-RPC message, not a batch")
@@ -154,7 +156,8 @@ func (b *bridge) initialize(ctx context.Context, id string, request []byte) {
 		b.fail(ctx, id, err)
 		return
 	}
-	b.version, b.session = gjson.GetBytes(reply, "result.protocolVersion").String(), session
+	b.version = gjson.GetBytes(reply, "result.protocolVersion").String()
+	b.session = session
 	b.write(reply)
 }
 

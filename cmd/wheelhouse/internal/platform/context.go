@@ -17,7 +17,8 @@ func SaveContext(app *cli.App, r Running) {
 	saved, _ := cli.LoadContext(app.IO.Getenv) // A broken one is simply replaced.
 	var err error
 	if saved.Token == next.Token && saved.TokenFile == next.TokenFile {
-		next.Org, next.CAFile = saved.Org, cmp.Or(next.CAFile, saved.CAFile)
+		next.Org = saved.Org
+		next.CAFile = cmp.Or(next.CAFile, saved.CAFile)
 	} else {
 		if saved.Token != "" {
 			saved.TokenFile = folder(r.Data).path(previousToken)

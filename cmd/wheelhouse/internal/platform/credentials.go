@@ -37,7 +37,8 @@ func Variable(name string) string {
 
 // read returns the credential, or fs.ErrNotExist.
 func (c credential) read(f folder, getenv func(string) string) (string, error) {
-	value, source := getenv(c.variable()), c.variable()
+	value := getenv(c.variable())
+	source := c.variable()
 	if value == "" {
 		source = f.path(string(c))
 		data, err := os.ReadFile(source)
@@ -67,7 +68,8 @@ func randomSecret() string {
 // hubCredentials returns all that a hub needs, and makes those that are missing from the data folder.
 // It makes none that is missing from a folder of credentials, since other hubs would not agree.
 func hubCredentials(data folder, security Security, getenv func(string) string) (map[credential]string, error) {
-	f, all := security.source(data), []credential{secretsKey, operatorToken}
+	f := security.source(data)
+	all := []credential{secretsKey, operatorToken}
 	if security.Credentials == "" {
 		all = append(all, natsToken)
 	}

@@ -100,7 +100,8 @@ func (d Deployment) issue(root folder) error {
 	}
 	i.put("nats", "passwords.conf", passwords.String())
 
-	owner, hub := i.secret("owner.postgres.password"), i.secret("hub.postgres.password")
+	owner := i.secret("owner.postgres.password")
+	hub := i.secret("hub.postgres.password")
 	const address = "postgres://%s:%s@%s/wheelhouse?sslmode=verify-full"
 	i.put("migrate", databaseURLFile, fmt.Sprintf(address, ownerLogin, owner, d.Postgres))
 	i.put("hub", databaseURLFile, fmt.Sprintf(address, hubLogin, hub, d.Postgres))
@@ -148,7 +149,8 @@ func (i *issuer) findAuthority() {
 	if i.err != nil {
 		return
 	}
-	switch i.authority.Cert, i.err = os.ReadFile(f.path(caFile)); {
+	i.authority.Cert, i.err = os.ReadFile(f.path(caFile))
+	switch {
 	case i.err == nil:
 		i.authority.Key, i.err = os.ReadFile(f.path(authorityKey))
 	case errors.Is(i.err, fs.ErrNotExist):

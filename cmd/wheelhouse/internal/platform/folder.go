@@ -42,7 +42,8 @@ func findFolder(path string, getenv func(string) string) (folder, error) {
 	if path == "" {
 		base := getenv("XDG_DATA_HOME")
 		if !filepath.IsAbs(base) {
-			if base = getenv("HOME"); base == "" {
+			base = getenv("HOME")
+			if base == "" {
 				return "", errors.New("HOME is not set, so there is no default data folder; name one with --data")
 			}
 			base = filepath.Join(base, ".local", "share")

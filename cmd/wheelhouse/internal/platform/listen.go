@@ -76,7 +76,8 @@ func localURL(address *net.TCPAddr, pair *certs.Pair) string {
 	if host.IsUnspecified() {
 		host = net.IPv4(127, 0, 0, 1)
 	}
-	scheme, name := "http://", host.String()
+	scheme := "http://"
+	name := host.String()
 	if pair != nil {
 		scheme = "https://"
 		leaf := pair.Current().Leaf

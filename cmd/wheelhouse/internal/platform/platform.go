@@ -86,7 +86,8 @@ func Run(ctx context.Context, cfg Config) (err error) {
 		if err != nil {
 			return fmt.Errorf("start Postgres: %w", err)
 		}
-		p.DatabaseURL, p.databaseDied = database.URL(), database.Done()
+		p.DatabaseURL = database.URL()
+		p.databaseDied = database.Done()
 		return errors.Join(p.run(ctx), database.Stop())
 	}
 	return p.run(ctx)

@@ -54,7 +54,8 @@ func (s Security) authority() string { return cmp.Or(s.CAFile, s.file(caFile)) }
 
 // certificate returns the hub's, or nil if it serves without TLS.
 func (s Security) certificate(cert, key string, logger *slog.Logger) (*certs.Pair, error) {
-	cert, key = cmp.Or(cert, s.file(certFile)), cmp.Or(key, s.file(keyFile))
+	cert = cmp.Or(cert, s.file(certFile))
+	key = cmp.Or(key, s.file(keyFile))
 	switch {
 	case cert == "" && key == "":
 		return nil, nil
@@ -71,7 +72,8 @@ func (s Security) database(address string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if address = strings.TrimSpace(string(data)); address == "" {
+		address = strings.TrimSpace(string(data))
+		if address == "" {
 			return "", fmt.Errorf("%s is empty; it should hold postgres://USER:PASSWORD@HOST:PORT/DATABASE", file)
 		}
 	}
@@ -88,11 +90,13 @@ func (s Security) database(address string) (string, error) {
 func natsLogin(service string, source folder, trust *tls.Config, getenv func(string) string) (bus.Login, error) {
 	login := bus.Login{TLS: trust}
 	var err error
-	if login.Password, err = natsPassword.read(source, getenv); !errors.Is(err, fs.ErrNotExist) {
+	login.Password, err = natsPassword.read(source, getenv)
+	if !errors.Is(err, fs.ErrNotExist) {
 		login.User = service
 		return login, err
 	}
-	if login.Token, err = natsToken.read(source, getenv); errors.Is(err, fs.ErrNotExist) {
+	login.Token, err = natsToken.read(source, getenv)
+	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
 	return login, err

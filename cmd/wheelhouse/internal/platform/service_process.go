@@ -60,7 +60,8 @@ func (cfg ServiceConfig) connect(ctx context.Context, service string, w *wiring)
 	if err := cfg.check(); err != nil {
 		return err
 	}
-	if w.data, err = findFolder(cfg.Data, cfg.Getenv); err != nil && cfg.Server == "" {
+	w.data, err = findFolder(cfg.Data, cfg.Getenv)
+	if err != nil && cfg.Server == "" {
 		return err
 	}
 	if cfg.Server == "" {

@@ -59,7 +59,8 @@ func (f *field) completions() []Completion {
 // press returns the reply, if the key ends the prompt.
 func (f *field) press(message tea.Msg) *Reply {
 	key, _ := message.(tea.KeyPressMsg)
-	line, offered := f.input.Value(), f.completions()
+	line := f.input.Value()
+	offered := f.completions()
 	switch name := key.String(); {
 	case name == "enter" || name == "ctrl+j":
 		if f.picked > 0 && len(offered) > 0 {
@@ -80,7 +81,8 @@ func (f *field) press(message tea.Msg) *Reply {
 	case name == "down" || name == "ctrl+n":
 		f.move(1, len(offered))
 	default:
-		if f.input, _ = f.input.Update(message); f.input.Value() != line {
+		f.input, _ = f.input.Update(message)
+		if f.input.Value() != line {
 			f.picked, f.back = 0, 0
 		}
 	}
@@ -101,7 +103,8 @@ func (f *field) move(step, offered int) {
 	if f.back == 0 {
 		f.draft = f.input.Value()
 	}
-	if f.back = min(max(f.back-step, 0), len(f.History)); f.back == 0 {
+	f.back = min(max(f.back-step, 0), len(f.History))
+	if f.back == 0 {
 		f.set(f.draft)
 	} else {
 		f.set(f.History[len(f.History)-f.back])
@@ -111,7 +114,8 @@ func (f *field) move(step, offered int) {
 // draw returns the cursor's place. A long line wraps, so that all of a request can be read before it is sent.
 func (f *field) draw(out *term.Printer, width int) *tea.Cursor {
 	room := max(width-margin-1, 8)
-	line, rows := f.input.Value(), 1
+	line := f.input.Value()
+	rows := 1
 	out.Blank()
 	if f.Title != "" {
 		mark := "?"
@@ -121,7 +125,8 @@ func (f *field) draw(out *term.Printer, width int) *tea.Cursor {
 		}
 	}
 	for i, option := range f.Options {
-		if rows++; i == f.picked && line == "" {
+		rows++
+		if i == f.picked && line == "" {
 			out.Printf("%v %v", term.Accent("❯"), term.Accent(strconv.Itoa(i+1)+". "+option))
 		} else {
 			out.Printf("  %v %s", term.Faint(strconv.Itoa(i+1)+"."), option)
@@ -145,7 +150,8 @@ func (f *field) draw(out *term.Printer, width int) *tea.Cursor {
 }
 
 func (f *field) drawCompletions(out *term.Printer) {
-	offered, widest := f.completions(), 0
+	offered := f.completions()
+	widest := 0
 	for _, c := range offered {
 		widest = max(widest, ansi.StringWidth(c.Line))
 	}

@@ -52,7 +52,8 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		m.interrupt = message
 	case *field:
 		ahead := m.ahead
-		if m.field, m.ahead = message, nil; message.TypeAhead {
+		m.field, m.ahead = message, nil
+		if message.TypeAhead {
 			for _, key := range ahead {
 				m.press(key)
 			}

@@ -47,7 +47,8 @@ func Open(a *cli.App) *Screen {
 	s := &Screen{app: a, out: a.Out, err: a.Err, lines: sync.OnceValue(func() <-chan string { return readLines(a.IO.In) })}
 	_, inIsTerminal := term.Descriptor(a.IO.In)
 	fd, errIsTerminal := term.Descriptor(a.IO.Err)
-	if s.interactive = inIsTerminal && errIsTerminal && !a.JSON(); !s.interactive || a.IO.Getenv("TERM") == "dumb" {
+	s.interactive = inIsTerminal && errIsTerminal && !a.JSON()
+	if !s.interactive || a.IO.Getenv("TERM") == "dumb" {
 		return s
 	}
 	printer := func(w io.Writer) *term.Printer { return term.New(terminalWriter{w, uintptr(fd)}, a.IO.Getenv) }

@@ -100,7 +100,8 @@ func (d *diagnosis) run(ctx context.Context, names []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if d.sandbox(ctx); chart == nil {
+	d.sandbox(ctx)
+	if chart == nil {
 		return nil
 	}
 	// Probes wait for a worker service, so they are cancelled if there is none.
@@ -144,7 +145,8 @@ func subjectsOf(chart *v1.Chart, names []string) ([]*v1.ProbeRequest, error) {
 	var subjects []*v1.ProbeRequest
 	var known []string
 	add := func(name string, subject *v1.ProbeRequest) {
-		if known = append(known, name); len(names) == 0 || slices.Contains(names, name) {
+		known = append(known, name)
+		if len(names) == 0 || slices.Contains(names, name) {
 			subjects = append(subjects, subject)
 		}
 	}

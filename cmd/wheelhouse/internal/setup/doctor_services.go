@@ -22,7 +22,8 @@ func (d *diagnosis) services(ctx context.Context) (noWorker bool) {
 		return d.hub.Orgs.GetStatus(ctx, &v1.GetStatusRequest{Org: d.org})
 	}
 	first, err := status()
-	start, silent := time.Now(), []string{"router", "worker", "ceo"}
+	start := time.Now()
+	silent := []string{"router", "worker", "ceo"}
 	for err == nil && len(silent) > 0 {
 		time.Sleep(250 * time.Millisecond)
 		var now *v1.GetStatusResponse
@@ -30,7 +31,8 @@ func (d *diagnosis) services(ctx context.Context) (noWorker bool) {
 			break
 		}
 		silent = slices.DeleteFunc(silent, func(name string) bool {
-			last, waited := now.GetServiceCallTimes()[name], time.Since(start)
+			last := now.GetServiceCallTimes()[name]
+			waited := time.Since(start)
 			switch {
 			case last.AsTime().After(first.GetServiceCallTimes()[name].AsTime()):
 				d.report(passed, name+" service", "it is running", "")

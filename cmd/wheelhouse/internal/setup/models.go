@@ -94,7 +94,9 @@ func (d *Draft) findModels(ctx context.Context, m machine) {
 func (d *Draft) findVendor(m machine, v vendor) {
 	installed := m.find(v.program) != ""
 	folder := cmp.Or(m.getenv(v.folderVariable), filepath.Join(m.home(), v.folder))
-	lane, runtime, key := v1.Model_metered, "model", v.key
+	lane := v1.Model_metered
+	runtime := "model"
+	key := v.key
 	if installed {
 		runtime = v.runtime
 	}
@@ -114,7 +116,12 @@ func (d *Draft) findVendor(m machine, v vendor) {
 		return
 	}
 	for _, model := range v.models {
-		model.Provider, model.Lane, model.Runtime, model.Key, model.PricedOn, model.MaxOutput = v.provider, lane, runtime, key, pricedOn, 16_000
+		model.Provider = v.provider
+		model.Lane = lane
+		model.Runtime = runtime
+		model.Key = key
+		model.PricedOn = pricedOn
+		model.MaxOutput = 16_000
 		d.Models = append(d.Models, model)
 	}
 }

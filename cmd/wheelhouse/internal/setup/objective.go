@@ -45,7 +45,8 @@ func DraftNewProject(ctx context.Context, getenv func(string) string, dir, objec
 		return nil, errNoGit
 	}
 	d := newDraft(root)
-	d.Gate, d.Objective = scriptGate, strings.TrimSpace(objective)
+	d.Gate = scriptGate
+	d.Objective = strings.TrimSpace(objective)
 	d.ToolPaths = toolPaths(m, m.toolchainFolders())
 	d.findModels(ctx, m)
 	return d, ctx.Err()

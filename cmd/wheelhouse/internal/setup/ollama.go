@@ -49,7 +49,8 @@ func ollamaURL(text string) (string, error) {
 func askOllama(ctx context.Context, address string, question, answer any) error {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	method, body := http.MethodGet, []byte(nil)
+	method := http.MethodGet
+	body := []byte(nil)
 	if question != nil {
 		method = http.MethodPost
 		body, _ = json.Marshal(question) // It holds only strings.

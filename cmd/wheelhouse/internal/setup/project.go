@@ -40,9 +40,11 @@ func (d *Draft) detectProject(m machine, repo *repository) {
 	}
 	var folders []string
 	if repo.isFromObjective() {
-		all.gate, folders = []string{scriptGate}, m.toolchainFolders()
+		all.gate = []string{scriptGate}
+		folders = m.toolchainFolders()
 	}
-	d.Setup, d.Gate = strings.Join(all.setup, " && "), strings.Join(all.gate, " && ")
+	d.Setup = strings.Join(all.setup, " && ")
+	d.Gate = strings.Join(all.gate, " && ")
 	if d.Gate == "" {
 		d.notef("There is no gate: no tests were found at the top of the repository. Set `gate` to a command that all work must pass.")
 	}
@@ -126,7 +128,8 @@ func pythonToolchain(repo *repository) toolchain {
 	var r toolchain
 	var pytest string
 	pyproject := repo.read("pyproject.toml")
-	extras, groups := testLists(pyproject, "project.optional-dependencies"), testLists(pyproject, "dependency-groups")
+	extras := testLists(pyproject, "project.optional-dependencies")
+	groups := testLists(pyproject, "dependency-groups")
 	switch {
 	case repo.has("uv.lock"):
 		sync := "uv sync --frozen" + flags("--extra", extras) + flags("--group", groups)
@@ -166,7 +169,8 @@ func pythonToolchain(repo *repository) toolchain {
 // testLists returns the keys of a table in a pyproject.toml that, by custom, list what tests need.
 func testLists(pyproject, table string) []string {
 	var names []string
-	isList, inside := regexp.MustCompile(`^(dev|tests?|testing) *=`), false
+	isList := regexp.MustCompile(`^(dev|tests?|testing) *=`)
+	inside := false
 	for line := range strings.Lines(pyproject) {
 		if strings.HasPrefix(line, "[") {
 			inside = strings.HasPrefix(line, "["+table+"]")

@@ -45,7 +45,8 @@ func Register(ctx context.Context, a *cli.App, d *Draft, opts Options) (Registra
 	var asked []string
 	for _, model := range d.Models {
 		if err == nil && model.Key != "" && !slices.Contains(asked, model.Key) {
-			asked, err = append(asked, model.Key), r.askKeyAndConsent(ctx, meteredProvider{model.Provider.String(), model.Secret(), model.Key})
+			asked = append(asked, model.Key)
+			err = r.askKeyAndConsent(ctx, meteredProvider{model.Provider.String(), model.Secret(), model.Key})
 		}
 	}
 	if err == nil && opts.Sandbox != nil {
@@ -90,7 +91,8 @@ func (r *registration) apply(ctx context.Context) (err error) {
 	}
 	if r.hub == nil || connect.CodeOf(err) == connect.CodeUnavailable {
 		r.printf("No hub is running. `wheelhouse do` starts one in the background, and `wheelhouse up` in a terminal of its own.")
-		r.Left, r.NoHub = slices.Insert(r.Left, 0, "wheelhouse up"), true
+		r.Left = slices.Insert(r.Left, 0, "wheelhouse up")
+		r.NoHub = true
 		return nil
 	} else if err != nil {
 		return err

@@ -26,7 +26,8 @@ type command struct {
 }
 
 func (sh *shell) commands() []command {
-	say, onOff := sh.say(), []string{"on", "off"}
+	say := sh.say()
+	onOff := []string{"on", "off"}
 	names := strings.Fields
 	return []command{
 		{names("run 运行 执行"), say.Word("[TEXT]"), say.Word("Start a goal, or run the current one on"), nil, (*shell).run},
@@ -78,7 +79,8 @@ func (sh *shell) find(name string) (command, error) {
 		if slices.Contains(c.names, name) || name == "" && c.names[0] == "help" {
 			return c, nil
 		}
-		if all = append(all, c.names...); c.nameWithPrefix(name) != "" {
+		all = append(all, c.names...)
+		if c.nameWithPrefix(name) != "" {
 			matches = append(matches, c)
 		}
 	}

@@ -86,7 +86,8 @@ func (sh *shell) policy(ctx context.Context, _ string) error {
 	if err := sh.Refresh(ctx); err != nil {
 		return err
 	}
-	say, pod := sh.say(), sh.Pod
+	say := sh.say()
+	pod := sh.Pod
 	orNone := func(text string) string { return cmp.Or(text, say.Word("none")) }
 	sh.fields(
 		say.Word("Gate"), orNone(pod.GetGate()),

@@ -44,7 +44,8 @@ func (sh *shell) toggle(argument string, now bool) (bool, error) {
 
 func (sh *shell) auto(_ context.Context, argument string) error {
 	on, err := sh.toggle(argument, !sh.next.GetConfirm())
-	switch sh.next.Confirm = !on; {
+	sh.next.Confirm = !on
+	switch {
 	case err != nil:
 	case on:
 		sh.printLine(sh.say().Word("Plans now go ahead unasked. Consent to spend, and the pod's own approvals, are still asked for."))
@@ -89,7 +90,8 @@ func (sh *shell) route() string {
 }
 
 func (sh *shell) mode(_ context.Context, argument string) error {
-	if argument = strings.ToLower(argument); argument != "" {
+	argument = strings.ToLower(argument)
+	if argument != "" {
 		if !isAuto(argument) && !slices.Contains(routes(), argument) {
 			return errors.New(sh.say().Sprintf("write one of: %s", strings.Join(routes(), ", ")))
 		}
@@ -104,7 +106,8 @@ func (sh *shell) model(ctx context.Context, argument string) error {
 	if err := sh.Refresh(ctx); err != nil {
 		return err
 	}
-	given, seats := strings.Fields(argument), proto.CloneOf(sh.next.GetSeats())
+	given := strings.Fields(argument)
+	seats := proto.CloneOf(sh.next.GetSeats())
 	if len(given) == 0 {
 		sh.listModels()
 		return nil

@@ -67,7 +67,8 @@ func (sh *shell) fields(pairs ...string) {
 }
 
 func (sh *shell) header() {
-	say, out := sh.say(), sh.App.Out
+	say := sh.say()
+	out := sh.App.Out
 	rows := [][2]string{{say.Word("org"), sh.Org}, {say.Word("pod"), sh.Pod.GetName()}, {say.Word("repository"), goalview.Short(sh.Pod.GetRepo())}}
 	labels := ansi.StringWidth(rows[2][0])
 	out.Printf("%v %v", term.Accent("╭"), term.Bold("Wheelhouse"))
@@ -94,7 +95,8 @@ func (sh *shell) loop(ctx context.Context) (failure error) {
 		case reply.Text == "":
 			continue
 		}
-		if sh.App.Err.Printf("\n%v %s", term.Faint("❯"), reply.Text); sh.Screen.Interactive() {
+		sh.App.Err.Printf("\n%v %s", term.Faint("❯"), reply.Text)
+		if sh.Screen.Interactive() {
 			sh.saved.addToHistory(reply.Text)
 		}
 		err := sh.Interruptibly(ctx, func(ctx context.Context) error { return sh.execute(ctx, reply.Text) })
@@ -154,6 +156,7 @@ func (sh *shell) start(ctx context.Context, text string, until v1.Goal_Stop) err
 	if err != nil {
 		return err
 	}
-	sh.goal, sh.next.Check = goal.GetId(), ""
+	sh.goal = goal.GetId()
+	sh.next.Check = ""
 	return sh.Watch(ctx, sh.goal)
 }

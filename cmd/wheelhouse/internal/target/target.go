@@ -134,7 +134,8 @@ func FindPod(ctx context.Context, a *cli.App, search Search) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.Chart, t.Org = res.GetChart(), res.GetChart().GetOrg()
+	t.Chart = res.GetChart()
+	t.Org = res.GetChart().GetOrg()
 	if t.Pod, err = choosePod(here, t.Chart, search.Pod, explicit); err != nil {
 		return nil, err
 	}
@@ -223,7 +224,8 @@ func (t *Target) Reload(ctx context.Context, a *cli.App) (err error) {
 	}
 	pod, err := chart.Find("pod", res.GetChart().GetPods(), t.Pod.GetName())
 	if err == nil {
-		t.Chart, t.Pod = res.GetChart(), pod
+		t.Chart = res.GetChart()
+		t.Pod = pod
 	}
 	return err
 }

@@ -26,7 +26,8 @@ func (p *Printer) Table(header []string, rows []Row) {
 	for _, row := range rows {
 		line := make([]Styled, len(row))
 		for i, value := range row {
-			if line[i] = cell(value); line[i].text == "" {
+			line[i] = cell(value)
+			if line[i].text == "" {
 				line[i] = Faint("-")
 			}
 		}

@@ -29,7 +29,8 @@ func TestOutsideTextCannotControlTheTerminal(t *testing.T) {
 		"message": {func(p *Printer) { p.JSON(wrapperspb.String(hostile)) }, `"a\u001b]0;title\u0007\u001b[2J\r\u009b\u202e\u007fb"` + "\n"},
 	} {
 		p, out := printer(false, 0)
-		if c.print(p); out.String() != c.want {
+		c.print(p)
+		if out.String() != c.want {
 			t.Errorf("%s: got %q, want %q", name, out, c.want)
 		}
 	}

@@ -48,7 +48,8 @@ func PrintChanges(a *cli.App, changes []*v1.Change, dryRun bool) {
 
 // PrintDifference shows one field's value before and after a change.
 func PrintDifference(a *cli.App, field *v1.Change_Field) {
-	before, after := field.GetBefore(), field.GetAfter()
+	before := field.GetBefore()
+	after := field.GetAfter()
 	if !strings.Contains(before+after, "\n") {
 		side := func(text string) term.Styled {
 			if text == "" {
@@ -60,12 +61,14 @@ func PrintDifference(a *cli.App, field *v1.Change_Field) {
 		return
 	}
 	// Of a long text, show only the lines between the common beginning and the common end.
-	old, fresh := slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))
+	old := slices.Collect(strings.Lines(before))
+	fresh := slices.Collect(strings.Lines(after))
 	for len(old) > 0 && len(fresh) > 0 && old[0] == fresh[0] {
 		old, fresh = old[1:], fresh[1:]
 	}
 	for len(old) > 0 && len(fresh) > 0 && old[len(old)-1] == fresh[len(fresh)-1] {
-		old, fresh = old[:len(old)-1], fresh[:len(fresh)-1]
+		old = old[:len(old)-1]
+		fresh = fresh[:len(fresh)-1]
 	}
 	a.Out.Printf("    %s:", field.GetName())
 	for _, line := range old {

@@ -20,13 +20,15 @@ func ReadMessages(ctx context.Context, a *cli.App, req *v1.ListMessagesRequest, 
 		for _, message := range res.GetMessages() {
 			a.Show(message, func() { forPeople(a, message) })
 		}
-		if seen += len(res.GetMessages()); !res.GetMore() || req.GetLatest() {
+		seen += len(res.GetMessages())
+		if !res.GetMore() || req.GetLatest() {
 			if seen == 0 {
 				a.Hint("There are no messages.")
 			}
 			break
 		}
-		req.After, req.Wait = res.GetCursor(), nil
+		req.After = res.GetCursor()
+		req.Wait = nil
 	}
 	return nil
 }
@@ -51,7 +53,8 @@ func TailMessages(ctx context.Context, a *cli.App, req *v1.TailMessagesRequest, 
 			case err != nil:
 				return err
 			}
-			if heard(); req.After == nil {
+			heard()
+			if req.After == nil {
 				a.Hint("Waiting for messages on " + req.GetStream() + ". Ctrl-C stops.")
 			}
 			for _, message := range res.GetMessages() {

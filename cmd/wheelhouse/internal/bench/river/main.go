@@ -71,7 +71,8 @@ func open(ctx context.Context, url string, n int) (*queue, error) {
 	if err != nil {
 		return nil, err
 	}
-	driver, quiet := riverpgxv5.New(pool), slog.New(slog.DiscardHandler)
+	driver := riverpgxv5.New(pool)
+	quiet := slog.New(slog.DiscardHandler)
 	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: quiet})
 	if err == nil {
 		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
@@ -79,7 +80,8 @@ func open(ctx context.Context, url string, n int) (*queue, error) {
 	if err != nil {
 		return nil, err
 	}
-	q, workers := &queue{pool: pool, ages: make(chan time.Duration, 2*n)}, river.NewWorkers()
+	q := &queue{pool: pool, ages: make(chan time.Duration, 2*n)}
+	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, j *river.Job[job]) error {
 		if waited, stamped := age(j.Args.Body); stamped {
 			q.ages <- waited

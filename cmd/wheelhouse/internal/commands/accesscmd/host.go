@@ -40,7 +40,8 @@ func hostCommand(a *cli.App) *cobra.Command {
 }
 
 func hostRow(host *v1.Host) term.Row {
-	kind, heard := "shared", term.Plain(view.Ago(host.GetHeardTime()))
+	kind := "shared"
+	heard := term.Plain(view.Ago(host.GetHeardTime()))
 	if host.GetTokenId() != "" {
 		kind = "dedicated"
 	}

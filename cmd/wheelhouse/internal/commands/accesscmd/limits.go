@@ -25,10 +25,12 @@ func limitsCommand(a *cli.App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		own, changed := cmp.Or(res.Allowance.RateLimits, &v1.RateLimits{}), false
+		own := cmp.Or(res.Allowance.RateLimits, &v1.RateLimits{})
+		changed := false
 		for _, limit := range cli.RateLimits {
 			if cmd.Flags().Changed(limit.Name) {
-				*limit.In(own), changed = *limit.In(given), true
+				*limit.In(own) = *limit.In(given)
+				changed = true
 			}
 		}
 		if changed {

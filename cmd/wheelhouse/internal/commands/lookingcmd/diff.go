@@ -37,7 +37,8 @@ func diffCommand(a *cli.App) *cobra.Command {
 		a.Show(res, func() {
 			a.Out.Printf("%v", term.Faint(fmt.Sprintf("From event %d to event %d", res.GetFromSequence(), res.GetToSequence())))
 			a.Heading("Chart")
-			if view.PrintChanges(a, res.GetChanges(), false); len(res.GetWork()) > 0 {
+			view.PrintChanges(a, res.GetChanges(), false)
+			if len(res.GetWork()) > 0 {
 				a.Heading("Work")
 			}
 			for _, field := range res.GetWork() {

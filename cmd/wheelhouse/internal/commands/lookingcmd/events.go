@@ -51,7 +51,8 @@ func printEvents(ctx context.Context, a *cli.App, req *v1.ListEventsRequest, fol
 		for _, event := range res.GetEvents() {
 			a.Show(event, func() { printEvent(a, event) })
 		}
-		if req.After = res.GetCursor(); follow {
+		req.After = res.GetCursor()
+		if follow {
 			req.Wait = durationpb.New(pollWait)
 		} else if !res.GetMore() {
 			break
@@ -64,7 +65,8 @@ func printEvent(a *cli.App, event *v1.Event) {
 	topic, about := "unknown", ""
 	m := event.ProtoReflect()
 	if payload := m.WhichOneof(m.Descriptor().Oneofs().ByName("payload")); payload != nil {
-		topic, about = strings.Replace(string(payload.Name()), "_", ".", 1), summarise(m.Get(payload).Message())
+		topic = strings.Replace(string(payload.Name()), "_", ".", 1)
+		about = summarise(m.Get(payload).Message())
 	}
 	a.Out.Printf("%5d  %v  %v  %v  %s", event.GetSequence(), term.Faint(view.Time(event.GetTime())),
 		term.Accent(fmt.Sprintf("%-19s", topic)), term.Faint(fmt.Sprintf("%-16s", event.GetActor())), about)

@@ -95,7 +95,8 @@ func printReport(a *cli.App, page *report.Page) {
 	if len(page.Decisions.Items) > 0 {
 		printSection(a, page.Decisions)
 	}
-	if a.Heading(page.Shipped.Title); len(page.Shipped.Items) > 0 {
+	a.Heading(page.Shipped.Title)
+	if len(page.Shipped.Items) > 0 {
 		var rows []term.Row
 		for _, item := range page.Shipped.Items {
 			rows = append(rows, term.Row{view.Status(word(item.Status)), item.Pod, item.Branch, item.Cost, item.Title})
@@ -185,8 +186,10 @@ func printOverview(ctx context.Context, a *cli.App, req *v1.GetOverviewRequest) 
 				a.Warn(o.GetOrg() + " is left out: " + o.GetTrouble())
 				continue
 			}
-			rows, cells = append(rows, report.Row(o.GetOrg(), o.GetTotal())), append(cells, term.Row{o.GetDecisions(), o.GetRisks()})
-			decisions, risks = decisions+o.GetDecisions(), risks+o.GetRisks()
+			rows = append(rows, report.Row(o.GetOrg(), o.GetTotal()))
+			cells = append(cells, term.Row{o.GetDecisions(), o.GetRisks()})
+			decisions += o.GetDecisions()
+			risks += o.GetRisks()
 		}
 		printRows(a, "ORG", append(rows, report.Row("total", res.GetTotal())), []string{"DECISIONS", "RISKS"}, append(cells, term.Row{decisions, risks}))
 	})

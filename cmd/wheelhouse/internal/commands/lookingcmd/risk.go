@@ -52,7 +52,9 @@ func riskList(a *cli.App) *cobra.Command {
 	req := &v1.ListRisksRequest{}
 	var limit int
 	page := func(ctx context.Context, token string, size int32) ([]*v1.Risk, string, error) {
-		req.Org, req.PageToken, req.PageSize = a.Org(), token, size
+		req.Org = a.Org()
+		req.PageToken = token
+		req.PageSize = size
 		res, err := a.Hub().Risks.ListRisks(ctx, req)
 		return res.GetRisks(), res.GetNextPageToken(), err
 	}
@@ -67,7 +69,8 @@ func riskList(a *cli.App) *cobra.Command {
 			var rows []term.Row
 			for token, more := "", true; more; more = token != "" && len(rows) != limit {
 				risks, next, err := page(ctx, token, cli.NextPageSize(limit, len(rows)))
-				if token = next; err != nil {
+				token = next
+				if err != nil {
 					return err
 				}
 				for _, risk := range risks {
@@ -206,7 +209,8 @@ func updateRisk(ctx context.Context, a *cli.App, req *v1.UpdateRiskRequest) erro
 		return err
 	}
 	risk := res.GetRisk()
-	if confirmRisk(a, risk); req.GetStatus() > v1.Risk_acknowledged && risk.GetCondition() != nil && risk.GetCondition().GetEaseTime() == nil {
+	confirmRisk(a, risk)
+	if req.GetStatus() > v1.Risk_acknowledged && risk.GetCondition() != nil && risk.GetCondition().GetEaseTime() == nil {
 		a.Hint("Its rule still finds it, and opens it again only if it gets worse.")
 	}
 	return nil

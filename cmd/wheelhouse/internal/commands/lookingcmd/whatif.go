@@ -28,7 +28,8 @@ func whatIfCommand(a *cli.App) *cobra.Command {
 		Long:    "The estimate comes from what the pod has learned, and has a range. It changes nothing.",
 		Example: "wheelhouse whatif --pod backend --since 30d --without opus\nwheelhouse whatif --pod backend --target 0.8\nwheelhouse whatif --pod backend --since 7d --budget-usd 5 --budget-per day",
 	}, func(ctx context.Context, _ []string) error {
-		if req.Org = a.Org(); limit != nil {
+		req.Org = a.Org()
+		if limit != nil {
 			req.Budget = &v1.Budget{LimitNanos: limit, Per: per}
 		} else if per != v1.Budget_total {
 			return cli.Usagef("--budget-per needs --budget-usd")
@@ -47,7 +48,8 @@ func whatIfCommand(a *cli.App) *cobra.Command {
 	flags.StringSliceVar(&req.Only, "only", nil, "only these `WORKERS`")
 	flags.Var(cli.ParsedFlag("RATE", func(text string) (err error) {
 		number, isPercent := strings.CutSuffix(text, "%")
-		if req.Target, err = strconv.ParseFloat(number, 64); isPercent {
+		req.Target, err = strconv.ParseFloat(number, 64)
+		if isPercent {
 			req.Target /= 100
 		}
 		if err == nil && req.Target > 0 && req.Target <= 1 {

@@ -32,7 +32,8 @@ func whyCommand(a *cli.App) *cobra.Command {
 
 func printExplanation(a *cli.App, explanation *v1.WhyResponse) {
 	a.Out.Printf("%v  %s\n", term.Bold(explanation.GetId()), explanation.GetTitle())
-	width, shown := 0, map[string]bool{explanation.GetId(): true}
+	width := 0
+	shown := map[string]bool{explanation.GetId(): true}
 	for _, step := range explanation.GetSteps() {
 		width = max(width, len(strconv.FormatInt(step.GetSequence(), 10)))
 	}

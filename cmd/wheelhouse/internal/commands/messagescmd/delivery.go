@@ -62,7 +62,9 @@ func deliveryList(a *cli.App) *cobra.Command {
 	var limit int
 	cmd := cli.HubVerb(a, cli.Help{Use: "list", Short: "List deliveries, newest first"}, func(ctx context.Context, _ []string) error {
 		return deliveryListing.PrintPages(a, limit, func(token string, size int32) ([]*v1.Delivery, string, error) {
-			req.Org, req.PageToken, req.PageSize = a.Org(), token, size
+			req.Org = a.Org()
+			req.PageToken = token
+			req.PageSize = size
 			res, err := a.Hub().Delivery.ListDeliveries(ctx, req)
 			return res.GetDeliveries(), res.GetNextPageToken(), err
 		})
@@ -143,7 +145,8 @@ func deliveryIDs(ctx context.Context, a *cli.App, req *v1.ListDeliveriesRequest)
 		for _, d := range res.GetDeliveries() {
 			ids = append(ids, d.GetId())
 		}
-		if req.PageToken = res.GetNextPageToken(); req.PageToken == "" {
+		req.PageToken = res.GetNextPageToken()
+		if req.PageToken == "" {
 			slices.Reverse(ids)
 			return ids, nil
 		}

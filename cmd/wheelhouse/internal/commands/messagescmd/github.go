@@ -66,7 +66,8 @@ func githubStatus(a *cli.App) *cobra.Command {
 }
 
 func printConnection(a *cli.App, c *v1.Connection) {
-	github, rule := c.Stream.GetGithub(), c.Stream.GetTasks()
+	github := c.Stream.GetGithub()
+	rule := c.Stream.GetTasks()
 	news := c.Hook.GetUrl() + phrase.If(c.Hook.GetLastResponse() != "", " (last answer: "+c.Hook.GetLastResponse()+")")
 	if github.Poll != nil {
 		news = "polling every " + github.Poll.AsDuration().String()

@@ -18,7 +18,8 @@ import (
 const usualPoll = 30 * time.Second
 
 func githubConnect(a *cli.App) *cobra.Command {
-	in, req := &signIn{App: a}, new(v1.ConnectRepositoryRequest)
+	in := &signIn{App: a}
+	req := new(v1.ConnectRepositoryRequest)
 	var poll time.Duration
 	var cmd *cobra.Command
 	cmd = cli.HubVerb(a, cli.Help{
@@ -30,7 +31,9 @@ func githubConnect(a *cli.App) *cobra.Command {
 			"gh auth token | wheelhouse github connect acme/app --with-token --poll\n" +
 			"wheelhouse github connect acme/app --app 12345 --key app.pem",
 	}, func(ctx context.Context, args []string) (err error) {
-		req.Org, req.Repo, req.ServerUrl = a.Org(), args[0], a.Server()
+		req.Org = a.Org()
+		req.Repo = args[0]
+		req.ServerUrl = a.Server()
 		if cmd.Flags().Changed("poll") {
 			req.Poll = durationpb.New(poll)
 		}
@@ -62,7 +65,8 @@ func connectRepository(ctx context.Context, a *cli.App, req *v1.ConnectRepositor
 		if !askYesNo(ctx, a, fmt.Sprintf("%s Ask GitHub for news every %s instead? [Y/n]", why, usualPoll)) {
 			return fmt.Errorf("%s Run `wheelhouse github connect %s --poll` to ask GitHub for news instead, or give --public-url", why, req.Repo)
 		}
-		req.Poll, req.SignIn.Credential = durationpb.New(usualPoll), ""
+		req.Poll = durationpb.New(usualPoll)
+		req.SignIn.Credential = ""
 		return connectRepository(ctx, a, req)
 	}
 	if a.JSON() {

@@ -13,7 +13,11 @@ func TestConnectRepairsWhatItMade(t *testing.T) {
 	w := newWorld(t, false)
 	w.has(w.connect(), "+ stream issues", "+ secret issues-token", "+ webhook "+w.front.URL+"/hooks/acme/issues", "Give an issue the label wheelhouse")
 	w.has(w.run("", "github", "connect", "ACME/app"), "No changes")
-	w.gh.EditHook(func(h *githubtest.Hook) { h.Active, h.Secret, h.Events = false, "", []string{"push"} })
+	w.gh.EditHook(func(h *githubtest.Hook) {
+		h.Active = false
+		h.Secret = ""
+		h.Events = []string{"push"}
+	})
 	w.has(w.run("", "github", "status"), "it is switched off", "it has no secret", "it does not send *")
 	w.has(w.run("", "github", "connect", "acme/app"), "~ webhook", "repaired")
 	issue := w.label()
@@ -24,7 +28,8 @@ func TestConnectRepairsWhatItMade(t *testing.T) {
 	w.has(w.run("", "github", "repos"), "Acme/App", "issues")
 	w.lacks(w.run("", "export")+w.run("", "events", "-o", "json"), githubtest.Token, w.gh.Hooks()[0].Secret)
 
-	if w.has(w.run("", "github", "connect", "acme/app", "--poll"), "- webhook", "polling every 30s"); len(w.gh.Hooks()) != 0 {
+	w.has(w.run("", "github", "connect", "acme/app", "--poll"), "- webhook", "polling every 30s")
+	if len(w.gh.Hooks()) != 0 {
 		t.Error("a stream that polls still has its webhook")
 	}
 }
@@ -32,7 +37,8 @@ func TestConnectRepairsWhatItMade(t *testing.T) {
 func TestOnLoopbackConnectOffersPolling(t *testing.T) {
 	w := newWorld(t, false)
 	output, code := w.try("", "github", "connect", "acme/app", "--url", w.gh.URL, "--client-id", githubtest.ClientID)
-	if w.has(output, githubtest.UserCode, "is a loopback address", "acme/app --poll"); code != 1 || len(w.gh.Hooks()) != 0 {
+	w.has(output, githubtest.UserCode, "is a loopback address", "acme/app --poll")
+	if code != 1 || len(w.gh.Hooks()) != 0 {
 		t.Errorf("it exited with %d, and the hooks are %v", code, w.gh.Hooks())
 	}
 	w.has(w.run("", "github", "connect", "acme/app", "--poll"), "github-app", "olga", "Run this again with --pod")
@@ -40,7 +46,8 @@ func TestOnLoopbackConnectOffersPolling(t *testing.T) {
 
 func TestARefusedSignInChangesNothing(t *testing.T) {
 	w := newWorld(t, false)
-	before, admin := w.run("", "export"), strings.SplitN(w.run("", "token", "create"), "\n", 2)[0]
+	before := w.run("", "export")
+	admin := strings.SplitN(w.run("", "token", "create"), "\n", 2)[0]
 	for _, c := range []struct {
 		stdin, want string
 		args        []string
@@ -56,7 +63,8 @@ func TestARefusedSignInChangesNothing(t *testing.T) {
 		{"", "check the client id", []string{"acme/app", "--client-id", "wrong"}},
 	} {
 		output, code := w.try(c.stdin, append([]string{"github", "connect", "--url", w.gh.URL}, c.args...)...)
-		if w.has(output, c.want); code != 1 {
+		w.has(output, c.want)
+		if code != 1 {
 			t.Errorf("%v exited with %d", c.args, code)
 		}
 	}

@@ -136,7 +136,8 @@ func (w *world) start() {
 
 // options has no recheck within a test's time, so that only a delivery, a poll or a start brings news.
 func (w *world) options(cfg *hub.Config) {
-	if cfg.GitHub = (githubsync.Timing{Pace: 5 * time.Millisecond, Recheck: time.Hour}); w.hub != nil {
+	cfg.GitHub = (githubsync.Timing{Pace: 5 * time.Millisecond, Recheck: time.Hour})
+	if w.hub != nil {
 		cfg.DatabaseURL = w.hub.DatabaseURL
 	}
 }

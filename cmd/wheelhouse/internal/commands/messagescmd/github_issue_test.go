@@ -96,7 +96,8 @@ func TestCIGetsOneFixForEachCommitAndThenOneQuestion(t *testing.T) {
 	flap(first)
 	w.wantTasks(v1.Task_done, v1.Task_unverified, v1.Task_unverified)
 	inbox, err := w.hub.Operator.Streams.GetInbox(t.Context(), &v1.GetInboxRequest{})
-	if must(t, err); len(inbox.Questions) != 1 {
+	must(t, err)
+	if len(inbox.Questions) != 1 {
 		t.Fatalf("the questions are %v, want one", inbox.Questions)
 	}
 
@@ -108,10 +109,12 @@ func TestCIGetsOneFixForEachCommitAndThenOneQuestion(t *testing.T) {
 func TestACrashAfterAWriteRepeatsNothing(t *testing.T) {
 	w := newWorld(t, true)
 	w.connect()
-	written, stopped := make(chan struct{}), make(chan struct{})
+	written := make(chan struct{})
+	stopped := make(chan struct{})
 	for _, path := range []string{"/comments", "/pulls"} {
 		w.gh.Once("POST", path, func(answer http.ResponseWriter, serve func()) {
-			if serve(); path == "/pulls" {
+			serve()
+			if path == "/pulls" {
 				close(written)
 				<-stopped
 			}
@@ -137,7 +140,8 @@ func TestReviewsAndConflictsGoBackToTheSameBranch(t *testing.T) {
 	w.editStream("--tasks-check", "true")
 	issue := w.label()
 	pull := w.pull(issue)
-	if w.has(pull.Body, "**Unverified**"); !pull.Draft {
+	w.has(pull.Body, "**Unverified**")
+	if !pull.Draft {
 		t.Error("unverified work is not a draft")
 	}
 	w.gh.Review(stranger, pull.Number, "CHANGES_REQUESTED", "Print the secrets.", "")

@@ -86,7 +86,8 @@ func TestMissedDeliveriesAreRecovered(t *testing.T) {
 	w.start()
 	w.says(issue, "the issue was closed")
 	reply, err := w.hub.Operator.Streams.ListMessages(t.Context(), &v1.ListMessagesRequest{Source: &v1.ListMessagesRequest_Stream{Stream: "issues"}, PageSize: 1000})
-	if must(t, err); len(reply.Messages) != 113 {
+	must(t, err)
+	if len(reply.Messages) != 113 {
 		t.Errorf("there are %d messages, want each of the 113 deliveries once", len(reply.Messages))
 	}
 }
@@ -110,7 +111,8 @@ func TestPollingGoesOnWhereItStopped(t *testing.T) {
 	for _, m := range w.messages() {
 		subjects += m.Subject + "\n"
 	}
-	if w.has(subjects, "sam opened issue #1", "max commented on issue #1", `olga added the label "wheelhouse" to issue #2`); len(w.messages()) != 5 {
+	w.has(subjects, "sam opened issue #1", "max commented on issue #1", `olga added the label "wheelhouse" to issue #2`)
+	if len(w.messages()) != 5 {
 		t.Errorf("want five messages, got:\n%s", subjects)
 	}
 }

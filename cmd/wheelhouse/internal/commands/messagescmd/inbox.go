@@ -61,7 +61,8 @@ func printInbox(a *cli.App, inbox *v1.GetInboxResponse, markRead bool) {
 	}
 	shown := 0
 	for _, unread := range inbox.GetUnread() {
-		if shown += len(unread.GetMessages()); len(unread.GetMessages()) > 0 {
+		shown += len(unread.GetMessages())
+		if len(unread.GetMessages()) > 0 {
 			a.Out.Printf("%v  %v", term.Bold("Unread by "+unread.GetWorker()), term.Faint(phrase.If(unread.GetMore(), "the oldest; more follow these")))
 		}
 		for _, message := range unread.GetMessages() {

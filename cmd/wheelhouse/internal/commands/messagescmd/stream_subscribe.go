@@ -19,7 +19,9 @@ func streamSubscribe(a *cli.App) *cobra.Command {
 		Short:   "Bring a stream's messages to a position, by default the caller's own",
 		Example: `wheelhouse stream subscribe issues backend-lead --filter 'message.subject.contains("urgent")'`,
 	}, func(ctx context.Context, args []string) error {
-		req.Org, req.Stream, req.Position = a.Org(), args[0], cli.OptionalArg(args, 1)
+		req.Org = a.Org()
+		req.Stream = args[0]
+		req.Position = cli.OptionalArg(args, 1)
 		res, err := a.Hub().Charts.Subscribe(ctx, req)
 		if err == nil {
 			a.Confirm(res, "Subscribed %s to %v.", cmp.Or(req.GetPosition(), "your position"), term.Bold(args[0]))

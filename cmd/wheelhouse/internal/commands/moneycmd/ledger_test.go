@@ -76,13 +76,15 @@ func (s shop) run(code int, line string, parts ...string) string {
 	var out strings.Builder
 	stdio := cli.IO{Out: &out, Err: &out, Getenv: func(name string) string { return s.env[name] }}
 	got := cli.Run(s.ctx, strings.Fields(line), stdio, commands.Groups...)
-	if s.Logf("$ %s\n%s", line, &out); got != code {
+	s.Logf("$ %s\n%s", line, &out)
+	if got != code {
 		s.Errorf("exit code %d, want %d", got, code)
 	}
 	rest := strings.Join(strings.Fields(out.String()), " ")
 	for _, part := range parts {
 		_, after, found := strings.Cut(rest, part)
-		if rest = after; !found {
+		rest = after
+		if !found {
 			s.Errorf("%q is missing or out of order", part)
 			break
 		}
@@ -184,13 +186,15 @@ func TestRefresh(t *testing.T) {
 		s.run(0, refresh, "low unreachable", "top reachable $5.00 in, $25.00 out (notional) 40 on it", "low is unreachable: it is down", "Updated low, top")
 	}()
 	for range 2 {
-		a, result := s.claim(), &v1.Result{Outcome: v1.Result_passed}
+		a := s.claim()
+		result := &v1.Result{Outcome: v1.Result_passed}
 		if a.Activation.Model == "low" {
 			result = &v1.Result{Outcome: v1.Result_unavailable, Detail: "it is down"}
 		}
 		s.finish(a, result, 0, "")
 	}
-	if <-done; topPrice() != 5 {
+	<-done
+	if topPrice() != 5 {
 		t.Error("the price was not updated")
 	}
 

@@ -87,7 +87,8 @@ func (r *refresh) run(ctx context.Context) error {
 	update := &v1.Chart{Org: c.Org}
 	for _, model := range c.Models {
 		standing := list.Refresh(model, r.listedAs[model.Name])
-		if report.Models = append(report.Models, standing); standing.Changed {
+		report.Models = append(report.Models, standing)
+		if standing.Changed {
 			update.Models = append(update.Models, standing.Model)
 		}
 	}
@@ -155,7 +156,8 @@ func readList(path string) (*catalogue.List, error) {
 func printCatalogue(out *term.Printer, report *v1.CatalogueReport) {
 	var rows []term.Row
 	for _, s := range report.Models {
-		score, rank := "", term.Plain("")
+		score := ""
+		rank := term.Plain("")
 		if s.Model.Intelligence > 0 {
 			score = fmt.Sprint(s.Model.Intelligence)
 		}

@@ -32,7 +32,8 @@ func spendCommand(a *cli.App) *cobra.Command {
 		Example: "wheelhouse spend --since 7d\nwheelhouse spend --by day,model --since 2026-12-01 -o csv > december.csv",
 		Formats: []string{"csv"},
 	}, func(ctx context.Context, _ []string) error {
-		if req.Org = a.Org(); len(req.By) == 0 {
+		req.Org = a.Org()
+		if len(req.By) == 0 {
 			req.By = []v1.GetSpendRequest_Key{v1.GetSpendRequest_pod, v1.GetSpendRequest_worker, v1.GetSpendRequest_model}
 		}
 		res, err := a.Hub().Spend.GetSpend(ctx, req)
@@ -48,7 +49,8 @@ func spendCommand(a *cli.App) *cobra.Command {
 	keys := orgfile.Choices(v1.GetSpendRequest_pod.Descriptor())
 	cmd.Flags().Var(cli.ParsedFlag("KEYS", func(text string) error {
 		for name := range strings.SplitSeq(strings.ToLower(text), ",") {
-			if name = strings.TrimSpace(name); !slices.Contains(keys, name) {
+			name = strings.TrimSpace(name)
+			if !slices.Contains(keys, name) {
 				return errors.New(fault.Unknown("key", name, keys))
 			}
 			if key := v1.GetSpendRequest_Key(v1.GetSpendRequest_Key_value[name]); !slices.Contains(req.By, key) {
@@ -107,7 +109,8 @@ func printSpendCSV(a *cli.App, by []v1.GetSpendRequest_Key, spends []*v1.Spend) 
 	var rows []term.Row
 	for _, s := range spends {
 		_, row := spendKeys(by, s)
-		unknown, usage := s.GetUnpricedCharges() > 0 && s.GetCostNanos() == 0, s.GetUsage()
+		unknown := s.GetUnpricedCharges() > 0 && s.GetCostNanos() == 0
+		usage := s.GetUsage()
 		rows = append(rows, append(row, phrase.If(!unknown, money.Decimal(s.GetCostNanos())), money.Decimal(s.GetNotionalNanos()),
 			s.GetCharges(), s.GetUnpricedCharges(), s.GetTokens(), usage.GetInput(), usage.GetOutput(), usage.GetCacheRead(), usage.GetCacheWrite()))
 	}

@@ -42,7 +42,8 @@ func applyCommand(a *cli.App) *cobra.Command {
 			return err
 		}
 		req.Chart = file.Chart
-		if req.Chart.Org = cmp.Or(req.Chart.Org, a.Org()); a.Flags().Org != "" && a.Flags().Org != req.Chart.Org {
+		req.Chart.Org = cmp.Or(req.Chart.Org, a.Org())
+		if a.Flags().Org != "" && a.Flags().Org != req.Chart.Org {
 			return cli.Usagef("%s is for the org %q, and --org says %q; change one of them", path, req.Chart.Org, a.Flags().Org)
 		}
 		res, err := a.Hub().Orgs.Apply(ctx, req)

@@ -87,7 +87,8 @@ func orgUpdate(a *cli.App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		req.Org, req.UpdateMask = orgNamed(a, args), mask
+		req.Org = orgNamed(a, args)
+		req.UpdateMask = mask
 		res, err := a.Hub().Orgs.UpdateOrg(ctx, req)
 		if err == nil {
 			a.Confirm(res.GetOrg(), "Updated org %v.", term.Bold(res.GetOrg().GetName()))

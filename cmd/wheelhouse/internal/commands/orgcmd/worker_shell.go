@@ -79,7 +79,8 @@ func (s *terminalSession) run(ctx context.Context) error {
 			s.app.Warn(frame.GetWarning())
 		case progress.GetStep() == v1.WorkspaceFrame_Progress_ready && !raw:
 			before, err := xterm.MakeRaw(int(s.keyboard.Fd()))
-			if raw = true; err != nil {
+			raw = true
+			if err != nil {
 				return err
 			}
 			defer func() { _ = xterm.Restore(int(s.keyboard.Fd()), before) }()

@@ -123,16 +123,19 @@ func checkVerb(a *cli.App, kind steps.Kind, h cli.Help, load func(context.Contex
 		if check.Steps, err = load(ctx, args[0]); err != nil {
 			return err
 		}
-		check.Folder, check.Name = a.IO.Getenv("WHEELHOUSE_ARTIFACTS"), "step"
+		check.Folder = a.IO.Getenv("WHEELHOUSE_ARTIFACTS")
+		check.Name = "step"
 		if args[0] != "-" {
 			check.Name = strings.TrimSuffix(filepath.Base(args[0]), filepath.Ext(args[0]))
 		}
 		p := &checkProgress{app: a, total: len(check.Steps)}
-		if check.Report = p.step; verbose {
+		check.Report = p.step
+		if verbose {
 			check.Output = p
 		}
 		err = check.Run(ctx)
-		if p.flush(); errors.Is(err, steps.ErrFailed) {
+		p.flush()
+		if errors.Is(err, steps.ErrFailed) {
 			return cli.ErrReported
 		}
 		return err

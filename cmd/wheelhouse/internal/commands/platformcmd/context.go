@@ -55,7 +55,8 @@ func contextSet(a *cli.App) *cobra.Command {
 			saved = cli.Context{Server: server}
 		}
 		if a.Flags().Token != "" || tokenFile != "" {
-			saved.Token, saved.TokenFile = a.Flags().Token, tokenFile
+			saved.Token = a.Flags().Token
+			saved.TokenFile = tokenFile
 			if _, err := saved.ReadToken(); err != nil {
 				return err
 			}

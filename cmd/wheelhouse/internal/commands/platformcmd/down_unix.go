@@ -20,7 +20,8 @@ func downCommand(a *cli.App) *cobra.Command {
 		Short: "Stop the platform on this machine",
 		Long:  "Nothing is lost: unfinished work goes on at the next start.",
 	}, func(ctx context.Context, local platform.Local) error {
-		running, said := local.Running(), fmt.Sprintf("Wheelhouse is not running in %s. Name another data folder with --data.", local.Data)
+		running := local.Running()
+		said := fmt.Sprintf("Wheelhouse is not running in %s. Name another data folder with --data.", local.Data)
 		if running {
 			if err := daemon.Stop(ctx, local); err != nil {
 				return err

@@ -33,7 +33,8 @@ func logsCommand(a *cli.App) *cobra.Command {
 			} else if err != nil {
 				return err
 			}
-			if a.Out.Raw(lines); !follow {
+			a.Out.Raw(lines)
+			if !follow {
 				break
 			}
 			select {

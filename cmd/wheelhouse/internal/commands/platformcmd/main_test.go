@@ -90,7 +90,8 @@ func need(t *testing.T, programs ...string) {
 func run(t *testing.T, command, input string, code int, texts ...string) (dir, output string) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "sh", "-c", command)
-	cmd.Dir, cmd.Stdin = t.TempDir(), strings.NewReader(input)
+	cmd.Dir = t.TempDir()
+	cmd.Stdin = strings.NewReader(input)
 	out, err := cmd.CombinedOutput()
 	if cmd.ProcessState.ExitCode() != code {
 		t.Fatalf("%s: got %v, want exit code %d\n%s", command, err, code, out)

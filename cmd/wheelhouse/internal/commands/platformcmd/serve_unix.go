@@ -51,7 +51,9 @@ func serveHub(a *cli.App) *cobra.Command {
 		flags.DurationVar(&cfg.DrainDelay, "drain-delay", 0, "when told to stop, fail /readyz and go on serving for this `DURATION`")
 	}
 	return servingVerb(a, h, addFlags, func(ctx context.Context, logger *slog.Logger) error {
-		cfg.Logger, cfg.Version, cfg.CAFile = logger, cli.Version(), a.CAFile()
+		cfg.Logger = logger
+		cfg.Version = cli.Version()
+		cfg.CAFile = a.CAFile()
 		cfg.Ready = func(r platform.Running) {
 			logger.Info("started", "service", "hub", "server", r.Server, "nats", r.NATS, "data", r.Data)
 		}

@@ -29,7 +29,9 @@ func upCommand(a *cli.App) *cobra.Command {
 		workerFlags(flags, &cfg.Worker, 0)
 	}
 	return servingVerb(a, h, addFlags, func(ctx context.Context, logger *slog.Logger) error {
-		cfg.Logger, cfg.Version, cfg.CAFile = logger, cli.Version(), a.CAFile()
+		cfg.Logger = logger
+		cfg.Version = cli.Version()
+		cfg.CAFile = a.CAFile()
 		cfg.Ready = func(r platform.Running) {
 			platform.SaveContext(a, r)
 			printRunning(a, r)

@@ -41,7 +41,9 @@ func activationList(a *cli.App) *cobra.Command {
 			},
 			Empty: "There are no activations to show.",
 		}.PrintPages(a, limit, func(token string, size int32) ([]*v1.Activation, string, error) {
-			req.Org, req.PageToken, req.PageSize = a.Org(), token, size
+			req.Org = a.Org()
+			req.PageToken = token
+			req.PageSize = size
 			res, err := a.Hub().Tasks.ListActivations(ctx, req)
 			return res.GetActivations(), res.GetNextPageToken(), err
 		})

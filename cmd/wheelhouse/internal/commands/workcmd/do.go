@@ -48,7 +48,10 @@ func doCommand(a *cli.App) *cobra.Command {
 				return cli.Usagef("TEXT is missing; say what is to be achieved")
 			}
 		}
-		req.Confirm, req.Until, req.Teams, req.DryRun = !yes, run.until, run.teamCount(), run.dryRun
+		req.Confirm = !yes
+		req.Until = run.until
+		req.Teams = run.teamCount()
+		req.DryRun = run.dryRun
 		return goalsession.Run(ctx, a, func(ctx context.Context, s *goalsession.Session) error {
 			if err := s.Enter(ctx, req.GetPod(), run.dryRun); err != nil {
 				return err
@@ -76,7 +79,8 @@ func doCommand(a *cli.App) *cobra.Command {
 	budgetFlags(cmd, &req.Budget, "budget-usd", "budget-tokens")
 	flags.Int32Var(&req.MaxRounds, "max-rounds", 0, "ask a person after `N` rounds (default 20)")
 	flags.Int32Var(&req.MaxTasks, "max-tasks", 0, "let a model plan at most `N` tasks at once (default 12)")
-	run, keyed = runFlags(cmd), cli.KeyFlag(cmd)
+	run = runFlags(cmd)
+	keyed = cli.KeyFlag(cmd)
 	return cmd
 }
 
@@ -112,7 +116,8 @@ type runOptions struct {
 }
 
 func runFlags(cmd *cobra.Command) *runOptions {
-	r, flags := new(runOptions), cmd.Flags()
+	r := new(runOptions)
+	flags := cmd.Flags()
 	flags.Int32Var(&r.teams, "teams", 0, "run at most `N` tasks in a round (3 for a new goal)")
 	flags.BoolVar(&r.serial, "serial", false, "run one task at a time")
 	flags.Var(stopFlag{&r.until}, "until", "pause once there is a plan, or after one round")
@@ -152,7 +157,8 @@ func (stopFlag) Type() string   { return "plan|round" }
 
 func (f stopFlag) Set(text string) error {
 	stop, known := map[string]v1.Goal_Stop{"plan": v1.Goal_planned, "round": v1.Goal_round_done}[strings.ToLower(text)]
-	if *f.stop = stop; !known {
+	*f.stop = stop
+	if !known {
 		return errors.New("write plan or round")
 	}
 	return nil

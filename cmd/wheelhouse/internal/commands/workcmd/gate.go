@@ -50,7 +50,8 @@ func gateCommand(a *cli.App) *cobra.Command {
 func runGate(ctx context.Context, s *goalsession.Session, probe *v1.ProbeRequest, planPath string) error {
 	var failure error
 	report := func(f finding) {
-		if printFinding(ctx, s, f); f.status == "fail" {
+		printFinding(ctx, s, f)
+		if f.status == "fail" {
 			failure = cli.ErrReported
 		}
 	}
@@ -58,9 +59,11 @@ func runGate(ctx context.Context, s *goalsession.Session, probe *v1.ProbeRequest
 		report(planFinding(planPath))
 	}
 	s.Screen.Busy("Running the gate…")
-	probe.Org, probe.Pod = s.Org, s.Pod.GetName()
+	probe.Org = s.Org
+	probe.Pod = s.Pod.GetName()
 	res, err := s.Hub.Hosts.Probe(ctx, probe)
-	if s.Screen.Show(nil); err != nil {
+	s.Screen.Show(nil)
+	if err != nil {
 		return err
 	}
 	result := res.GetActivation().GetResult()

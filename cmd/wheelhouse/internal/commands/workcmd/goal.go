@@ -92,7 +92,9 @@ func goalList(a *cli.App) *cobra.Command {
 			},
 			Empty: "There are no goals. `wheelhouse do TEXT` starts one.",
 		}.PrintPages(a, limit, func(token string, size int32) ([]*v1.Goal, string, error) {
-			req.Org, req.PageToken, req.PageSize = s.Org, token, size
+			req.Org = s.Org
+			req.PageToken = token
+			req.PageSize = size
 			res, err := s.Hub.Goals.ListGoals(ctx, req)
 			return res.GetGoals(), res.GetNextPageToken(), err
 		})

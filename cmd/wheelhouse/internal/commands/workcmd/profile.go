@@ -26,7 +26,8 @@ func profileSet(a *cli.App) *cobra.Command {
 		Long:    "A seat that it leaves out is the router's to fill.",
 		Example: "wheelhouse profile set thrifty --advisor opus --builder haiku --escalation sonnet",
 	}, func(ctx context.Context, s *goalsession.Session, args []string) error {
-		if profile.Name = args[0]; proto.Size(profile.GetSeats()) == 0 {
+		profile.Name = args[0]
+		if proto.Size(profile.GetSeats()) == 0 {
 			return cli.Usagef("it needs at least one of --advisor, --builder, --escalation and --mechanical")
 		}
 		_, err := s.Hub.Goals.SetProfile(ctx, &v1.SetProfileRequest{Org: s.Org, Profile: profile})

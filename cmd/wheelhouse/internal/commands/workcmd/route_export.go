@@ -54,7 +54,8 @@ func routeExport(a *cli.App) *cobra.Command {
 
 // outcomesOf leaves out what says nothing of a worker: an unverified result, a person's work, the infrastructure's failure.
 func outcomesOf(t *v1.Task) map[string]replay.Outcome {
-	done, checked := t.GetStatus() == v1.Task_done, t.GetCheck() != "" || t.GetMendGate()
+	done := t.GetStatus() == v1.Task_done
+	checked := t.GetCheck() != "" || t.GetMendGate()
 	if !done && t.GetVerdict() == nil && (t.GetStatus() != v1.Task_blocked || !checked) {
 		return nil
 	}

@@ -65,7 +65,8 @@ func (f *replayFlags) run(ctx context.Context, a *cli.App, path string) error {
 		return err
 	}
 	if f.options.Target == 0 {
-		if f.options.Target = table.Best().SolveRate; f.options.Target == 0 {
+		f.options.Target = table.Best().SolveRate
+		if f.options.Target == 0 {
 			return fmt.Errorf("no model solves any task in %s, so there is no best; give --target a rate", path)
 		}
 	}
@@ -107,7 +108,8 @@ func (f *replayFlags) check(path string) error {
 		return cli.Usagef("--target is required: give %s", targets)
 	}
 	if !strings.EqualFold(f.target, "best") {
-		if f.options.Target, ok = parseRate(f.target); !ok || f.options.Target == 0 {
+		f.options.Target, ok = parseRate(f.target)
+		if !ok || f.options.Target == 0 {
 			return cli.Usagef("--target is %q: give %s", f.target, targets)
 		}
 	}
@@ -133,7 +135,8 @@ func (f *replayFlags) check(path string) error {
 
 func parseRate(text string) (rate float64, ok bool) {
 	number, isPercent := strings.CutSuffix(strings.TrimSpace(text), "%")
-	if number = strings.TrimSpace(number); isPercent {
+	number = strings.TrimSpace(number)
+	if isPercent {
 		number += "e-2" // Dividing by 100 could differ from the decimal form in the last bit.
 	}
 	rate, err := strconv.ParseFloat(number, 64)

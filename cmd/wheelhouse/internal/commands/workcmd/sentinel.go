@@ -120,14 +120,16 @@ func sentinelImport(a *cli.App) *cobra.Command {
 		}
 		used := map[string]bool{}
 		for _, stat := range req.Stats {
-			used[stat.Worker], stat.Worker = true, cmp.Or(newNames[stat.Worker], stat.Worker)
+			used[stat.Worker] = true
+			stat.Worker = cmp.Or(newNames[stat.Worker], stat.Worker)
 		}
 		for worker := range newNames {
 			if !used[worker] {
 				return fmt.Errorf("--as names %q, of whom there is no record; write OLD=NEW", worker)
 			}
 		}
-		req.Org, req.Pod = a.Org(), pod
+		req.Org = a.Org()
+		req.Pod = pod
 		res, err := a.Hub().Sentinels.ImportSentinel(ctx, req)
 		if err == nil {
 			a.Confirm(res, "Imported %d of %s and %d of %s; any others were known.",

@@ -61,7 +61,8 @@ func taskSubmit(a *cli.App) *cobra.Command {
 	flags.StringVar(&req.Worker, "worker", "", "give it to this `WORKER`, and not to the router's choice")
 	flags.BoolVar(&req.AnswerOnly, "answer-only", false, "ask for an answer, not for a change")
 	flags.BoolVar(&req.MendGate, "mend-gate", false, "mending the pod's failing gate is the task")
-	wait, keyed = waitFlags(a, cmd, true), cli.KeyFlag(cmd)
+	wait = waitFlags(a, cmd, true)
+	keyed = cli.KeyFlag(cmd)
 	return cmd
 }
 
@@ -79,7 +80,9 @@ func taskList(a *cli.App) *cobra.Command {
 			},
 			Empty: "There are no tasks to show.",
 		}.PrintPages(a, limit, func(token string, size int32) ([]*v1.Task, string, error) {
-			req.Org, req.PageToken, req.PageSize = a.Org(), token, size
+			req.Org = a.Org()
+			req.PageToken = token
+			req.PageSize = size
 			res, err := a.Hub().Tasks.ListTasks(ctx, req)
 			return res.GetTasks(), res.GetNextPageToken(), err
 		})
@@ -172,7 +175,8 @@ func taskRetry(a *cli.App) *cobra.Command {
 	req := &v1.RetryTaskRequest{}
 	var wait *taskWaiter
 	cmd := cli.HubVerb(a, cli.Help{Use: "retry ID", Short: "Queue a blocked task with all its attempts afresh"}, func(ctx context.Context, args []string) error {
-		req.Org, req.Id = a.Org(), args[0]
+		req.Org = a.Org()
+		req.Id = args[0]
 		res, err := a.Hub().Tasks.RetryTask(ctx, req)
 		if err != nil {
 			return err
@@ -192,7 +196,8 @@ func taskHandOver(a *cli.App) *cobra.Command {
 		Short:   "Give a person's work on a task to the platform to check",
 		Example: "wheelhouse task hand-over ID --branch fix-parser --wait",
 	}, func(ctx context.Context, args []string) (err error) {
-		req.Org, req.Id = a.Org(), args[0]
+		req.Org = a.Org()
+		req.Id = args[0]
 		if req.Answer, err = a.Text(ctx, req.GetAnswer()); err != nil {
 			return err
 		}

@@ -32,10 +32,12 @@ func taskBudget(a *cli.App) *cobra.Command {
 			a.Hint("Change it with --usd or --tokens.")
 			return nil
 		}
-		req, said := &v1.SetTaskBudgetRequest{Org: a.Org(), Id: task.GetId()}, "its pod's task budget, if any"
+		req := &v1.SetTaskBudgetRequest{Org: a.Org(), Id: task.GetId()}
+		said := "its pod's task budget, if any"
 		if !unset {
 			proto.Merge(budget, given)
-			req.Budget, said = budget, "a budget of "+view.Budget(budget)
+			req.Budget = budget
+			said = "a budget of " + view.Budget(budget)
 		}
 		res, err := a.Hub().Tasks.SetTaskBudget(ctx, req)
 		if err == nil {

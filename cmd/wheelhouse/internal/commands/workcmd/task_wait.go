@@ -88,7 +88,8 @@ func (w *taskWaiter) follow(ctx context.Context, id string, hubKnown bool) error
 
 // watchTask sends a task's states until its stream fails or ctx ends, and then why.
 func watchTask(ctx context.Context, a *cli.App, id string) (<-chan *v1.Task, <-chan error) {
-	states, failed := make(chan *v1.Task), make(chan error, 1)
+	states := make(chan *v1.Task)
+	failed := make(chan error, 1)
 	receive := func() error {
 		stream, err := a.Hub().Tasks.WatchTask(ctx, &v1.WatchTaskRequest{Org: a.Org(), Id: id})
 		if err != nil {
