@@ -39,9 +39,7 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 		c.useTextTools()
 	}
 	var reply Reply
-	var waiting bool
 	err := retry.Do(ctx, backoff, func(failures int) (err error) {
-		waiting = false
 		reply, err = c.tryAndAdapt(ctx, request)
 		failure, ok := errors.AsType[*Error](err)
 		if !ok {
@@ -57,10 +55,9 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 			return retry.Stop(failure)
 		}
 		c.config.Notef("%s. Trying again in %s", failure.Detail, pause.Round(100*time.Millisecond))
-		waiting = true
 		return retry.After(pause, failure)
 	})
-	if waiting { // Only the end of ctx ends a wait without another try.
+	if _, failed := errors.AsType[*Error](err); failed && ctx.Err() != nil {
 		return Reply{}, ctx.Err()
 	}
 	if err != nil {

@@ -160,3 +160,15 @@ func TestNoRequestIsMadeWithoutLeave(t *testing.T) {
 	wantAll(t, fail(t, client).Detail, "private address")
 	meter.want(t, "nothing")
 }
+
+func TestACallThatIsCancelledBetweenTriesEndsWithItsContext(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	server := llmtest.Start(t, llmtest.Turn{Status: 429, Header: http.Header{"Retry-After": {"20"}}})
+	client, meter := connect(t, server.Model("m", v1.Model_openai), func(c *llm.Config) { c.Notef = func(string, ...any) { cancel() } })
+	if _, err := client.Complete(ctx, ask("Hello.")); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	meter.want(t, "nothing")
+}
