@@ -1,8 +1,8 @@
 // Package llm calls language models through Anthropic's, OpenAI's and Ollama's APIs. Every try is reserved before it is
 // sent and settled after. Nothing is read from the environment.
 //
-// Of the providers' SDKs it uses only the stream decoders. Their typed clients add 44 MB to a program and three
-// processor-minutes to its first build, and a request must be reserved by the very bytes that are sent.
+// Of the providers' SDKs it uses only the stream decoders. Their typed clients would add 29 MB to a program of 70 MB,
+// nearly three processor-minutes to its first build, and a tenth to its start, which every sandboxed command pays for.
 package llm
 
 import (
