@@ -1,7 +1,7 @@
 // Package bus carries events over NATS. Postgres holds the truth, so everything here can be lost and rebuilt.
 //
-// The [Relay] copies every org's log into one stream in the services' account, where [Conn.Consume] and
-// [Conn.Watch] read it. No tenant enters that account: the embedded [Server] gives each org that connects
+// The [Relay] copies every org's log into one stream in the services' account, where [Conn.ConsumeEvents] and
+// [Conn.WatchEvents] read it. No tenant enters that account: the embedded [Server] gives each org that connects
 // an account of its own, with its own copy of its events.
 //
 // A copy keeps no cursor outside its stream. Each message names the stream position that it must follow,

@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/support/certs"
 )
 
@@ -114,6 +115,23 @@ func (c *Conn) Watch(ctx context.Context, topics []string, fn func(orgID string,
 		return err
 	}
 	return c.listen(ctx, subjects, func(m *nats.Msg) { fn(m.Header.Get(HeaderOrgID), m.Data) })
+}
+
+// WatchEvents is [Conn.Watch] with the events decoded, as [Conn.ConsumeEvents] decodes them. An org's events come in
+// the order of its log, but some may be missing, and the order starts again from an earlier event after a rebuild.
+func (c *Conn) WatchEvents(ctx context.Context, topics []string, fn func(*v1.Event)) error {
+	subjects, err := filters(topics)
+	if err != nil {
+		return err
+	}
+	return c.listen(ctx, subjects, func(m *nats.Msg) {
+		event, err := decodeEvent(m.Header, m.Data)
+		if err != nil {
+			c.passOver(m.Subject, err)
+			return
+		}
+		fn(event)
+	})
 }
 
 // Announce tells the [Conn.OnAnnounce] of every other connection that an org has changed, and whether it has work that

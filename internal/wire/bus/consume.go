@@ -4,32 +4,53 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/support/retry"
-	"wheelhouse/internal/support/telemetry"
 )
 
 const (
 	// heartbeat is how a consumer learns that the server has forgotten it.
 	heartbeat = 2 * time.Second
 	// ackEvery spaces acknowledgements while there is a backlog; each covers all before it.
-	ackEvery  = 64
-	longestID = 64
+	ackEvery = 64
 )
 
-// Consume calls wake, one call at a time, with the org of each event on the topics, at least once. A topic is
-// noun.verb or noun.*; message.published covers every stream. Processes that name the same durable consumer
-// share its events. wake should only note that there is work, since the event is acknowledged when it returns.
-// A message that names no org is logged, counted and acknowledged.
+// ConsumeEvents calls fn, one call at a time, with each event on the topics, at least once. A topic is noun.verb or
+// noun.*; message.published covers every stream. Processes that name the same durable consumer share its events.
+// fn should return quickly, since the event is acknowledged when it does. An event that was too large for NATS has only
+// its org and sequence. A message that is no event is logged, counted and acknowledged.
 //
-// Consume waits for the relay to create the stream, and recreates a lost consumer, which then starts from the
+// ConsumeEvents waits for the relay to create the stream, and recreates a lost consumer, which then starts from the
 // first event. It blocks until ctx ends, and then returns nil.
+func (c *Conn) ConsumeEvents(ctx context.Context, durable string, topics []string, fn func(*v1.Event)) error {
+	return c.consume(ctx, jetstream.ConsumerConfig{Durable: durable}, topics, func(m jetstream.Msg) error {
+		event, err := decodeEvent(m.Headers(), m.Data())
+		if err == nil {
+			fn(event)
+		}
+		return err
+	})
+}
+
+// Consume is [Conn.ConsumeEvents] for a caller that needs only each event's org. The events' bytes are not sent.
 func (c *Conn) Consume(ctx context.Context, durable string, topics []string, wake func(orgID string)) error {
+	return c.consume(ctx, jetstream.ConsumerConfig{Durable: durable, HeadersOnly: true}, topics, func(m jetstream.Msg) error {
+		orgID, err := orgOf(m.Headers())
+		if err == nil {
+			wake(orgID)
+		}
+		return err
+	})
+}
+
+// consume gives each message to deliver, which returns an error for one that is no event.
+func (c *Conn) consume(ctx context.Context, config jetstream.ConsumerConfig, topics []string, deliver func(jetstream.Msg) error) error {
+	durable := config.Durable
 	subjects, err := filters(topics)
 	if err != nil {
 		return err
@@ -37,19 +58,15 @@ func (c *Conn) Consume(ctx context.Context, durable string, topics []string, wak
 	if durable == "" {
 		return errors.New("a durable consumer needs a name")
 	}
-	config := jetstream.ConsumerConfig{
-		Durable:        durable,
-		FilterSubjects: subjects,
-		AckPolicy:      jetstream.AckAllPolicy,
-		HeadersOnly:    true,
-	}
+	config.FilterSubjects = subjects
+	config.AckPolicy = jetstream.AckAllPolicy
 	logger := c.logger.With("consumer", durable)
 	failed := 0
 	err = retry.Do(ctx, retryPauses, func(int) error {
 		delivered := false
-		err := c.consume(ctx, config, func(orgID string) {
+		err := c.pull(ctx, config, func(m jetstream.Msg) error {
 			delivered = true
-			wake(orgID)
+			return deliver(m)
 		})
 		switch {
 		case c.nats.IsClosed():
@@ -70,8 +87,8 @@ func (c *Conn) Consume(ctx context.Context, durable string, topics []string, wak
 	return fmt.Errorf("consume as %q: %w", durable, err)
 }
 
-// consume runs until the first error.
-func (c *Conn) consume(ctx context.Context, config jetstream.ConsumerConfig, wake func(orgID string)) error {
+// pull reads from a consumer until the first error of NATS.
+func (c *Conn) pull(ctx context.Context, config jetstream.ConsumerConfig, deliver func(jetstream.Msg) error) error {
 	createCtx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	consumer, err := c.js.CreateOrUpdateConsumer(createCtx, StreamName, config)
@@ -93,12 +110,8 @@ func (c *Conn) consume(ctx context.Context, config jetstream.ConsumerConfig, wak
 		if err != nil {
 			return err
 		}
-		if orgID := message.Headers().Get(HeaderOrgID); couldBeID(orgID) {
-			wake(orgID)
-		} else {
-			telemetry.Parked.Event.Add(1)
-			c.logger.Warn("passed over a message in JetStream that names no org; does something else publish there?",
-				"consumer", config.Durable, "stream_sequence", position.Sequence.Stream)
+		if err := deliver(message); err != nil {
+			c.passOver(message.Subject(), err)
 		}
 		if position.NumPending == 0 || position.Sequence.Consumer%ackEvery == 0 {
 			if err := message.Ack(); err != nil {
@@ -106,8 +119,4 @@ func (c *Conn) consume(ctx context.Context, config jetstream.ConsumerConfig, wak
 			}
 		}
 	}
-}
-
-func couldBeID(text string) bool {
-	return text != "" && len(text) <= longestID && !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' })
 }

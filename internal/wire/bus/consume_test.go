@@ -2,6 +2,7 @@ package bus
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -9,7 +10,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"google.golang.org/protobuf/proto"
 
+	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/support/telemetry"
 )
 
@@ -163,4 +166,49 @@ func TestAMalformedMessageIsPassedOverAndLagIsMeasured(t *testing.T) {
 	_, err = conn.js.PublishMsg(t.Context(), &nats.Msg{Subject: subject("acme", "task.ended"), Header: nats.Header{HeaderOrgID: {acme}, HeaderSequence: {"2"}}})
 	f.ok(err)
 	f.until("the lag shows", func() bool { return cmp.Equal(lag(), Lag{Relay: 3, Consumers: map[string]uint64{"router": 1}}) })
+}
+
+// This test is not parallel, because another reads the count of messages that were passed over.
+func TestEventsAreDecodedAlsoByAConsumerThatHadOnlyHeaders(t *testing.T) {
+	f := newFixture(t).start()
+	topics := []string{"task.*"}
+	_, stop := f.consume(f.conn, topics...)
+	f.until("the consumer exists", func() bool {
+		_, err := f.conn.js.Consumer(t.Context(), StreamName, "router")
+		return err == nil
+	})
+	stop()
+
+	conn := f.dial()
+	describe := func(to chan<- string) func(*v1.Event) {
+		return func(e *v1.Event) { to <- fmt.Sprintf("%s %d %q", e.OrgId, e.Sequence, e.GetTaskEnded().GetId()) }
+	}
+	consumed, watched := make(chan string, 10), make(chan string, 10)
+	f.background(func(ctx context.Context) error { return conn.WatchEvents(ctx, topics, describe(watched)) })
+	f.until("the watcher listens", func() bool { return conn.nats.NumSubscriptions() == 1 })
+	f.ok(conn.nats.Flush())
+	f.background(func(ctx context.Context) error { return conn.ConsumeEvents(ctx, "router", topics, describe(consumed)) })
+	f.until("the consumer has been changed", func() bool {
+		consumer, err := f.conn.js.Consumer(t.Context(), StreamName, "router")
+		return err == nil && !consumer.CachedInfo().Config.HeadersOnly
+	})
+
+	ended := func(id string) []byte {
+		data, err := proto.Marshal(&v1.Event{Payload: &v1.Event_TaskEnded{TaskEnded: &v1.TaskEnded{Id: id}}})
+		f.ok(err)
+		return data
+	}
+	before := telemetry.Parked.Event.Load()
+	f.log.change(func() {
+		for i, data := range [][]byte{ended("first"), {0xff}, ended(strings.Repeat("too large", 1<<18)), ended("last")} {
+			f.log.orgs[acme] = append(f.log.orgs[acme], Record{Sequence: int64(i + 1), Topic: "task.ended", Data: data})
+		}
+	})
+	f.relay.Notify(acme)
+	for _, seen := range []chan string{consumed, watched} {
+		f.expect(seen, `acme#1 1 "first"`, `acme#1 3 ""`, `acme#1 4 "last"`)
+	}
+	if passedOver := telemetry.Parked.Event.Load() - before; passedOver != 2 {
+		t.Errorf("the damaged message was counted %d times by two readers", passedOver)
+	}
 }
