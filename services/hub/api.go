@@ -36,7 +36,7 @@ func (w *wiring) buildAPI() (err error) {
 		handlers.Register(w.api, api.RegisterReportServiceHandler)(handlers.ReportService{Orgs: w.orgs, Store: w.store, Now: w.cfg.Now}),
 		handlers.Register(w.api, api.RegisterHistoryServiceHandler)(handlers.HistoryService{Orgs: w.orgs, Store: w.store, Now: w.cfg.Now}),
 		handlers.Register(w.api, api.RegisterRouterServiceHandler)(handlers.RouterService{Orgs: w.orgs, Store: w.store, Now: w.cfg.Now}),
-		handlers.Register(w.api, api.RegisterCeoServiceHandler)(handlers.CeoService{Orgs: w.orgs, Store: w.store, Now: w.cfg.Now}),
+		handlers.Register(w.api, api.RegisterCeoServiceHandler)(handlers.CeoService{Orgs: w.orgs, Log: w.log, Store: w.store, Now: w.cfg.Now}),
 		handlers.Register(w.api, api.RegisterRiskServiceHandler)(handlers.RiskService{Orgs: w.orgs}),
 		handlers.Register(w.api, api.RegisterWorkerServiceHandler)(handlers.WorkerService{
 			Orgs: w.orgs, Store: w.store, Claims: w.claims, Leases: w.leases,

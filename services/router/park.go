@@ -11,7 +11,9 @@ import (
 
 // Isolate gives each goal and each case a call of its own, and parks those that fail.
 func (r router) Isolate(ctx context.Context, org string) error {
-	p, err := r.page(ctx, org)
+	held := r.models.acquire(org)
+	defer r.models.release(org)
+	p, err := r.page(ctx, org, held)
 	if err != nil {
 		return err
 	}

@@ -60,15 +60,18 @@ func TestATaskAndAGoalThatKeepFailingAreParkedAndTheRestGoOn(t *testing.T) {
 	hub, poison := h.Service("router"), badTask
 	broken := &brokenGoal{hub.Router, badGoal, connect.CodeUnavailable}
 	hub.Router = broken
-	r := router{hub, slog.New(slog.DiscardHandler), func(model *routing.Model, c *v1.RoutingCase) *v1.Route {
+	r := newRouter(hub, slog.New(slog.DiscardHandler))
+	r.decide = func(model *routing.Model, c *v1.RoutingCase) *v1.Route {
 		if c.GetTask() == poison {
 			panic("planted")
 		}
 		return sentinel.Decide(model, c)
-	}}
-	due := func() int { return len(must(r.page(ctx, org)).goals) }
+	}
+	due := func() int {
+		return len(must(hub.Router.ListRoutingCases(ctx, &v1.ListRoutingCasesRequest{Org: org})).GetDueGoals())
+	}
 
-	if err := r.Handle(ctx, org); err == nil || task(goodTask).GetWorker() == "" {
+	if _, err := r.Handle(ctx, org); err == nil || task(goodTask).GetWorker() == "" {
 		t.Fatalf("the first try gave %v, and left the good task as %v", err, task(goodTask))
 	}
 	if err := r.Isolate(ctx, org); err == nil || goal(badGoal).GetStatus() == v1.Goal_paused {
@@ -89,7 +92,7 @@ func TestATaskAndAGoalThatKeepFailingAreParkedAndTheRestGoOn(t *testing.T) {
 	must(admin.Tasks.RetryTask(ctx, &v1.RetryTaskRequest{Id: badTask}))
 	must(admin.Goals.ResumeGoal(ctx, &v1.ResumeGoalRequest{Id: badGoal}))
 	resumed := due()
-	must(0, r.Handle(ctx, org))
+	must(r.Handle(ctx, org))
 	if task(badTask).GetWorker() == "" || resumed != 1 || due() != 0 {
 		t.Errorf("after the mending, %d goals were due and %d are, with %v", resumed, due(), task(badTask))
 	}

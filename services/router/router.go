@@ -1,4 +1,8 @@
 // Package router is the service that decides who does a task, and what follows a failure.
+//
+// Its processes share a durable consumer, whose events say which org to look at. Each process also watches every event
+// that teaches a pod, and keeps its own copy of the pod's model current with them. A page of cases names the version of
+// the model that it must be decided with, and a process fetches a model only if its events do not lead to that version.
 package router
 
 import (
@@ -6,11 +10,15 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/routing"
 	"wheelhouse/internal/domain/sentinel"
 	"wheelhouse/internal/support/telemetry"
+	"wheelhouse/internal/wire/bus"
 	"wheelhouse/internal/wire/client"
 	"wheelhouse/internal/wire/react"
 )
@@ -20,13 +28,33 @@ var topics = []string{"task.*", "goal.*", "question.answered", "activation.*", "
 
 // Run routes tasks until ctx ends. Any number of processes may run it at once.
 func Run(ctx context.Context, cfg react.Config) error {
-	return react.Run(ctx, cfg, "router", topics, router{cfg.Hub, cfg.Logger, sentinel.Decide})
+	if err := cfg.Check(); err != nil {
+		return fmt.Errorf("router: %w", err)
+	}
+	return newRouter(cfg.Hub, cfg.Logger).run(ctx, cfg.Bus)
 }
 
 type router struct {
 	hub    *client.Client
 	logger *slog.Logger
-	decide func(*routing.Model, *v1.RoutingCase) *v1.Route
+	models *modelCache
+	// patience is eventPatience and decide is sentinel.Decide, except in tests.
+	patience time.Duration
+	decide   func(*routing.Model, *v1.RoutingCase) *v1.Route
+}
+
+func newRouter(hub *client.Client, logger *slog.Logger) router {
+	return router{hub: hub, logger: logger, models: newModelCache(modelBytes), patience: eventPatience, decide: sentinel.Decide}
+}
+
+func (r router) run(ctx context.Context, conn *bus.Conn) error {
+	events := func(ctx context.Context, wake func(*v1.Event)) error {
+		return conn.ConsumeEvents(ctx, "router", topics, wake)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return conn.WatchEvents(ctx, sentinel.Topics, r.models.follow) })
+	group.Go(func() error { return react.Run(ctx, r, events, r.logger) })
+	return group.Wait()
 }
 
 func (r router) Pending(ctx context.Context) ([]string, error) {
@@ -35,46 +63,17 @@ func (r router) Pending(ctx context.Context) ([]string, error) {
 }
 
 // Handle decides one page of cases. The events that this causes bring the org back for the next.
-func (r router) Handle(ctx context.Context, org string) error {
-	p, err := r.page(ctx, org)
+func (r router) Handle(ctx context.Context, org string) (seen int64, err error) {
+	held := r.models.acquire(org)
+	defer r.models.release(org)
+	p, err := r.page(ctx, org, held)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if len(p.goals) > 0 {
 		err = r.advance(ctx, org, "")
 	}
-	return cmp.Or(err, r.route(ctx, org, p.models, p.cases...), p.unreadable)
-}
-
-// page is what is pending in an org.
-type page struct {
-	goals  []string
-	cases  []*v1.RoutingCase
-	models map[string]*routing.Model
-	// unreadable is set if the cases of some pod have been left out. That is no fault of theirs, so they are never parked.
-	unreadable error
-}
-
-func (r router) page(ctx context.Context, org string) (page, error) {
-	reply, err := r.hub.Router.ListRoutingCases(ctx, &v1.ListRoutingCasesRequest{Org: org})
-	if err != nil {
-		return page{}, fmt.Errorf("list the tasks to route: %w", err)
-	}
-	p := page{goals: reply.GetDueGoals(), models: map[string]*routing.Model{}}
-	for pod, learned := range reply.GetSentinels() {
-		model := new(routing.Model)
-		if err := model.UnmarshalBinary(learned); err != nil {
-			p.unreadable = fmt.Errorf("read what pod %s has learned (is the router the same version as the hub?): %w", pod, err)
-			continue
-		}
-		p.models[pod] = model
-	}
-	for _, c := range reply.GetCases() {
-		if p.models[c.GetPod()] != nil {
-			p.cases = append(p.cases, c)
-		}
-	}
-	return p, nil
+	return p.sequence, cmp.Or(err, r.route(ctx, org, p.models, p.cases...), p.unreadable)
 }
 
 // advance moves one goal on or, with no id, all.

@@ -394,11 +394,478 @@ func (*ParkReviewResponse) Descriptor() ([]byte, []int) {
 	return file_wheelhouse_v1_ceo_service_proto_rawDescGZIP(), []int{7}
 }
 
+// DueSummary names a summary that is due. It is sent back as it was received.
+type DueSummary struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Since *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=since,proto3" json:"since,omitempty"`
+	Until *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=until,proto3" json:"until,omitempty"`
+	// The id of the task that was asked for its narrative, if one was.
+	Task          string `protobuf:"bytes,3,opt,name=task,proto3" json:"task,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DueSummary) Reset() {
+	*x = DueSummary{}
+	mi := &file_wheelhouse_v1_ceo_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DueSummary) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DueSummary) ProtoMessage() {}
+
+func (x *DueSummary) ProtoReflect() protoreflect.Message {
+	mi := &file_wheelhouse_v1_ceo_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DueSummary.ProtoReflect.Descriptor instead.
+func (*DueSummary) Descriptor() ([]byte, []int) {
+	return file_wheelhouse_v1_ceo_service_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *DueSummary) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+func (x *DueSummary) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
+func (x *DueSummary) GetTask() string {
+	if x != nil {
+		return x.Task
+	}
+	return ""
+}
+
+type ListSummaryOrgsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListSummaryOrgsRequest) Reset() {
+	*x = ListSummaryOrgsRequest{}
+	mi := &file_wheelhouse_v1_ceo_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListSummaryOrgsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListSummaryOrgsRequest) ProtoMessage() {}
+
+func (x *ListSummaryOrgsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_wheelhouse_v1_ceo_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListSummaryOrgsRequest.ProtoReflect.Descriptor instead.
+func (*ListSummaryOrgsRequest) Descriptor() ([]byte, []int) {
+	return file_wheelhouse_v1_ceo_service_proto_rawDescGZIP(), []int{9}
+}
+
+type ListSummaryOrgsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	OrgIds        []string               `protobuf:"bytes,1,rep,name=org_ids,json=orgIds,proto3" json:"org_ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListSummaryOrgsResponse) Reset() {
+	*x = ListSummaryOrgsResponse{}
+	mi := &file_wheelhouse_v1_ceo_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListSummaryOrgsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListSummaryOrgsResponse) ProtoMessage() {}
+
+func (x *ListSummaryOrgsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_wheelhouse_v1_ceo_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListSummaryOrgsResponse.ProtoReflect.Descriptor instead.
+func (*ListSummaryOrgsResponse) Descriptor() ([]byte, []int) {
+	return file_wheelhouse_v1_ceo_service_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ListSummaryOrgsResponse) GetOrgIds() []string {
+	if x != nil {
+		return x.OrgIds
+	}
+	return nil
+}
+
+type GetDueSummaryRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Org           string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetDueSummaryRequest) Reset() {
+	*x = GetDueSummaryRequest{}
+	mi := &file_wheelhouse_v1_ceo_service_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetDueSummaryRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetDueSummaryRequest) ProtoMessage() {}
+
+func (x *GetDueSummaryRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_wheelhouse_v1_ceo_service_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetDueSummaryRequest.ProtoReflect.Descriptor instead.
+func (*GetDueSummaryRequest) Descriptor() ([]byte, []int) {
+	return file_wheelhouse_v1_ceo_service_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *GetDueSummaryRequest) GetOrg() string {
+	if x != nil {
+		return x.Org
+	}
+	return ""
+}
+
+type GetDueSummaryResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unset, as the rest is, if none is due.
+	Summary *DueSummary        `protobuf:"bytes,1,opt,name=summary,proto3" json:"summary,omitempty"`
+	Report  *GetReportResponse `protobuf:"bytes,2,opt,name=report,proto3" json:"report,omitempty"`
+	// The summary's task, with its whole answer.
+	Narrative     *Task `protobuf:"bytes,3,opt,name=narrative,proto3" json:"narrative,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetDueSummaryResponse) Reset() {
+	*x = GetDueSummaryResponse{}
+	mi := &file_wheelhouse_v1_ceo_service_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetDueSummaryResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetDueSummaryResponse) ProtoMessage() {}
+
+func (x *GetDueSummaryResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_wheelhouse_v1_ceo_service_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetDueSummaryResponse.ProtoReflect.Descriptor instead.
+func (*GetDueSummaryResponse) Descriptor() ([]byte, []int) {
+	return file_wheelhouse_v1_ceo_service_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *GetDueSummaryResponse) GetSummary() *DueSummary {
+	if x != nil {
+		return x.Summary
+	}
+	return nil
+}
+
+func (x *GetDueSummaryResponse) GetReport() *GetReportResponse {
+	if x != nil {
+		return x.Report
+	}
+	return nil
+}
+
+func (x *GetDueSummaryResponse) GetNarrative() *Task {
+	if x != nil {
+		return x.Narrative
+	}
+	return nil
+}
+
+type DraftSummaryRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Org     string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
+	Summary *DueSummary            `protobuf:"bytes,2,opt,name=summary,proto3" json:"summary,omitempty"`
+	// The text of the writer's task.
+	Text          string `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DraftSummaryRequest) Reset() {
+	*x = DraftSummaryRequest{}
+	mi := &file_wheelhouse_v1_ceo_service_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DraftSummaryRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DraftSummaryRequest) ProtoMessage() {}
+
+func (x *DraftSummaryRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_wheelhouse_v1_ceo_service_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DraftSummaryRequest.ProtoReflect.Descriptor instead.
+func (*DraftSummaryRequest) Descriptor() ([]byte, []int) {
+	return file_wheelhouse_v1_ceo_service_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *DraftSummaryRequest) GetOrg() string {
+	if x != nil {
+		return x.Org
+	}
+	return ""
+}
+
+func (x *DraftSummaryRequest) GetSummary() *DueSummary {
+	if x != nil {
+		return x.Summary
+	}
+	return nil
+}
+
+func (x *DraftSummaryRequest) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+type DraftSummaryResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// No narrative will come, so the summary is to be published now.
+	Publish bool `protobuf:"varint,1,opt,name=publish,proto3" json:"publish,omitempty"`
+	// Why the org's writer could not be asked. Empty if the org wants no narrative.
+	Trouble       string `protobuf:"bytes,2,opt,name=trouble,proto3" json:"trouble,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DraftSummaryResponse) Reset() {
+	*x = DraftSummaryResponse{}
+	mi := &file_wheelhouse_v1_ceo_service_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DraftSummaryResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DraftSummaryResponse) ProtoMessage() {}
+
+func (x *DraftSummaryResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_wheelhouse_v1_ceo_service_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DraftSummaryResponse.ProtoReflect.Descriptor instead.
+func (*DraftSummaryResponse) Descriptor() ([]byte, []int) {
+	return file_wheelhouse_v1_ceo_service_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *DraftSummaryResponse) GetPublish() bool {
+	if x != nil {
+		return x.Publish
+	}
+	return false
+}
+
+func (x *DraftSummaryResponse) GetTrouble() string {
+	if x != nil {
+		return x.Trouble
+	}
+	return ""
+}
+
+type PublishSummaryRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Org           string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
+	Summary       *DueSummary            `protobuf:"bytes,2,opt,name=summary,proto3" json:"summary,omitempty"`
+	Subject       string                 `protobuf:"bytes,3,opt,name=subject,proto3" json:"subject,omitempty"`
+	Markdown      string                 `protobuf:"bytes,4,opt,name=markdown,proto3" json:"markdown,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PublishSummaryRequest) Reset() {
+	*x = PublishSummaryRequest{}
+	mi := &file_wheelhouse_v1_ceo_service_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PublishSummaryRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PublishSummaryRequest) ProtoMessage() {}
+
+func (x *PublishSummaryRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_wheelhouse_v1_ceo_service_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PublishSummaryRequest.ProtoReflect.Descriptor instead.
+func (*PublishSummaryRequest) Descriptor() ([]byte, []int) {
+	return file_wheelhouse_v1_ceo_service_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *PublishSummaryRequest) GetOrg() string {
+	if x != nil {
+		return x.Org
+	}
+	return ""
+}
+
+func (x *PublishSummaryRequest) GetSummary() *DueSummary {
+	if x != nil {
+		return x.Summary
+	}
+	return nil
+}
+
+func (x *PublishSummaryRequest) GetSubject() string {
+	if x != nil {
+		return x.Subject
+	}
+	return ""
+}
+
+func (x *PublishSummaryRequest) GetMarkdown() string {
+	if x != nil {
+		return x.Markdown
+	}
+	return ""
+}
+
+type PublishSummaryResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PublishSummaryResponse) Reset() {
+	*x = PublishSummaryResponse{}
+	mi := &file_wheelhouse_v1_ceo_service_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PublishSummaryResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PublishSummaryResponse) ProtoMessage() {}
+
+func (x *PublishSummaryResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_wheelhouse_v1_ceo_service_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PublishSummaryResponse.ProtoReflect.Descriptor instead.
+func (*PublishSummaryResponse) Descriptor() ([]byte, []int) {
+	return file_wheelhouse_v1_ceo_service_proto_rawDescGZIP(), []int{16}
+}
+
 var File_wheelhouse_v1_ceo_service_proto protoreflect.FileDescriptor
 
 const file_wheelhouse_v1_ceo_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1fwheelhouse/v1/ceo_service.proto\x12\rwheelhouse.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1awheelhouse/v1/access.proto\x1a\x1cwheelhouse/v1/evidence.proto\x1a\x18wheelhouse/v1/risk.proto\"\x17\n" +
+	"\x1fwheelhouse/v1/ceo_service.proto\x12\rwheelhouse.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1awheelhouse/v1/access.proto\x1a\x1cwheelhouse/v1/evidence.proto\x1a\"wheelhouse/v1/report_service.proto\x1a\x18wheelhouse/v1/risk.proto\x1a\x18wheelhouse/v1/work.proto\"\x17\n" +
 	"\x15ListReviewOrgsRequest\"1\n" +
 	"\x16ListReviewOrgsResponse\x12\x17\n" +
 	"\aorg_ids\x18\x01 \x03(\tR\x06orgIds\"&\n" +
@@ -416,14 +883,45 @@ const file_wheelhouse_v1_ceo_service_proto_rawDesc = "" +
 	"\x14RecordReviewResponse\"%\n" +
 	"\x11ParkReviewRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\"\x14\n" +
-	"\x12ParkReviewResponse2\x99\x03\n" +
+	"\x12ParkReviewResponse\"\x84\x01\n" +
+	"\n" +
+	"DueSummary\x120\n" +
+	"\x05since\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
+	"\x05until\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12\x12\n" +
+	"\x04task\x18\x03 \x01(\tR\x04task\"\x18\n" +
+	"\x16ListSummaryOrgsRequest\"2\n" +
+	"\x17ListSummaryOrgsResponse\x12\x17\n" +
+	"\aorg_ids\x18\x01 \x03(\tR\x06orgIds\"(\n" +
+	"\x14GetDueSummaryRequest\x12\x10\n" +
+	"\x03org\x18\x01 \x01(\tR\x03org\"\xb9\x01\n" +
+	"\x15GetDueSummaryResponse\x123\n" +
+	"\asummary\x18\x01 \x01(\v2\x19.wheelhouse.v1.DueSummaryR\asummary\x128\n" +
+	"\x06report\x18\x02 \x01(\v2 .wheelhouse.v1.GetReportResponseR\x06report\x121\n" +
+	"\tnarrative\x18\x03 \x01(\v2\x13.wheelhouse.v1.TaskR\tnarrative\"p\n" +
+	"\x13DraftSummaryRequest\x12\x10\n" +
+	"\x03org\x18\x01 \x01(\tR\x03org\x123\n" +
+	"\asummary\x18\x02 \x01(\v2\x19.wheelhouse.v1.DueSummaryR\asummary\x12\x12\n" +
+	"\x04text\x18\x03 \x01(\tR\x04text\"J\n" +
+	"\x14DraftSummaryResponse\x12\x18\n" +
+	"\apublish\x18\x01 \x01(\bR\apublish\x12\x18\n" +
+	"\atrouble\x18\x02 \x01(\tR\atrouble\"\x94\x01\n" +
+	"\x15PublishSummaryRequest\x12\x10\n" +
+	"\x03org\x18\x01 \x01(\tR\x03org\x123\n" +
+	"\asummary\x18\x02 \x01(\v2\x19.wheelhouse.v1.DueSummaryR\asummary\x12\x18\n" +
+	"\asubject\x18\x03 \x01(\tR\asubject\x12\x1a\n" +
+	"\bmarkdown\x18\x04 \x01(\tR\bmarkdown\"\x18\n" +
+	"\x16PublishSummaryResponse2\xbb\x06\n" +
 	"\n" +
 	"CeoService\x12h\n" +
 	"\x0eListReviewOrgs\x12$.wheelhouse.v1.ListReviewOrgsRequest\x1a%.wheelhouse.v1.ListReviewOrgsResponse\"\t\xca\xf3\x18\x05\x1a\x03ceo\x12_\n" +
 	"\vGetEvidence\x12!.wheelhouse.v1.GetEvidenceRequest\x1a\".wheelhouse.v1.GetEvidenceResponse\"\t\xca\xf3\x18\x05\x1a\x03ceo\x12b\n" +
 	"\fRecordReview\x12\".wheelhouse.v1.RecordReviewRequest\x1a#.wheelhouse.v1.RecordReviewResponse\"\t\xca\xf3\x18\x05\x1a\x03ceo\x12\\\n" +
 	"\n" +
-	"ParkReview\x12 .wheelhouse.v1.ParkReviewRequest\x1a!.wheelhouse.v1.ParkReviewResponse\"\t\xca\xf3\x18\x05\x1a\x03ceoB+Z)wheelhouse/gen/wheelhouse/v1;wheelhousev1b\x06proto3"
+	"ParkReview\x12 .wheelhouse.v1.ParkReviewRequest\x1a!.wheelhouse.v1.ParkReviewResponse\"\t\xca\xf3\x18\x05\x1a\x03ceo\x12k\n" +
+	"\x0fListSummaryOrgs\x12%.wheelhouse.v1.ListSummaryOrgsRequest\x1a&.wheelhouse.v1.ListSummaryOrgsResponse\"\t\xca\xf3\x18\x05\x1a\x03ceo\x12e\n" +
+	"\rGetDueSummary\x12#.wheelhouse.v1.GetDueSummaryRequest\x1a$.wheelhouse.v1.GetDueSummaryResponse\"\t\xca\xf3\x18\x05\x1a\x03ceo\x12b\n" +
+	"\fDraftSummary\x12\".wheelhouse.v1.DraftSummaryRequest\x1a#.wheelhouse.v1.DraftSummaryResponse\"\t\xca\xf3\x18\x05\x1a\x03ceo\x12h\n" +
+	"\x0ePublishSummary\x12$.wheelhouse.v1.PublishSummaryRequest\x1a%.wheelhouse.v1.PublishSummaryResponse\"\t\xca\xf3\x18\x05\x1a\x03ceoB+Z)wheelhouse/gen/wheelhouse/v1;wheelhousev1b\x06proto3"
 
 var (
 	file_wheelhouse_v1_ceo_service_proto_rawDescOnce sync.Once
@@ -437,38 +935,64 @@ func file_wheelhouse_v1_ceo_service_proto_rawDescGZIP() []byte {
 	return file_wheelhouse_v1_ceo_service_proto_rawDescData
 }
 
-var file_wheelhouse_v1_ceo_service_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_wheelhouse_v1_ceo_service_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_wheelhouse_v1_ceo_service_proto_goTypes = []any{
-	(*ListReviewOrgsRequest)(nil),  // 0: wheelhouse.v1.ListReviewOrgsRequest
-	(*ListReviewOrgsResponse)(nil), // 1: wheelhouse.v1.ListReviewOrgsResponse
-	(*GetEvidenceRequest)(nil),     // 2: wheelhouse.v1.GetEvidenceRequest
-	(*GetEvidenceResponse)(nil),    // 3: wheelhouse.v1.GetEvidenceResponse
-	(*RecordReviewRequest)(nil),    // 4: wheelhouse.v1.RecordReviewRequest
-	(*RecordReviewResponse)(nil),   // 5: wheelhouse.v1.RecordReviewResponse
-	(*ParkReviewRequest)(nil),      // 6: wheelhouse.v1.ParkReviewRequest
-	(*ParkReviewResponse)(nil),     // 7: wheelhouse.v1.ParkReviewResponse
-	(*Evidence)(nil),               // 8: wheelhouse.v1.Evidence
-	(*timestamppb.Timestamp)(nil),  // 9: google.protobuf.Timestamp
-	(*Risk)(nil),                   // 10: wheelhouse.v1.Risk
+	(*ListReviewOrgsRequest)(nil),   // 0: wheelhouse.v1.ListReviewOrgsRequest
+	(*ListReviewOrgsResponse)(nil),  // 1: wheelhouse.v1.ListReviewOrgsResponse
+	(*GetEvidenceRequest)(nil),      // 2: wheelhouse.v1.GetEvidenceRequest
+	(*GetEvidenceResponse)(nil),     // 3: wheelhouse.v1.GetEvidenceResponse
+	(*RecordReviewRequest)(nil),     // 4: wheelhouse.v1.RecordReviewRequest
+	(*RecordReviewResponse)(nil),    // 5: wheelhouse.v1.RecordReviewResponse
+	(*ParkReviewRequest)(nil),       // 6: wheelhouse.v1.ParkReviewRequest
+	(*ParkReviewResponse)(nil),      // 7: wheelhouse.v1.ParkReviewResponse
+	(*DueSummary)(nil),              // 8: wheelhouse.v1.DueSummary
+	(*ListSummaryOrgsRequest)(nil),  // 9: wheelhouse.v1.ListSummaryOrgsRequest
+	(*ListSummaryOrgsResponse)(nil), // 10: wheelhouse.v1.ListSummaryOrgsResponse
+	(*GetDueSummaryRequest)(nil),    // 11: wheelhouse.v1.GetDueSummaryRequest
+	(*GetDueSummaryResponse)(nil),   // 12: wheelhouse.v1.GetDueSummaryResponse
+	(*DraftSummaryRequest)(nil),     // 13: wheelhouse.v1.DraftSummaryRequest
+	(*DraftSummaryResponse)(nil),    // 14: wheelhouse.v1.DraftSummaryResponse
+	(*PublishSummaryRequest)(nil),   // 15: wheelhouse.v1.PublishSummaryRequest
+	(*PublishSummaryResponse)(nil),  // 16: wheelhouse.v1.PublishSummaryResponse
+	(*Evidence)(nil),                // 17: wheelhouse.v1.Evidence
+	(*timestamppb.Timestamp)(nil),   // 18: google.protobuf.Timestamp
+	(*Risk)(nil),                    // 19: wheelhouse.v1.Risk
+	(*GetReportResponse)(nil),       // 20: wheelhouse.v1.GetReportResponse
+	(*Task)(nil),                    // 21: wheelhouse.v1.Task
 }
 var file_wheelhouse_v1_ceo_service_proto_depIdxs = []int32{
-	8,  // 0: wheelhouse.v1.GetEvidenceResponse.evidence:type_name -> wheelhouse.v1.Evidence
-	9,  // 1: wheelhouse.v1.RecordReviewRequest.time:type_name -> google.protobuf.Timestamp
-	10, // 2: wheelhouse.v1.RecordReviewRequest.findings:type_name -> wheelhouse.v1.Risk
-	9,  // 3: wheelhouse.v1.RecordReviewRequest.next_time:type_name -> google.protobuf.Timestamp
-	0,  // 4: wheelhouse.v1.CeoService.ListReviewOrgs:input_type -> wheelhouse.v1.ListReviewOrgsRequest
-	2,  // 5: wheelhouse.v1.CeoService.GetEvidence:input_type -> wheelhouse.v1.GetEvidenceRequest
-	4,  // 6: wheelhouse.v1.CeoService.RecordReview:input_type -> wheelhouse.v1.RecordReviewRequest
-	6,  // 7: wheelhouse.v1.CeoService.ParkReview:input_type -> wheelhouse.v1.ParkReviewRequest
-	1,  // 8: wheelhouse.v1.CeoService.ListReviewOrgs:output_type -> wheelhouse.v1.ListReviewOrgsResponse
-	3,  // 9: wheelhouse.v1.CeoService.GetEvidence:output_type -> wheelhouse.v1.GetEvidenceResponse
-	5,  // 10: wheelhouse.v1.CeoService.RecordReview:output_type -> wheelhouse.v1.RecordReviewResponse
-	7,  // 11: wheelhouse.v1.CeoService.ParkReview:output_type -> wheelhouse.v1.ParkReviewResponse
-	8,  // [8:12] is the sub-list for method output_type
-	4,  // [4:8] is the sub-list for method input_type
-	4,  // [4:4] is the sub-list for extension type_name
-	4,  // [4:4] is the sub-list for extension extendee
-	0,  // [0:4] is the sub-list for field type_name
+	17, // 0: wheelhouse.v1.GetEvidenceResponse.evidence:type_name -> wheelhouse.v1.Evidence
+	18, // 1: wheelhouse.v1.RecordReviewRequest.time:type_name -> google.protobuf.Timestamp
+	19, // 2: wheelhouse.v1.RecordReviewRequest.findings:type_name -> wheelhouse.v1.Risk
+	18, // 3: wheelhouse.v1.RecordReviewRequest.next_time:type_name -> google.protobuf.Timestamp
+	18, // 4: wheelhouse.v1.DueSummary.since:type_name -> google.protobuf.Timestamp
+	18, // 5: wheelhouse.v1.DueSummary.until:type_name -> google.protobuf.Timestamp
+	8,  // 6: wheelhouse.v1.GetDueSummaryResponse.summary:type_name -> wheelhouse.v1.DueSummary
+	20, // 7: wheelhouse.v1.GetDueSummaryResponse.report:type_name -> wheelhouse.v1.GetReportResponse
+	21, // 8: wheelhouse.v1.GetDueSummaryResponse.narrative:type_name -> wheelhouse.v1.Task
+	8,  // 9: wheelhouse.v1.DraftSummaryRequest.summary:type_name -> wheelhouse.v1.DueSummary
+	8,  // 10: wheelhouse.v1.PublishSummaryRequest.summary:type_name -> wheelhouse.v1.DueSummary
+	0,  // 11: wheelhouse.v1.CeoService.ListReviewOrgs:input_type -> wheelhouse.v1.ListReviewOrgsRequest
+	2,  // 12: wheelhouse.v1.CeoService.GetEvidence:input_type -> wheelhouse.v1.GetEvidenceRequest
+	4,  // 13: wheelhouse.v1.CeoService.RecordReview:input_type -> wheelhouse.v1.RecordReviewRequest
+	6,  // 14: wheelhouse.v1.CeoService.ParkReview:input_type -> wheelhouse.v1.ParkReviewRequest
+	9,  // 15: wheelhouse.v1.CeoService.ListSummaryOrgs:input_type -> wheelhouse.v1.ListSummaryOrgsRequest
+	11, // 16: wheelhouse.v1.CeoService.GetDueSummary:input_type -> wheelhouse.v1.GetDueSummaryRequest
+	13, // 17: wheelhouse.v1.CeoService.DraftSummary:input_type -> wheelhouse.v1.DraftSummaryRequest
+	15, // 18: wheelhouse.v1.CeoService.PublishSummary:input_type -> wheelhouse.v1.PublishSummaryRequest
+	1,  // 19: wheelhouse.v1.CeoService.ListReviewOrgs:output_type -> wheelhouse.v1.ListReviewOrgsResponse
+	3,  // 20: wheelhouse.v1.CeoService.GetEvidence:output_type -> wheelhouse.v1.GetEvidenceResponse
+	5,  // 21: wheelhouse.v1.CeoService.RecordReview:output_type -> wheelhouse.v1.RecordReviewResponse
+	7,  // 22: wheelhouse.v1.CeoService.ParkReview:output_type -> wheelhouse.v1.ParkReviewResponse
+	10, // 23: wheelhouse.v1.CeoService.ListSummaryOrgs:output_type -> wheelhouse.v1.ListSummaryOrgsResponse
+	12, // 24: wheelhouse.v1.CeoService.GetDueSummary:output_type -> wheelhouse.v1.GetDueSummaryResponse
+	14, // 25: wheelhouse.v1.CeoService.DraftSummary:output_type -> wheelhouse.v1.DraftSummaryResponse
+	16, // 26: wheelhouse.v1.CeoService.PublishSummary:output_type -> wheelhouse.v1.PublishSummaryResponse
+	19, // [19:27] is the sub-list for method output_type
+	11, // [11:19] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_wheelhouse_v1_ceo_service_proto_init() }
@@ -478,14 +1002,16 @@ func file_wheelhouse_v1_ceo_service_proto_init() {
 	}
 	file_wheelhouse_v1_access_proto_init()
 	file_wheelhouse_v1_evidence_proto_init()
+	file_wheelhouse_v1_report_service_proto_init()
 	file_wheelhouse_v1_risk_proto_init()
+	file_wheelhouse_v1_work_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wheelhouse_v1_ceo_service_proto_rawDesc), len(file_wheelhouse_v1_ceo_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -102,10 +102,12 @@ func (x *ListRoutingOrgsResponse) GetOrgIds() []string {
 }
 
 type ListRoutingCasesRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Org           string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Org   string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
+	// The pods whose models the caller lacks. It keeps the others current from their events.
+	FetchSentinels []string `protobuf:"bytes,2,rep,name=fetch_sentinels,json=fetchSentinels,proto3" json:"fetch_sentinels,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *ListRoutingCasesRequest) Reset() {
@@ -145,13 +147,25 @@ func (x *ListRoutingCasesRequest) GetOrg() string {
 	return ""
 }
 
+func (x *ListRoutingCasesRequest) GetFetchSentinels() []string {
+	if x != nil {
+		return x.FetchSentinels
+	}
+	return nil
+}
+
 type ListRoutingCasesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Cases []*RoutingCase         `protobuf:"bytes,1,rep,name=cases,proto3" json:"cases,omitempty"`
-	// The learned state of the cases' pods, in the router's own encoding.
+	// The models that were asked for, if their pods have cases here, in the router's own encoding.
 	Sentinels map[string][]byte `protobuf:"bytes,2,rep,name=sentinels,proto3" json:"sentinels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The ids of the goals that AdvanceGoals would move.
-	DueGoals      []string `protobuf:"bytes,3,rep,name=due_goals,json=dueGoals,proto3" json:"due_goals,omitempty"`
+	DueGoals []string `protobuf:"bytes,3,rep,name=due_goals,json=dueGoals,proto3" json:"due_goals,omitempty"`
+	// For each of the cases' pods, a digest of the events that its model has learned from. A model with another digest
+	// has missed an event.
+	SentinelDigests map[string]uint64 `protobuf:"bytes,4,rep,name=sentinel_digests,json=sentinelDigests,proto3" json:"sentinel_digests,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	// The org's latest event.
+	Sequence      int64 `protobuf:"varint,5,opt,name=sequence,proto3" json:"sequence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -205,6 +219,20 @@ func (x *ListRoutingCasesResponse) GetDueGoals() []string {
 		return x.DueGoals
 	}
 	return nil
+}
+
+func (x *ListRoutingCasesResponse) GetSentinelDigests() map[string]uint64 {
+	if x != nil {
+		return x.SentinelDigests
+	}
+	return nil
+}
+
+func (x *ListRoutingCasesResponse) GetSequence() int64 {
+	if x != nil {
+		return x.Sequence
+	}
+	return 0
 }
 
 type RouteTasksRequest struct {
@@ -496,16 +524,22 @@ const file_wheelhouse_v1_router_service_proto_rawDesc = "" +
 	"\"wheelhouse/v1/router_service.proto\x12\rwheelhouse.v1\x1a\x1awheelhouse/v1/access.proto\x1a\x1bwheelhouse/v1/routing.proto\"\x18\n" +
 	"\x16ListRoutingOrgsRequest\"2\n" +
 	"\x17ListRoutingOrgsResponse\x12\x17\n" +
-	"\aorg_ids\x18\x01 \x03(\tR\x06orgIds\"+\n" +
+	"\aorg_ids\x18\x01 \x03(\tR\x06orgIds\"T\n" +
 	"\x17ListRoutingCasesRequest\x12\x10\n" +
-	"\x03org\x18\x01 \x01(\tR\x03org\"\xfd\x01\n" +
+	"\x03org\x18\x01 \x01(\tR\x03org\x12'\n" +
+	"\x0ffetch_sentinels\x18\x02 \x03(\tR\x0efetchSentinels\"\xc6\x03\n" +
 	"\x18ListRoutingCasesResponse\x120\n" +
 	"\x05cases\x18\x01 \x03(\v2\x1a.wheelhouse.v1.RoutingCaseR\x05cases\x12T\n" +
 	"\tsentinels\x18\x02 \x03(\v26.wheelhouse.v1.ListRoutingCasesResponse.SentinelsEntryR\tsentinels\x12\x1b\n" +
-	"\tdue_goals\x18\x03 \x03(\tR\bdueGoals\x1a<\n" +
+	"\tdue_goals\x18\x03 \x03(\tR\bdueGoals\x12g\n" +
+	"\x10sentinel_digests\x18\x04 \x03(\v2<.wheelhouse.v1.ListRoutingCasesResponse.SentinelDigestsEntryR\x0fsentinelDigests\x12\x1a\n" +
+	"\bsequence\x18\x05 \x01(\x03R\bsequence\x1a<\n" +
 	"\x0eSentinelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"S\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\x1aB\n" +
+	"\x14SentinelDigestsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x06R\x05value:\x028\x01\"S\n" +
 	"\x11RouteTasksRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12,\n" +
 	"\x06routes\x18\x02 \x03(\v2\x14.wheelhouse.v1.RouteR\x06routes\"\x14\n" +
@@ -540,7 +574,7 @@ func file_wheelhouse_v1_router_service_proto_rawDescGZIP() []byte {
 	return file_wheelhouse_v1_router_service_proto_rawDescData
 }
 
-var file_wheelhouse_v1_router_service_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_wheelhouse_v1_router_service_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_wheelhouse_v1_router_service_proto_goTypes = []any{
 	(*ListRoutingOrgsRequest)(nil),   // 0: wheelhouse.v1.ListRoutingOrgsRequest
 	(*ListRoutingOrgsResponse)(nil),  // 1: wheelhouse.v1.ListRoutingOrgsResponse
@@ -553,28 +587,30 @@ var file_wheelhouse_v1_router_service_proto_goTypes = []any{
 	(*ParkRoutingRequest)(nil),       // 8: wheelhouse.v1.ParkRoutingRequest
 	(*ParkRoutingResponse)(nil),      // 9: wheelhouse.v1.ParkRoutingResponse
 	nil,                              // 10: wheelhouse.v1.ListRoutingCasesResponse.SentinelsEntry
-	(*RoutingCase)(nil),              // 11: wheelhouse.v1.RoutingCase
-	(*Route)(nil),                    // 12: wheelhouse.v1.Route
+	nil,                              // 11: wheelhouse.v1.ListRoutingCasesResponse.SentinelDigestsEntry
+	(*RoutingCase)(nil),              // 12: wheelhouse.v1.RoutingCase
+	(*Route)(nil),                    // 13: wheelhouse.v1.Route
 }
 var file_wheelhouse_v1_router_service_proto_depIdxs = []int32{
-	11, // 0: wheelhouse.v1.ListRoutingCasesResponse.cases:type_name -> wheelhouse.v1.RoutingCase
+	12, // 0: wheelhouse.v1.ListRoutingCasesResponse.cases:type_name -> wheelhouse.v1.RoutingCase
 	10, // 1: wheelhouse.v1.ListRoutingCasesResponse.sentinels:type_name -> wheelhouse.v1.ListRoutingCasesResponse.SentinelsEntry
-	12, // 2: wheelhouse.v1.RouteTasksRequest.routes:type_name -> wheelhouse.v1.Route
-	0,  // 3: wheelhouse.v1.RouterService.ListRoutingOrgs:input_type -> wheelhouse.v1.ListRoutingOrgsRequest
-	2,  // 4: wheelhouse.v1.RouterService.ListRoutingCases:input_type -> wheelhouse.v1.ListRoutingCasesRequest
-	6,  // 5: wheelhouse.v1.RouterService.AdvanceGoals:input_type -> wheelhouse.v1.AdvanceGoalsRequest
-	4,  // 6: wheelhouse.v1.RouterService.RouteTasks:input_type -> wheelhouse.v1.RouteTasksRequest
-	8,  // 7: wheelhouse.v1.RouterService.ParkRouting:input_type -> wheelhouse.v1.ParkRoutingRequest
-	1,  // 8: wheelhouse.v1.RouterService.ListRoutingOrgs:output_type -> wheelhouse.v1.ListRoutingOrgsResponse
-	3,  // 9: wheelhouse.v1.RouterService.ListRoutingCases:output_type -> wheelhouse.v1.ListRoutingCasesResponse
-	7,  // 10: wheelhouse.v1.RouterService.AdvanceGoals:output_type -> wheelhouse.v1.AdvanceGoalsResponse
-	5,  // 11: wheelhouse.v1.RouterService.RouteTasks:output_type -> wheelhouse.v1.RouteTasksResponse
-	9,  // 12: wheelhouse.v1.RouterService.ParkRouting:output_type -> wheelhouse.v1.ParkRoutingResponse
-	8,  // [8:13] is the sub-list for method output_type
-	3,  // [3:8] is the sub-list for method input_type
-	3,  // [3:3] is the sub-list for extension type_name
-	3,  // [3:3] is the sub-list for extension extendee
-	0,  // [0:3] is the sub-list for field type_name
+	11, // 2: wheelhouse.v1.ListRoutingCasesResponse.sentinel_digests:type_name -> wheelhouse.v1.ListRoutingCasesResponse.SentinelDigestsEntry
+	13, // 3: wheelhouse.v1.RouteTasksRequest.routes:type_name -> wheelhouse.v1.Route
+	0,  // 4: wheelhouse.v1.RouterService.ListRoutingOrgs:input_type -> wheelhouse.v1.ListRoutingOrgsRequest
+	2,  // 5: wheelhouse.v1.RouterService.ListRoutingCases:input_type -> wheelhouse.v1.ListRoutingCasesRequest
+	6,  // 6: wheelhouse.v1.RouterService.AdvanceGoals:input_type -> wheelhouse.v1.AdvanceGoalsRequest
+	4,  // 7: wheelhouse.v1.RouterService.RouteTasks:input_type -> wheelhouse.v1.RouteTasksRequest
+	8,  // 8: wheelhouse.v1.RouterService.ParkRouting:input_type -> wheelhouse.v1.ParkRoutingRequest
+	1,  // 9: wheelhouse.v1.RouterService.ListRoutingOrgs:output_type -> wheelhouse.v1.ListRoutingOrgsResponse
+	3,  // 10: wheelhouse.v1.RouterService.ListRoutingCases:output_type -> wheelhouse.v1.ListRoutingCasesResponse
+	7,  // 11: wheelhouse.v1.RouterService.AdvanceGoals:output_type -> wheelhouse.v1.AdvanceGoalsResponse
+	5,  // 12: wheelhouse.v1.RouterService.RouteTasks:output_type -> wheelhouse.v1.RouteTasksResponse
+	9,  // 13: wheelhouse.v1.RouterService.ParkRouting:output_type -> wheelhouse.v1.ParkRoutingResponse
+	9,  // [9:14] is the sub-list for method output_type
+	4,  // [4:9] is the sub-list for method input_type
+	4,  // [4:4] is the sub-list for extension type_name
+	4,  // [4:4] is the sub-list for extension extendee
+	0,  // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_wheelhouse_v1_router_service_proto_init() }
@@ -590,7 +626,7 @@ func file_wheelhouse_v1_router_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wheelhouse_v1_router_service_proto_rawDesc), len(file_wheelhouse_v1_router_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -67,7 +67,7 @@ func (d *Decision) ParkRouting(req *v1.ParkRoutingRequest) {
 
 // ParkReview says that the ceo service keeps failing on the org.
 func (d *Decision) ParkReview() {
-	d.raiseParked("", "The ceo service keeps failing on this org", "The other risks may be out of date. "+askOperator, tellOperator)
+	d.raiseParked("", "The ceo service keeps failing on this org", "The other risks may be out of date, and summaries late. "+askOperator, tellOperator)
 }
 
 const tellOperator = "Tell the operator. The service keeps trying, so nothing needs to be started again."

@@ -1,13 +1,14 @@
 package org
 
 import (
+	"fmt"
 	"time"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/settings"
-	"wheelhouse/internal/support/fault"
 )
 
 // narrativeTimeout is how long a summary waits for its narrative.
@@ -18,7 +19,7 @@ func (s *State) summaryTime(now time.Time) time.Time {
 	switch status := s.Tasks[s.SummaryDraft.GetTask()].GetTask().GetStatus(); {
 	case s.SummaryDraft != nil && (status == v1.Task_queued || status == v1.Task_running):
 		return s.SummaryDraft.Deadline.AsTime()
-	case s.SummaryDraft != nil || s.SummaryPlan.GetSchedule() != settings.SummarySchedule.Text(s.Settings):
+	case s.SummaryDraft != nil || s.summaryNeedsPlan():
 		return now
 	case s.SummaryPlan.GetUntil() == nil:
 		return time.Time{}
@@ -26,27 +27,48 @@ func (s *State) summaryTime(now time.Time) time.Time {
 	return s.SummaryPlan.Until.AsTime()
 }
 
-// DueSummary follows a change of the schedule, and returns the period of the summary that is due, if one is. It must
-// then be drafted or published. One summary covers all that were missed while no hub ran.
-func (d *Decision) DueSummary() (since, until time.Time, due bool) {
-	plan := d.SummaryPlan
-	switch at := d.summaryTime(d.Now); {
-	case at.IsZero() || at.After(d.Now):
-		return since, until, false
-	case d.SummaryDraft != nil:
-		return plan.Since.AsTime(), d.SummaryDraft.Until.AsTime(), true
-	case plan.GetSchedule() == settings.SummarySchedule.Text(d.Settings):
-		until = plan.Until.AsTime()
-		if next, err := settings.NextSummary(plan.Schedule, until); err == nil && !next.After(d.Now) {
-			until = d.Now.Truncate(time.Second)
-		}
-		return plan.Since.AsTime(), until, true
-	case plan.GetUntil() != nil:
-		d.planSummary(plan.Since.AsTime())
+// DueSummary returns the summary that is to be drafted or published now, or nil. One summary covers all that were missed.
+func (s *State) DueSummary(now time.Time) *v1.DueSummary {
+	at := s.summaryTime(now)
+	if s.Dormant || at.IsZero() || at.After(now) || s.summaryNeedsPlan() {
+		return nil
+	}
+	plan := s.SummaryPlan
+	if draft := s.SummaryDraft; draft != nil {
+		return &v1.DueSummary{Since: plan.Since, Until: draft.Until, Task: draft.Task}
+	}
+	summary := &v1.DueSummary{Since: plan.Since, Until: plan.Until}
+	if next, err := settings.NextSummary(plan.Schedule, plan.Until.AsTime()); err == nil && !next.After(now) {
+		summary.Until = timestamppb.New(now.Truncate(time.Second))
+	}
+	return summary
+}
+
+// isStillDue reports whether what DueSummary once returned has been neither drafted nor published since.
+func (d *Decision) isStillDue(summary *v1.DueSummary) bool {
+	due := d.DueSummary(d.Now)
+	if due == nil || !proto.Equal(summary.GetSince(), due.Since) || summary.GetTask() != due.Task {
+		return false
+	}
+	// The period of a summary that is overdue grows with time.
+	until := summary.GetUntil().AsTime()
+	return !until.Before(d.SummaryPlan.Until.AsTime()) && !until.After(due.Until.AsTime())
+}
+
+// summaryNeedsPlan reports whether the schedule has changed. A summary that has been drafted is published first.
+func (s *State) summaryNeedsPlan() bool {
+	return s.SummaryDraft == nil && s.SummaryPlan.GetSchedule() != settings.SummarySchedule.Text(s.Settings)
+}
+
+// followSummarySchedule plans the next summary if the schedule has changed. A period that has begun keeps its start.
+func (d *Decision) followSummarySchedule() {
+	switch {
+	case !d.summaryNeedsPlan():
+	case d.SummaryPlan.GetUntil() != nil:
+		d.planSummary(d.SummaryPlan.Since.AsTime())
 	default:
 		d.planSummary(d.Now.Truncate(time.Second))
 	}
-	return since, until, false
 }
 
 func (d *Decision) planSummary(since time.Time) {
@@ -57,35 +79,44 @@ func (d *Decision) planSummary(since time.Time) {
 	d.emit(plan)
 }
 
-// DraftSummary asks the org's writer for a narrative, as an answer-only task. It reports whether the summary is to wait.
-func (d *Decision) DraftSummary(until time.Time, text string) (bool, error) {
+// DraftSummary asks the org's writer for a narrative, as an answer-only task, unless the summary is no longer due.
+// The reply says to publish it at once if the org wants no narrative, or the writer cannot be asked.
+func (d *Decision) DraftSummary(req *v1.DraftSummaryRequest) *v1.DraftSummaryResponse {
+	if !d.isStillDue(req.Summary) {
+		return new(v1.DraftSummaryResponse)
+	}
 	name := settings.SummaryWriter.Text(d.Settings)
 	if name == "" || d.SummaryDraft != nil || d.Streams[settings.NotifyStream.Text(d.Settings)] == nil {
-		return false, nil
+		return &v1.DraftSummaryResponse{Publish: true}
 	}
 	if worker := d.Workers[name]; worker == nil || isPerson(worker) {
-		return false, fault.New(fault.Invalid, "the setting %s names %.80q, which is no AI worker", settings.SummaryWriter.Name, name)
+		trouble := fmt.Sprintf("the setting %s names %.80q, which is no AI worker", settings.SummaryWriter.Name, name)
+		return &v1.DraftSummaryResponse{Publish: true, Trouble: trouble}
 	}
-	task, err := d.draftTask(&v1.SubmitTaskRequest{Worker: name, AnswerOnly: true, Text: text})
+	task, err := d.draftTask(&v1.SubmitTaskRequest{Worker: name, AnswerOnly: true, Text: req.Text})
 	if err != nil {
-		return false, err
+		return &v1.DraftSummaryResponse{Publish: true, Trouble: err.Error()}
 	}
 	task.SubmittedBy = NoticeSender
 	d.emit(&v1.TaskSubmitted{Task: task})
-	d.emit(&v1.SummaryDrafted{Task: task.Id, Until: timestamppb.New(until), Deadline: timestamppb.New(d.Now.Add(narrativeTimeout))})
-	return true, nil
+	d.emit(&v1.SummaryDrafted{Task: task.Id, Until: req.Summary.Until, Deadline: timestamppb.New(d.Now.Add(narrativeTimeout))})
+	return new(v1.DraftSummaryResponse)
 }
 
 // isNarrative reports whether a task is one of DraftSummary's, which are no part of the work that reports tell of.
 func isNarrative(task *v1.Task) bool { return task.SubmittedBy == NoticeSender && task.AnswerOnly }
 
-// PublishSummary publishes the summary that is due, gives up on any narrative that is late, and plans the next.
-func (d *Decision) PublishSummary(until time.Time, subject, markdown string) {
+// PublishSummary publishes a summary, gives up on any narrative that is late, and plans the next. It does nothing if the
+// summary is no longer due.
+func (d *Decision) PublishSummary(req *v1.PublishSummaryRequest) {
+	if !d.isStillDue(req.Summary) {
+		return
+	}
 	if taskState, err := d.openTask(d.SummaryDraft.GetTask()); err == nil {
 		d.cancelTask(taskState.Task, "the summary was published without it")
 	}
-	d.Notify("summary", subject, markdown)
-	d.planSummary(until)
+	d.Notify("summary", req.Subject, req.Markdown)
+	d.planSummary(req.Summary.Until.AsTime())
 }
 
 func (f fold) summaryPlanned(p *v1.SummaryPlanned) {

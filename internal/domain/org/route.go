@@ -89,14 +89,14 @@ func (s *State) routeTime(now time.Time) (due time.Time) {
 	return due
 }
 
-// RoutingCases returns the oldest tasks that need a worker and could have one.
-func (s *State) RoutingCases(now time.Time) *v1.ListRoutingCasesResponse {
+// RoutingCases returns the oldest tasks that need a worker and could have one. Of their pods' models, it
+// includes only those named in fetch.
+func (s *State) RoutingCases(now time.Time, fetch ...string) *v1.ListRoutingCasesResponse {
 	type pending struct {
 		taskState *statev1.TaskState
 		roster    roster
 		first     bool
 	}
-	s.encodeModels()
 	var all []pending
 	for group, taskStates := range s.index().groups {
 		if r, _ := s.routable(group, now); len(r.candidates) > 0 {
@@ -106,7 +106,10 @@ func (s *State) RoutingCases(now time.Time) *v1.ListRoutingCasesResponse {
 		}
 	}
 	slices.SortFunc(all, func(a, b pending) int { return cmp.Compare(a.taskState.Task.Sequence, b.taskState.Task.Sequence) })
-	reply, rooms := &v1.ListRoutingCasesResponse{Sentinels: map[string][]byte{}, DueGoals: s.dueGoals()}, map[string]int{}
+	reply := &v1.ListRoutingCasesResponse{
+		Sequence: s.Sequence, DueGoals: s.dueGoals(), Sentinels: map[string][]byte{}, SentinelDigests: map[string]uint64{},
+	}
+	rooms := map[string]int{}
 	for _, p := range all {
 		hostKey := s.hostKeyOf(p.taskState.Task.Pod)
 		room, known := rooms[hostKey]
@@ -119,7 +122,12 @@ func (s *State) RoutingCases(now time.Time) *v1.ListRoutingCasesResponse {
 		rooms[hostKey] = room
 		if (!p.first || room >= 0) && len(reply.Cases) < casesAtOnce {
 			reply.Cases = append(reply.Cases, s.routingCase(p.taskState, p.roster, now))
-			reply.Sentinels[p.taskState.Task.Pod] = s.Sentinels[p.taskState.Task.Pod].GetModel()
+			reply.SentinelDigests[p.taskState.Task.Pod] = s.Sentinels[p.taskState.Task.Pod].GetDigest()
+		}
+	}
+	for _, pod := range fetch {
+		if _, hasCases := reply.SentinelDigests[pod]; hasCases {
+			reply.Sentinels[pod] = s.encodedModel(pod)
 		}
 	}
 	return reply

@@ -126,13 +126,9 @@ func (d *Decision) ImportSentinel(pod string, req *v1.ImportSentinelRequest) (*v
 	return &v1.ImportSentinelResponse{Stats: int32(taken), Lessons: imported}, nil
 }
 
-func (f fold) sentinelObserved(p *v1.SentinelObserved) {
-	f.learn(p.Pod, func(model *routing.Model) { sentinel.Observe(model, p) })
-}
+func (f fold) sentinelObserved(p *v1.SentinelObserved) { f.learn(p.Pod) }
 
-func (f fold) sentinelSeeded(p *v1.SentinelSeeded) {
-	f.learn(p.Pod, func(model *routing.Model) { model.Seed(sentinel.StatsFromProto(p.Stats)) })
-}
+func (f fold) sentinelSeeded(p *v1.SentinelSeeded) { f.learn(p.Pod) }
 
 func (f fold) lessonLearned(p *v1.LessonLearned) {
 	f.keepLesson(p)
@@ -147,18 +143,32 @@ func (f fold) sentinelOf(pod string) *statev1.Sentinel {
 	return f.Sentinels[pod]
 }
 
-func (f fold) learn(pod string, change func(*routing.Model)) {
-	model, stored := f.model(pod), f.sentinelOf(pod)
-	change(model)
-	stored.Revision, f.unencoded[pod] = f.event.Sequence, true
+// learn teaches a pod's model the event, as every router teaches its own copy.
+func (f fold) learn(pod string) {
+	stored := f.sentinelOf(pod)
+	version := sentinel.Learn(f.model(pod), sentinel.Version{Revision: stored.Revision, Digest: stored.Digest}, f.event)
+	stored.Revision = version.Revision
+	stored.Digest = version.Digest
+	f.unencoded[pod] = true
 }
 
-// encodeModels brings the stored form of each pod's statistics up to date, which costs too much to do for every outcome.
-func (s *State) encodeModels() {
-	for pod := range s.unencoded {
-		if stored := s.Sentinels[pod]; stored != nil {
-			stored.Model, _ = s.model(pod).MarshalBinary() // It never fails.
+// encodedModel returns the stored form of a pod's statistics, which is empty if it has learned nothing. It brings that
+// up to date first, which costs too much to do for every outcome.
+func (s *State) encodedModel(pod string) []byte {
+	stored := s.Sentinels[pod]
+	if stored != nil && s.unencoded[pod] {
+		var err error
+		if stored.Model, err = s.model(pod).MarshalBinary(); err != nil {
+			panic(err) // Its only strings come from events, and so are valid UTF-8.
 		}
 	}
-	clear(s.unencoded)
+	delete(s.unencoded, pod)
+	return stored.GetModel()
+}
+
+// encodeModels brings the stored form of every pod's statistics up to date.
+func (s *State) encodeModels() {
+	for pod := range s.unencoded {
+		s.encodedModel(pod)
+	}
 }

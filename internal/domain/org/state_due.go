@@ -9,6 +9,7 @@ import (
 // Due says when an org next needs each kind of attention. It is stored with the org's head, so that any hub finds
 // pending work with one query, whatever became of the events that announced it. A zero time means never.
 type Due struct {
+	// Sweep is also no later than the next summary, so the orgs that have one due are among those to sweep.
 	Route, Claim, Sweep time.Time
 	// Running is how many activations it has running.
 	Running int
@@ -43,6 +44,7 @@ func (d *Decision) Sweep() {
 			d.closeChain(root)
 		}
 	}
+	d.followSummarySchedule()
 	d.planSweep()
 }
 

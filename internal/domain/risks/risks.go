@@ -5,11 +5,13 @@ package risks
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/settings"
 )
 
 var registry = []rule{
@@ -80,9 +82,17 @@ func ReviewWith(evidence *v1.Evidence, try func(rule string, apply func()) bool)
 	return record
 }
 
-// Topics lists the events that call for a review at once.
+// CallsForReview reports whether an event on [Topics] calls for a review at once.
+func CallsForReview(event *v1.Event) bool {
+	if set := event.GetSettingSet(); set != nil {
+		return strings.HasPrefix(set.GetName(), settings.RiskPrefix)
+	}
+	return true
+}
+
+// Topics lists the events that may call for a review at once.
 func Topics() []string {
-	var topics []string
+	topics := []string{"setting.set"}
 	for _, rule := range registry {
 		topics = append(topics, rule.topics...)
 	}

@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/settings"
 )
 
 func dayNumber(n float64) *timestamppb.Timestamp {
@@ -188,5 +189,14 @@ func TestARuleThatFailsIsAFindingAndTheOthersGoOn(t *testing.T) {
 	if found := review.Findings; len(found) != 2 || found[0].Subject != "low-budget" || found[1].Rule != "blocked-task" ||
 		!slices.Equal(review.FailedRules, []string{"low-budget"}) || review.NextTime == nil {
 		t.Errorf("got %v", review)
+	}
+}
+
+func TestOnlyASettingOfTheRulesCallsForAReview(t *testing.T) {
+	for name, want := range map[string]bool{settings.RiskTaskAge.Name: true, settings.Concurrency.Name: false} {
+		event := &v1.Event{Payload: &v1.Event_SettingSet{SettingSet: &v1.SettingSet{Name: name}}}
+		if got := CallsForReview(event); got != want {
+			t.Errorf("%s: got %t", name, got)
+		}
 	}
 }

@@ -79,6 +79,20 @@ func (a *average) add(x float64) {
 	a.mean = float32(float64(a.mean) + (x-float64(a.mean))/float64(a.count))
 }
 
+// Bytes estimates the memory that the model takes.
+func (m *Model) Bytes() int {
+	const (
+		fixed     = 512
+		eachEntry = 160 // with its key and its share of the map
+		eachWord  = 8
+	)
+	bytes := fixed + eachEntry*(len(m.workers)+len(m.topics)+len(m.cells))
+	if m.words != nil {
+		bytes += eachWord * wordSlots
+	}
+	return bytes
+}
+
 // Clone returns a copy that shares nothing with m.
 func (m *Model) Clone() *Model {
 	c := *m

@@ -1,4 +1,4 @@
-// Package sentinel joins the API's messages to the packages routing and lessons, which know no protobuf.
+// Package sentinel joins the API's messages and events to the packages routing and lessons, which do not know them.
 package sentinel
 
 import (

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"math/bits"
 	"sync"
 	"time"
@@ -18,6 +19,7 @@ import (
 	"connectrpc.com/connect/v2"
 	"golang.org/x/sync/errgroup"
 
+	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/support/retry"
 	"wheelhouse/internal/support/telemetry"
 	"wheelhouse/internal/wire/bus"
@@ -31,6 +33,8 @@ const (
 	tries = 6
 	// parkedPause is how often a parked org is tried.
 	parkedPause = 30 * time.Second
+	// unknownSequence stands for work that a sweep has found, which no call of Handle is known to have seen.
+	unknownSequence = math.MaxInt64
 )
 
 var retryPauses = retry.Backoff{First: 100 * time.Millisecond, Longest: 6400 * time.Millisecond}
@@ -41,7 +45,8 @@ type Reactor interface {
 	Pending(ctx context.Context) ([]string, error)
 	// Handle does an org's work, if it has any. It is called for several orgs at once, but for each only once at a time,
 	// and again after an error. Another process may be doing the same, so its commands must be idempotent.
-	Handle(ctx context.Context, orgID string) error
+	// It returns the sequence through which it has seen the org's log, so that those events cause no further call.
+	Handle(ctx context.Context, orgID string) (seen int64, err error)
 	// Isolate is called when Handle keeps failing. It does the work piece by piece, and parks each piece that fails.
 	// An error means that the fault lies in no one piece.
 	Isolate(ctx context.Context, orgID string) error
@@ -57,22 +62,23 @@ type Config struct {
 	Logger *slog.Logger
 }
 
-// Run reacts until ctx ends, and then returns nil. Only what waiting cannot mend, such as a refused token, is an error.
-// The name is the service's and its durable consumer's, and the topics are the events that may give an org work.
-func Run(ctx context.Context, cfg Config, name string, topics []string, reactor Reactor) error {
-	if cfg.Hub == nil || cfg.Bus == nil || cfg.Logger == nil {
-		return errors.New(name + ": Hub, Bus and Logger are required")
+// Check returns an error unless every field is set.
+func (c Config) Check() error {
+	if c.Hub == nil || c.Bus == nil || c.Logger == nil {
+		return errors.New("a service needs Hub, Bus and Logger")
 	}
-	return run(ctx, reactor, cfg.Logger, func(ctx context.Context, wake func(string)) error {
-		return cfg.Bus.Consume(ctx, name, topics, wake)
-	})
+	return nil
 }
 
-func run(ctx context.Context, reactor Reactor, logger *slog.Logger, events func(context.Context, func(orgID string)) error) error {
-	l := &loop{reactor: reactor, logger: logger, rewoken: map[string]bool{}}
+// Events calls wake with each event that may give its org work, until ctx ends. wake does not block.
+type Events func(ctx context.Context, wake func(*v1.Event)) error
+
+// Run reacts until ctx ends, and then returns nil. Only what waiting cannot mend, such as a refused token, is an error.
+func Run(ctx context.Context, reactor Reactor, events Events, logger *slog.Logger) error {
+	l := &loop{reactor: reactor, logger: logger, arrived: map[string]int64{}}
 	defer l.handlers.Wait()
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return events(ctx, func(org string) { l.wake(ctx, org) }) })
+	group.Go(func() error { return events(ctx, func(e *v1.Event) { l.wake(ctx, e.OrgId, e.Sequence) }) })
 	group.Go(func() error { return l.sweep(ctx) })
 	return group.Wait()
 }
@@ -83,8 +89,8 @@ type loop struct {
 	handlers sync.WaitGroup
 
 	mu sync.Mutex
-	// rewoken has a key for each org that is being handled, and says whether it must be handled once more.
-	rewoken map[string]bool
+	// arrived has a key for each org that is being handled, with the latest of its events to arrive meanwhile, or zero.
+	arrived map[string]int64
 }
 
 func (l *loop) sweep(ctx context.Context) error {
@@ -103,7 +109,7 @@ func (l *loop) sweep(ctx context.Context) error {
 			l.warn(ctx, failures, "cannot ask the hub for pending work; still trying", "error", err)
 		}
 		for _, org := range orgs {
-			l.wake(ctx, org)
+			l.wake(ctx, org, unknownSequence)
 		}
 		if !pause(ctx, sweepEvery) {
 			return nil
@@ -111,37 +117,49 @@ func (l *loop) sweep(ctx context.Context) error {
 	}
 }
 
-// wake has an org handled after this moment. It does not wait.
-func (l *loop) wake(ctx context.Context, org string) {
+// wake has an org handled by a call that sees the event with this sequence. It does not wait.
+func (l *loop) wake(ctx context.Context, org string, sequence int64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	_, busy := l.rewoken[org]
-	l.rewoken[org] = busy
-	if !busy {
-		l.handlers.Go(func() {
-			for l.handle(ctx, org) && l.again(org) {
-			}
-		})
+	if latest, busy := l.arrived[org]; busy {
+		l.arrived[org] = max(latest, sequence)
+		return
 	}
+	l.arrived[org] = 0
+	l.handlers.Go(func() {
+		for ctx.Err() == nil {
+			seen := l.handle(ctx, org)
+			if l.finish(org, seen) {
+				return
+			}
+		}
+	})
 }
 
-// again takes a wake that came while the org was being handled. Without one, the org is idle from now on.
-func (l *loop) again(org string) bool {
+// finish marks an org as idle and returns true, unless an event has arrived that its handling has not seen.
+func (l *loop) finish(org string, seen int64) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.rewoken[org] {
-		delete(l.rewoken, org)
+	if l.arrived[org] > seen {
+		l.arrived[org] = 0
 		return false
 	}
-	l.rewoken[org] = false
+	delete(l.arrived, org)
 	return true
 }
 
-// handle tries until it succeeds or the org has been deleted. It returns false if ctx ends first.
-func (l *loop) handle(ctx context.Context, org string) bool {
+// handle tries until it succeeds or the org has been deleted. It returns what Handle has seen, or zero.
+func (l *loop) handle(ctx context.Context, org string) (seen int64) {
+	handle := func(ctx context.Context, org string) error {
+		sequence, err := l.reactor.Handle(ctx, org)
+		if err == nil {
+			seen = sequence
+		}
+		return err
+	}
 	faults := 0                                                      // failures that were no outage
 	_ = retry.Do(ctx, retryPauses, func(earlierFailures int) error { // It fails only when ctx ends.
-		step := l.reactor.Handle
+		step := handle
 		if faults >= tries-1 {
 			step = l.reactor.Isolate
 		}
@@ -169,7 +187,7 @@ func (l *loop) handle(ctx context.Context, org string) bool {
 	if faults >= tries {
 		telemetry.ParkedOrgs.Add(-1)
 	}
-	return ctx.Err() == nil
+	return seen
 }
 
 func try(ctx context.Context, step func(context.Context, string) error, org string) error {

@@ -11,6 +11,7 @@ import (
 
 	"connectrpc.com/connect/v2"
 
+	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/support/telemetry"
 )
 
@@ -18,6 +19,8 @@ import (
 type counter struct {
 	pending func() ([]string, error)
 	handle  func(ctx context.Context, org string, call int) error
+	// seen is what Handle returns. The events are numbered from 1.
+	seen int64
 
 	mu    sync.Mutex
 	calls map[string]int
@@ -30,7 +33,11 @@ func (c *counter) Pending(context.Context) ([]string, error) {
 	return c.pending()
 }
 
-func (c *counter) Handle(ctx context.Context, org string) error {
+func (c *counter) Handle(ctx context.Context, org string) (int64, error) {
+	return c.seen, c.call(ctx, org)
+}
+
+func (c *counter) call(ctx context.Context, org string) error {
 	c.mu.Lock()
 	c.calls[org]++
 	call := c.calls[org]
@@ -43,9 +50,9 @@ func (c *counter) Handle(ctx context.Context, org string) error {
 
 // Isolate and Report are counted under names of their own.
 func (c *counter) Isolate(ctx context.Context, org string) error {
-	return c.Handle(ctx, "isolate "+org)
+	return c.call(ctx, "isolate "+org)
 }
-func (c *counter) Report(ctx context.Context, org string) error { return c.Handle(ctx, "report "+org) }
+func (c *counter) Report(ctx context.Context, org string) error { return c.call(ctx, "report "+org) }
 
 func (c *counter) count(org string) int {
 	synctest.Wait()
@@ -66,16 +73,16 @@ func (c *counter) start(t *testing.T) (events chan<- string, ended <-chan error)
 	c.calls = map[string]int{}
 	orgs, result := make(chan string), make(chan error, 1)
 	go func() {
-		result <- run(t.Context(), c, slog.New(slog.DiscardHandler), func(ctx context.Context, wake func(string)) error {
-			for {
+		result <- Run(t.Context(), c, func(ctx context.Context, wake func(*v1.Event)) error {
+			for sequence := int64(1); ; sequence++ {
 				select {
 				case org := <-orgs:
-					wake(org)
+					wake(&v1.Event{OrgId: org, Sequence: sequence})
 				case <-ctx.Done():
 					return nil
 				}
 			}
-		})
+		}, slog.New(slog.DiscardHandler))
 	}()
 	return orgs, result
 }
@@ -110,6 +117,22 @@ func TestEventsDuringHandlingGiveOneMorePass(t *testing.T) {
 		events <- "acme"
 		c.expect(t, "acme", 3)
 	})
+}
+
+func TestEventsThatAPassHasSeenGiveNoOther(t *testing.T) {
+	for seen, calls := range map[int64]int{2: 2, 3: 1} {
+		synctest.Test(t, func(t *testing.T) {
+			release := make(chan struct{})
+			c := &counter{seen: seen, handle: func(context.Context, string, int) error { <-release; return nil }}
+			events, _ := c.start(t)
+			for range 3 {
+				events <- "acme"
+			}
+			c.expect(t, "acme", 1)
+			close(release)
+			c.expect(t, "acme", calls)
+		})
+	}
 }
 
 func TestOneOrgHoldsUpNoOther(t *testing.T) {

@@ -11,9 +11,10 @@ import (
 	"wheelhouse/services/hub/dispatch"
 )
 
-// CeoService is what the ceo service calls to review orgs.
+// CeoService is what the ceo service calls to review orgs and publish their summaries.
 type CeoService struct {
 	Orgs  *dispatch.Orgs
+	Log   *eventlog.Log
 	Store *store.Store
 	Now   func() time.Time
 }

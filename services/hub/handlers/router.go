@@ -24,10 +24,10 @@ func (h RouterService) ListRoutingOrgs(ctx context.Context, _ *v1.ListRoutingOrg
 	return &v1.ListRoutingOrgsResponse{OrgIds: ids}, err
 }
 
-// ListRoutingCases is for the router service alone.
+// ListRoutingCases is for the router service alone. A pod in fetch_sentinels that has no case is passed over.
 func (h RouterService) ListRoutingCases(ctx context.Context, req *v1.ListRoutingCasesRequest) (*v1.ListRoutingCasesResponse, error) {
 	return dispatch.Read(ctx, h.Orgs, req.Org, func(s *org.State, _ org.Caller) (*v1.ListRoutingCasesResponse, error) {
-		return s.RoutingCases(h.Now()), nil
+		return s.RoutingCases(h.Now(), req.FetchSentinels...), nil
 	})
 }
 

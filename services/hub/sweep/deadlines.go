@@ -15,6 +15,6 @@ func (sw *sweeper) deadlines(ctx context.Context) error {
 	}
 	return dispatch.Maintain(ctx, sw.cfg.Log, orgs, func(turn *eventlog.Turn) error {
 		turn.Sweep()
-		return summarise(turn)
+		return nil
 	})
 }

@@ -1214,9 +1214,10 @@ func (x *ChainState) GetHeld() []*v1.ChainHeld {
 // Sentinel is what a pod has learned.
 type Sentinel struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A routing.Model, and the sequence of the last event that changed it.
+	// An EncodedRoutingModel, and its sentinel.Version.
 	Model         []byte       `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
 	Revision      int64        `protobuf:"varint,2,opt,name=revision,proto3" json:"revision,omitempty"`
+	Digest        uint64       `protobuf:"fixed64,4,opt,name=digest,proto3" json:"digest,omitempty"`
 	Lessons       []*v1.Lesson `protobuf:"bytes,3,rep,name=lessons,proto3" json:"lessons,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1262,6 +1263,13 @@ func (x *Sentinel) GetModel() []byte {
 func (x *Sentinel) GetRevision() int64 {
 	if x != nil {
 		return x.Revision
+	}
+	return 0
+}
+
+func (x *Sentinel) GetDigest() uint64 {
+	if x != nil {
+		return x.Digest
 	}
 	return 0
 }
@@ -1717,10 +1725,11 @@ const file_wheelhouse_state_v1_state_proto_rawDesc = "" +
 	"activeTime\x122\n" +
 	"\x06capped\x18\a \x01(\v2\x1a.wheelhouse.v1.ChainCappedR\x06capped\x12'\n" +
 	"\x0fcapped_sequence\x18\b \x01(\x03R\x0ecappedSequence\x12,\n" +
-	"\x04held\x18\t \x03(\v2\x18.wheelhouse.v1.ChainHeldR\x04held\"m\n" +
+	"\x04held\x18\t \x03(\v2\x18.wheelhouse.v1.ChainHeldR\x04held\"\x85\x01\n" +
 	"\bSentinel\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\fR\x05model\x12\x1a\n" +
-	"\brevision\x18\x02 \x01(\x03R\brevision\x12/\n" +
+	"\brevision\x18\x02 \x01(\x03R\brevision\x12\x16\n" +
+	"\x06digest\x18\x04 \x01(\x06R\x06digest\x12/\n" +
 	"\alessons\x18\x03 \x03(\v2\x15.wheelhouse.v1.LessonR\alessons\"\xe7\x03\n" +
 	"\tGoalState\x12'\n" +
 	"\x04goal\x18\x01 \x01(\v2\x13.wheelhouse.v1.GoalR\x04goal\x12\x19\n" +

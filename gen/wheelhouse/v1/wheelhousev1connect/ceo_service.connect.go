@@ -32,6 +32,14 @@ const (
 	CeoServiceRecordReviewProcedure = "/wheelhouse.v1.CeoService/RecordReview"
 	// CeoServiceParkReviewProcedure is the procedure name of the CeoService's ParkReview RPC.
 	CeoServiceParkReviewProcedure = "/wheelhouse.v1.CeoService/ParkReview"
+	// CeoServiceListSummaryOrgsProcedure is the procedure name of the CeoService's ListSummaryOrgs RPC.
+	CeoServiceListSummaryOrgsProcedure = "/wheelhouse.v1.CeoService/ListSummaryOrgs"
+	// CeoServiceGetDueSummaryProcedure is the procedure name of the CeoService's GetDueSummary RPC.
+	CeoServiceGetDueSummaryProcedure = "/wheelhouse.v1.CeoService/GetDueSummary"
+	// CeoServiceDraftSummaryProcedure is the procedure name of the CeoService's DraftSummary RPC.
+	CeoServiceDraftSummaryProcedure = "/wheelhouse.v1.CeoService/DraftSummary"
+	// CeoServicePublishSummaryProcedure is the procedure name of the CeoService's PublishSummary RPC.
+	CeoServicePublishSummaryProcedure = "/wheelhouse.v1.CeoService/PublishSummary"
 )
 
 var (
@@ -63,6 +71,34 @@ var (
 			Procedure:  CeoServiceParkReviewProcedure,
 		}
 	})
+	ceoServiceListSummaryOrgsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_wheelhouse_v1_ceo_service_proto.Services().ByName("CeoService").Methods().ByName("ListSummaryOrgs"),
+			Procedure:  CeoServiceListSummaryOrgsProcedure,
+		}
+	})
+	ceoServiceGetDueSummarySpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_wheelhouse_v1_ceo_service_proto.Services().ByName("CeoService").Methods().ByName("GetDueSummary"),
+			Procedure:  CeoServiceGetDueSummaryProcedure,
+		}
+	})
+	ceoServiceDraftSummarySpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_wheelhouse_v1_ceo_service_proto.Services().ByName("CeoService").Methods().ByName("DraftSummary"),
+			Procedure:  CeoServiceDraftSummaryProcedure,
+		}
+	})
+	ceoServicePublishSummarySpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_wheelhouse_v1_ceo_service_proto.Services().ByName("CeoService").Methods().ByName("PublishSummary"),
+			Procedure:  CeoServicePublishSummaryProcedure,
+		}
+	})
 )
 
 // CeoServiceClient is a client for the wheelhouse.v1.CeoService service.
@@ -74,8 +110,18 @@ type CeoServiceClient interface {
 	// RecordReview brings the register into line with the findings. It counts even if the evidence has changed since, so that
 	// a busy org is reviewed too, and does nothing if later evidence has been reviewed already.
 	RecordReview(context.Context, *v1.RecordReviewRequest) (*v1.RecordReviewResponse, error)
-	// ParkReview opens a risk which says that the org's reviews keep failing.
+	// ParkReview opens a risk which says that the org's reviews or summaries keep failing.
 	ParkReview(context.Context, *v1.ParkReviewRequest) (*v1.ParkReviewResponse, error)
+	// ListSummaryOrgs names the orgs for which a summary is due.
+	ListSummaryOrgs(context.Context, *v1.ListSummaryOrgsRequest) (*v1.ListSummaryOrgsResponse, error)
+	// GetDueSummary returns the summary that is due, if one is, with its figures and the task that wrote its narrative.
+	GetDueSummary(context.Context, *v1.GetDueSummaryRequest) (*v1.GetDueSummaryResponse, error)
+	// DraftSummary asks the org's writer, if it has one, for a narrative. The summary is due again once that task has
+	// ended or is late. It does nothing if the summary is no longer due.
+	DraftSummary(context.Context, *v1.DraftSummaryRequest) (*v1.DraftSummaryResponse, error)
+	// PublishSummary publishes a summary on the notification stream and plans the next. It does nothing if the summary is
+	// no longer due, so each is published once however many processes compose it.
+	PublishSummary(context.Context, *v1.PublishSummaryRequest) (*v1.PublishSummaryResponse, error)
 }
 
 // NewCeoServiceClient constructs a client for the wheelhouse.v1.CeoService service. Multiple
@@ -93,8 +139,18 @@ type CeoServiceHandler interface {
 	// RecordReview brings the register into line with the findings. It counts even if the evidence has changed since, so that
 	// a busy org is reviewed too, and does nothing if later evidence has been reviewed already.
 	RecordReview(context.Context, *v1.RecordReviewRequest) (*v1.RecordReviewResponse, error)
-	// ParkReview opens a risk which says that the org's reviews keep failing.
+	// ParkReview opens a risk which says that the org's reviews or summaries keep failing.
 	ParkReview(context.Context, *v1.ParkReviewRequest) (*v1.ParkReviewResponse, error)
+	// ListSummaryOrgs names the orgs for which a summary is due.
+	ListSummaryOrgs(context.Context, *v1.ListSummaryOrgsRequest) (*v1.ListSummaryOrgsResponse, error)
+	// GetDueSummary returns the summary that is due, if one is, with its figures and the task that wrote its narrative.
+	GetDueSummary(context.Context, *v1.GetDueSummaryRequest) (*v1.GetDueSummaryResponse, error)
+	// DraftSummary asks the org's writer, if it has one, for a narrative. The summary is due again once that task has
+	// ended or is late. It does nothing if the summary is no longer due.
+	DraftSummary(context.Context, *v1.DraftSummaryRequest) (*v1.DraftSummaryResponse, error)
+	// PublishSummary publishes a summary on the notification stream and plans the next. It does nothing if the summary is
+	// no longer due, so each is published once however many processes compose it.
+	PublishSummary(context.Context, *v1.PublishSummaryRequest) (*v1.PublishSummaryResponse, error)
 }
 
 // RegisterCeoServiceHandler registers svc as the wheelhouse.v1.CeoService implementation on server.
@@ -105,6 +161,10 @@ func RegisterCeoServiceHandler(server *connect.Server, svc CeoServiceHandler) {
 		connect.Method{Spec: ceoServiceGetEvidenceSpec(), Handler: adapter.getEvidence},
 		connect.Method{Spec: ceoServiceRecordReviewSpec(), Handler: adapter.recordReview},
 		connect.Method{Spec: ceoServiceParkReviewSpec(), Handler: adapter.parkReview},
+		connect.Method{Spec: ceoServiceListSummaryOrgsSpec(), Handler: adapter.listSummaryOrgs},
+		connect.Method{Spec: ceoServiceGetDueSummarySpec(), Handler: adapter.getDueSummary},
+		connect.Method{Spec: ceoServiceDraftSummarySpec(), Handler: adapter.draftSummary},
+		connect.Method{Spec: ceoServicePublishSummarySpec(), Handler: adapter.publishSummary},
 	)
 }
 
@@ -125,6 +185,22 @@ func (UnimplementedCeoServiceHandler) RecordReview(context.Context, *v1.RecordRe
 
 func (UnimplementedCeoServiceHandler) ParkReview(context.Context, *v1.ParkReviewRequest) (*v1.ParkReviewResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "wheelhouse.v1.CeoService.ParkReview is not implemented")
+}
+
+func (UnimplementedCeoServiceHandler) ListSummaryOrgs(context.Context, *v1.ListSummaryOrgsRequest) (*v1.ListSummaryOrgsResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "wheelhouse.v1.CeoService.ListSummaryOrgs is not implemented")
+}
+
+func (UnimplementedCeoServiceHandler) GetDueSummary(context.Context, *v1.GetDueSummaryRequest) (*v1.GetDueSummaryResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "wheelhouse.v1.CeoService.GetDueSummary is not implemented")
+}
+
+func (UnimplementedCeoServiceHandler) DraftSummary(context.Context, *v1.DraftSummaryRequest) (*v1.DraftSummaryResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "wheelhouse.v1.CeoService.DraftSummary is not implemented")
+}
+
+func (UnimplementedCeoServiceHandler) PublishSummary(context.Context, *v1.PublishSummaryRequest) (*v1.PublishSummaryResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "wheelhouse.v1.CeoService.PublishSummary is not implemented")
 }
 
 type ceoServiceClient struct {
@@ -158,6 +234,38 @@ func (c *ceoServiceClient) RecordReview(ctx context.Context, req *v1.RecordRevie
 func (c *ceoServiceClient) ParkReview(ctx context.Context, req *v1.ParkReviewRequest) (*v1.ParkReviewResponse, error) {
 	var res v1.ParkReviewResponse
 	if err := c.client.CallUnary(ctx, ceoServiceParkReviewSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *ceoServiceClient) ListSummaryOrgs(ctx context.Context, req *v1.ListSummaryOrgsRequest) (*v1.ListSummaryOrgsResponse, error) {
+	var res v1.ListSummaryOrgsResponse
+	if err := c.client.CallUnary(ctx, ceoServiceListSummaryOrgsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *ceoServiceClient) GetDueSummary(ctx context.Context, req *v1.GetDueSummaryRequest) (*v1.GetDueSummaryResponse, error) {
+	var res v1.GetDueSummaryResponse
+	if err := c.client.CallUnary(ctx, ceoServiceGetDueSummarySpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *ceoServiceClient) DraftSummary(ctx context.Context, req *v1.DraftSummaryRequest) (*v1.DraftSummaryResponse, error) {
+	var res v1.DraftSummaryResponse
+	if err := c.client.CallUnary(ctx, ceoServiceDraftSummarySpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *ceoServiceClient) PublishSummary(ctx context.Context, req *v1.PublishSummaryRequest) (*v1.PublishSummaryResponse, error) {
+	var res v1.PublishSummaryResponse
+	if err := c.client.CallUnary(ctx, ceoServicePublishSummarySpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -207,6 +315,54 @@ func (h ceoServiceHandler) parkReview(ctx context.Context, _ connect.Spec, strea
 		return err
 	}
 	res, err := h.svc.ParkReview(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h ceoServiceHandler) listSummaryOrgs(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ListSummaryOrgsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListSummaryOrgs(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h ceoServiceHandler) getDueSummary(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.GetDueSummaryRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.GetDueSummary(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h ceoServiceHandler) draftSummary(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.DraftSummaryRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.DraftSummary(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h ceoServiceHandler) publishSummary(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.PublishSummaryRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.PublishSummary(ctx, &req)
 	if err != nil {
 		return err
 	}

@@ -80,8 +80,8 @@ var (
 type RouterServiceClient interface {
 	// ListRoutingOrgs names the orgs that have a task to route or a goal to advance.
 	ListRoutingOrgs(context.Context, *v1.ListRoutingOrgsRequest) (*v1.ListRoutingOrgsResponse, error)
-	// ListRoutingCases returns the oldest tasks that need a decision, with all that the decision rests on. It shows few
-	// more than can start soon, so that later ones gain from what is learned meanwhile.
+	// ListRoutingCases returns the oldest tasks that need a decision, each with the revision of its pod's model that the
+	// decision must rest on. It shows few more than can start soon, so that later ones gain from what is learned meanwhile.
 	ListRoutingCases(context.Context, *v1.ListRoutingCasesRequest) (*v1.ListRoutingCasesResponse, error)
 	// AdvanceGoals makes every move of the build loop that an org's goals are ready for.
 	AdvanceGoals(context.Context, *v1.AdvanceGoalsRequest) (*v1.AdvanceGoalsResponse, error)
@@ -102,8 +102,8 @@ func NewRouterServiceClient(client *connect.Client) RouterServiceClient {
 type RouterServiceHandler interface {
 	// ListRoutingOrgs names the orgs that have a task to route or a goal to advance.
 	ListRoutingOrgs(context.Context, *v1.ListRoutingOrgsRequest) (*v1.ListRoutingOrgsResponse, error)
-	// ListRoutingCases returns the oldest tasks that need a decision, with all that the decision rests on. It shows few
-	// more than can start soon, so that later ones gain from what is learned meanwhile.
+	// ListRoutingCases returns the oldest tasks that need a decision, each with the revision of its pod's model that the
+	// decision must rest on. It shows few more than can start soon, so that later ones gain from what is learned meanwhile.
 	ListRoutingCases(context.Context, *v1.ListRoutingCasesRequest) (*v1.ListRoutingCasesResponse, error)
 	// AdvanceGoals makes every move of the build loop that an org's goals are ready for.
 	AdvanceGoals(context.Context, *v1.AdvanceGoalsRequest) (*v1.AdvanceGoalsResponse, error)

@@ -6,6 +6,8 @@ import (
 	"image/color"
 	"image/draw"
 	"image/png"
+	"maps"
+	"slices"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/risks"
@@ -40,6 +42,8 @@ func (o *org) route() {
 		o.route()
 		return
 	}
+	pods := slices.Collect(maps.Keys(page.SentinelDigests))
+	page = must(router.ListRoutingCases(o.Context(), &v1.ListRoutingCasesRequest{Org: o.name, FetchSentinels: pods}))
 	req := &v1.RouteTasksRequest{Org: o.name}
 	for _, c := range page.Cases {
 		model := new(routing.Model)

@@ -79,8 +79,7 @@ func (s *sim) isDue(at time.Time) bool { return !at.IsZero() && !at.After(s.now)
 func (s *sim) route() {
 	s.d.By = org.Caller{Service: "router"}
 	for _, c := range s.d.RoutingCases(s.now).Cases {
-		model := new(routing.Model)
-		s.check(model.UnmarshalBinary(s.d.Sentinels[s.d.Tasks[c.Task].Task.Pod].GetModel()))
+		model, _ := s.d.Learned(c.Pod)
 		s.d.RouteTasks([]*v1.Route{sentinel.Decide(model, c)})
 	}
 }
