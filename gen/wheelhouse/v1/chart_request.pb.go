@@ -224,8 +224,11 @@ func (x *GetRoleResponse) GetRole() *Role {
 }
 
 type ListRolesRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Org           string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Org   string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
+	// Zero means all.
+	PageSize      int32  `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -267,9 +270,24 @@ func (x *ListRolesRequest) GetOrg() string {
 	return ""
 }
 
+func (x *ListRolesRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListRolesRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
 type ListRolesResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Roles         []*Role                `protobuf:"bytes,1,rep,name=roles,proto3" json:"roles,omitempty"`
+	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -309,6 +327,13 @@ func (x *ListRolesResponse) GetRoles() []*Role {
 		return x.Roles
 	}
 	return nil
+}
+
+func (x *ListRolesResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
 }
 
 type UpdateRoleRequest struct {
@@ -728,8 +753,11 @@ func (x *GetPodResponse) GetPod() *Pod {
 }
 
 type ListPodsRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Org           string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Org   string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
+	// Zero means all.
+	PageSize      int32  `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -771,9 +799,24 @@ func (x *ListPodsRequest) GetOrg() string {
 	return ""
 }
 
+func (x *ListPodsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListPodsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
 type ListPodsResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Pods          []*Pod                 `protobuf:"bytes,1,rep,name=pods,proto3" json:"pods,omitempty"`
+	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -813,6 +856,13 @@ func (x *ListPodsResponse) GetPods() []*Pod {
 		return x.Pods
 	}
 	return nil
+}
+
+func (x *ListPodsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
 }
 
 type UpdatePodRequest struct {
@@ -1232,8 +1282,11 @@ func (x *GetPositionResponse) GetPosition() *Position {
 }
 
 type ListPositionsRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Org           string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Org   string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
+	// Zero means all.
+	PageSize      int32  `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1275,9 +1328,24 @@ func (x *ListPositionsRequest) GetOrg() string {
 	return ""
 }
 
+func (x *ListPositionsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListPositionsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
 type ListPositionsResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Positions     []*Position            `protobuf:"bytes,1,rep,name=positions,proto3" json:"positions,omitempty"`
+	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1317,6 +1385,13 @@ func (x *ListPositionsResponse) GetPositions() []*Position {
 		return x.Positions
 	}
 	return nil
+}
+
+func (x *ListPositionsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
 }
 
 type UpdatePositionRequest struct {
@@ -1736,8 +1811,11 @@ func (x *GetWorkerResponse) GetWorker() *Worker {
 }
 
 type ListWorkersRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Org           string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Org   string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
+	// Zero means all.
+	PageSize      int32  `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1779,9 +1857,24 @@ func (x *ListWorkersRequest) GetOrg() string {
 	return ""
 }
 
+func (x *ListWorkersRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListWorkersRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
 type ListWorkersResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Workers       []*Worker              `protobuf:"bytes,1,rep,name=workers,proto3" json:"workers,omitempty"`
+	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1821,6 +1914,13 @@ func (x *ListWorkersResponse) GetWorkers() []*Worker {
 		return x.Workers
 	}
 	return nil
+}
+
+func (x *ListWorkersResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
 }
 
 type UpdateWorkerRequest struct {
@@ -2240,8 +2340,11 @@ func (x *GetStreamResponse) GetStream() *Stream {
 }
 
 type ListStreamsRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Org           string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Org   string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
+	// Zero means all.
+	PageSize      int32  `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2283,9 +2386,24 @@ func (x *ListStreamsRequest) GetOrg() string {
 	return ""
 }
 
+func (x *ListStreamsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListStreamsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
 type ListStreamsResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Streams       []*Stream              `protobuf:"bytes,1,rep,name=streams,proto3" json:"streams,omitempty"`
+	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2325,6 +2443,13 @@ func (x *ListStreamsResponse) GetStreams() []*Stream {
 		return x.Streams
 	}
 	return nil
+}
+
+func (x *ListStreamsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
 }
 
 type UpdateStreamRequest struct {
@@ -2696,7 +2821,10 @@ type ListGrantsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Org   string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
 	// Empty means every worker's.
-	Worker        string `protobuf:"bytes,2,opt,name=worker,proto3" json:"worker,omitempty"`
+	Worker string `protobuf:"bytes,2,opt,name=worker,proto3" json:"worker,omitempty"`
+	// Zero means all.
+	PageSize      int32  `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2745,9 +2873,24 @@ func (x *ListGrantsRequest) GetWorker() string {
 	return ""
 }
 
+func (x *ListGrantsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListGrantsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
 type ListGrantsResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Grants        []*Grant               `protobuf:"bytes,1,rep,name=grants,proto3" json:"grants,omitempty"`
+	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2787,6 +2930,13 @@ func (x *ListGrantsResponse) GetGrants() []*Grant {
 		return x.Grants
 	}
 	return nil
+}
+
+func (x *ListGrantsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
 }
 
 type RevokeToolRequest struct {
@@ -3104,9 +3254,12 @@ func (*UnsubscribeResponse) Descriptor() ([]byte, []int) {
 }
 
 type ListMembersRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Org           string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
-	Stream        string                 `protobuf:"bytes,2,opt,name=stream,proto3" json:"stream,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Org    string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
+	Stream string                 `protobuf:"bytes,2,opt,name=stream,proto3" json:"stream,omitempty"`
+	// Zero means all.
+	PageSize      int32  `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3155,9 +3308,24 @@ func (x *ListMembersRequest) GetStream() string {
 	return ""
 }
 
+func (x *ListMembersRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListMembersRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
 type ListMembersResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Members       []*Member              `protobuf:"bytes,1,rep,name=members,proto3" json:"members,omitempty"`
+	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3197,6 +3365,13 @@ func (x *ListMembersResponse) GetMembers() []*Member {
 		return x.Members
 	}
 	return nil
+}
+
+func (x *ListMembersResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
 }
 
 // Member is a subscribed position with whoever sits there.
@@ -3275,11 +3450,16 @@ const file_wheelhouse_v1_chart_request_proto_rawDesc = "" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\":\n" +
 	"\x0fGetRoleResponse\x12'\n" +
-	"\x04role\x18\x01 \x01(\v2\x13.wheelhouse.v1.RoleR\x04role\"$\n" +
+	"\x04role\x18\x01 \x01(\v2\x13.wheelhouse.v1.RoleR\x04role\"l\n" +
 	"\x10ListRolesRequest\x12\x10\n" +
-	"\x03org\x18\x01 \x01(\tR\x03org\">\n" +
+	"\x03org\x18\x01 \x01(\tR\x03org\x12'\n" +
+	"\tpage_size\x18\x02 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\"f\n" +
 	"\x11ListRolesResponse\x12)\n" +
-	"\x05roles\x18\x01 \x03(\v2\x13.wheelhouse.v1.RoleR\x05roles\"\x93\x01\n" +
+	"\x05roles\x18\x01 \x03(\v2\x13.wheelhouse.v1.RoleR\x05roles\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x93\x01\n" +
 	"\x11UpdateRoleRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12/\n" +
 	"\x04role\x18\x02 \x01(\v2\x13.wheelhouse.v1.RoleB\x06\xbaH\x03\xc8\x01\x01R\x04role\x12;\n" +
@@ -3304,11 +3484,16 @@ const file_wheelhouse_v1_chart_request_proto_rawDesc = "" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\"6\n" +
 	"\x0eGetPodResponse\x12$\n" +
-	"\x03pod\x18\x01 \x01(\v2\x12.wheelhouse.v1.PodR\x03pod\"#\n" +
+	"\x03pod\x18\x01 \x01(\v2\x12.wheelhouse.v1.PodR\x03pod\"k\n" +
 	"\x0fListPodsRequest\x12\x10\n" +
-	"\x03org\x18\x01 \x01(\tR\x03org\":\n" +
+	"\x03org\x18\x01 \x01(\tR\x03org\x12'\n" +
+	"\tpage_size\x18\x02 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\"b\n" +
 	"\x10ListPodsResponse\x12&\n" +
-	"\x04pods\x18\x01 \x03(\v2\x12.wheelhouse.v1.PodR\x04pods\"\x8f\x01\n" +
+	"\x04pods\x18\x01 \x03(\v2\x12.wheelhouse.v1.PodR\x04pods\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x8f\x01\n" +
 	"\x10UpdatePodRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12,\n" +
 	"\x03pod\x18\x02 \x01(\v2\x12.wheelhouse.v1.PodB\x06\xbaH\x03\xc8\x01\x01R\x03pod\x12;\n" +
@@ -3333,11 +3518,16 @@ const file_wheelhouse_v1_chart_request_proto_rawDesc = "" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\"J\n" +
 	"\x13GetPositionResponse\x123\n" +
-	"\bposition\x18\x01 \x01(\v2\x17.wheelhouse.v1.PositionR\bposition\"(\n" +
+	"\bposition\x18\x01 \x01(\v2\x17.wheelhouse.v1.PositionR\bposition\"p\n" +
 	"\x14ListPositionsRequest\x12\x10\n" +
-	"\x03org\x18\x01 \x01(\tR\x03org\"N\n" +
+	"\x03org\x18\x01 \x01(\tR\x03org\x12'\n" +
+	"\tpage_size\x18\x02 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\"v\n" +
 	"\x15ListPositionsResponse\x125\n" +
-	"\tpositions\x18\x01 \x03(\v2\x17.wheelhouse.v1.PositionR\tpositions\"\xa3\x01\n" +
+	"\tpositions\x18\x01 \x03(\v2\x17.wheelhouse.v1.PositionR\tpositions\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xa3\x01\n" +
 	"\x15UpdatePositionRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12;\n" +
 	"\bposition\x18\x02 \x01(\v2\x17.wheelhouse.v1.PositionB\x06\xbaH\x03\xc8\x01\x01R\bposition\x12;\n" +
@@ -3362,11 +3552,16 @@ const file_wheelhouse_v1_chart_request_proto_rawDesc = "" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\"B\n" +
 	"\x11GetWorkerResponse\x12-\n" +
-	"\x06worker\x18\x01 \x01(\v2\x15.wheelhouse.v1.WorkerR\x06worker\"&\n" +
+	"\x06worker\x18\x01 \x01(\v2\x15.wheelhouse.v1.WorkerR\x06worker\"n\n" +
 	"\x12ListWorkersRequest\x12\x10\n" +
-	"\x03org\x18\x01 \x01(\tR\x03org\"F\n" +
+	"\x03org\x18\x01 \x01(\tR\x03org\x12'\n" +
+	"\tpage_size\x18\x02 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\"n\n" +
 	"\x13ListWorkersResponse\x12/\n" +
-	"\aworkers\x18\x01 \x03(\v2\x15.wheelhouse.v1.WorkerR\aworkers\"\x9b\x01\n" +
+	"\aworkers\x18\x01 \x03(\v2\x15.wheelhouse.v1.WorkerR\aworkers\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x9b\x01\n" +
 	"\x13UpdateWorkerRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x125\n" +
 	"\x06worker\x18\x02 \x01(\v2\x15.wheelhouse.v1.WorkerB\x06\xbaH\x03\xc8\x01\x01R\x06worker\x12;\n" +
@@ -3391,11 +3586,16 @@ const file_wheelhouse_v1_chart_request_proto_rawDesc = "" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\"B\n" +
 	"\x11GetStreamResponse\x12-\n" +
-	"\x06stream\x18\x01 \x01(\v2\x15.wheelhouse.v1.StreamR\x06stream\"&\n" +
+	"\x06stream\x18\x01 \x01(\v2\x15.wheelhouse.v1.StreamR\x06stream\"n\n" +
 	"\x12ListStreamsRequest\x12\x10\n" +
-	"\x03org\x18\x01 \x01(\tR\x03org\"F\n" +
+	"\x03org\x18\x01 \x01(\tR\x03org\x12'\n" +
+	"\tpage_size\x18\x02 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\"n\n" +
 	"\x13ListStreamsResponse\x12/\n" +
-	"\astreams\x18\x01 \x03(\v2\x15.wheelhouse.v1.StreamR\astreams\"\x9b\x01\n" +
+	"\astreams\x18\x01 \x03(\v2\x15.wheelhouse.v1.StreamR\astreams\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x9b\x01\n" +
 	"\x13UpdateStreamRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x125\n" +
 	"\x06stream\x18\x02 \x01(\v2\x15.wheelhouse.v1.StreamB\x06\xbaH\x03\xc8\x01\x01R\x06stream\x12;\n" +
@@ -3417,12 +3617,17 @@ const file_wheelhouse_v1_chart_request_proto_rawDesc = "" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x16\n" +
 	"\x06worker\x18\x02 \x01(\tR\x06worker\x12\x12\n" +
 	"\x04tool\x18\x03 \x01(\tR\x04tool\"\x13\n" +
-	"\x11GrantToolResponse\"=\n" +
+	"\x11GrantToolResponse\"\x85\x01\n" +
 	"\x11ListGrantsRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x16\n" +
-	"\x06worker\x18\x02 \x01(\tR\x06worker\"B\n" +
+	"\x06worker\x18\x02 \x01(\tR\x06worker\x12'\n" +
+	"\tpage_size\x18\x03 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x04 \x01(\tR\tpageToken\"j\n" +
 	"\x12ListGrantsResponse\x12,\n" +
-	"\x06grants\x18\x01 \x03(\v2\x14.wheelhouse.v1.GrantR\x06grants\"j\n" +
+	"\x06grants\x18\x01 \x03(\v2\x14.wheelhouse.v1.GrantR\x06grants\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"j\n" +
 	"\x11RevokeToolRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x16\n" +
 	"\x06worker\x18\x02 \x01(\tR\x06worker\x12\x12\n" +
@@ -3440,12 +3645,17 @@ const file_wheelhouse_v1_chart_request_proto_rawDesc = "" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x16\n" +
 	"\x06stream\x18\x02 \x01(\tR\x06stream\x12\x1a\n" +
 	"\bposition\x18\x03 \x01(\tR\bposition\"\x15\n" +
-	"\x13UnsubscribeResponse\">\n" +
+	"\x13UnsubscribeResponse\"\x86\x01\n" +
 	"\x12ListMembersRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x16\n" +
-	"\x06stream\x18\x02 \x01(\tR\x06stream\"F\n" +
+	"\x06stream\x18\x02 \x01(\tR\x06stream\x12'\n" +
+	"\tpage_size\x18\x03 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x04 \x01(\tR\tpageToken\"n\n" +
 	"\x13ListMembersResponse\x12/\n" +
-	"\amembers\x18\x01 \x03(\v2\x15.wheelhouse.v1.MemberR\amembers\"V\n" +
+	"\amembers\x18\x01 \x03(\v2\x15.wheelhouse.v1.MemberR\amembers\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"V\n" +
 	"\x06Member\x12\x1a\n" +
 	"\bposition\x18\x01 \x01(\tR\bposition\x12\x18\n" +
 	"\aworkers\x18\x02 \x03(\tR\aworkers\x12\x16\n" +

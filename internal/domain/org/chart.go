@@ -203,6 +203,12 @@ func (s *State) CheckPod(name string) error {
 	return err
 }
 
+// CheckStream returns a fault that lists the chart's streams, unless one has this name.
+func (s *State) CheckStream(name string) error {
+	_, err := find("stream", s.Streams, name)
+	return err
+}
+
 // Filters are the names that a list is narrowed to. Any may be empty.
 type Filters struct{ Pod, Position, Worker string }
 
