@@ -92,7 +92,7 @@ type Hub struct {
 
 	// These are started, stopped or told of commits. Parts that need none of that are held only by their users.
 	store      *store.Store
-	secrets    *secrets.Keeper
+	secrets    *secrets.Manager
 	log        *eventlog.Log
 	github     *githubsync.Sync
 	nats       *bus.Server

@@ -38,11 +38,11 @@ func (w *wiring) accessChanges(ctx context.Context, token string) (<-chan struct
 	return w.tails.AccessChanges(ctx, cred)
 }
 
-// limitBodies gives webhooks a room apart from calls, since their senders are unknown until the whole body has come.
-// Services' calls need no room.
+// limitBodies gives webhooks a memory pool apart from that of calls, since their senders are unknown until the whole body has come.
+// Services' calls take from no pool.
 func limitBodies(tokens *auth.Authenticator, maxHookBytes int64, next http.Handler) http.Handler {
-	hooks := intake.Rule{Room: intake.NewRoom(), MaxBytes: maxHookBytes}
-	calls := intake.Rule{Room: intake.NewRoom(), MaxBytes: intake.MaxCallBytes}
+	hooks := intake.Rule{Pool: intake.NewMemoryPool(), MaxBytes: maxHookBytes}
+	calls := intake.Rule{Pool: intake.NewMemoryPool(), MaxBytes: intake.MaxCallBytes}
 	return &intake.Guard{Next: next, ReadTime: intake.ReadTime, WriteTime: intake.WriteTime, Rule: func(r *http.Request) intake.Rule {
 		if strings.HasPrefix(r.URL.Path, "/hooks/") {
 			return hooks

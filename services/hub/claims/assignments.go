@@ -27,7 +27,7 @@ type AssignmentsConfig struct {
 	Log     *eventlog.Log
 	Store   *store.Store
 	Auth    *auth.Authenticator
-	Secrets *secrets.Keeper
+	Secrets *secrets.Manager
 	// ExchangeKey replaces a GitHub App's key, if an assignment's pod has one as its credential, with a token.
 	ExchangeKey func(context.Context, *v1.Assignment) error
 	// SecretHooks are named for their transports.
@@ -55,7 +55,7 @@ func NewAssignments(cfg AssignmentsConfig) (*Assignments, error) {
 	return &Assignments{cfg: cfg, redactors: redactors}, nil
 }
 
-// complete adds to an assignment what the state does not hold.
+// complete adds to an assignment what the state does not hold: its token, lease, secrets, messages and long texts.
 func (as *Assignments) complete(ctx context.Context, tx store.Reader, a *v1.Assignment) error {
 	if a.Lease = durationpb.New(as.cfg.Lease); a.Worker != nil {
 		a.Token = as.cfg.Auth.ActivationToken(a.OrgId, a.Activation.Id)

@@ -33,9 +33,7 @@ const (
 	maxClaimBytes = 4 << 20
 	// lookEvery is how often a waiting host looks in the database, to find work that has come due without an event.
 	lookEvery = time.Second
-)
 
-const (
 	cachedHosts = 10_000
 	cachedSkips = 100_000
 )
@@ -73,7 +71,7 @@ func New(cfg Config) (*Claims, error) {
 	return &Claims{cfg: cfg, caughtUp: caughtUp, skipped: skipped}, nil
 }
 
-// lastLook is when a host last found nothing due in the database. Its openings close when a commit makes that untrue.
+// lastLook is when a host last found nothing due in the database. Its openings tell whether work has opened since.
 type lastLook struct {
 	openings eventlog.Openings
 	at       time.Time
@@ -145,11 +143,13 @@ func (cs *Claims) StopWaiting(hostID string) {
 
 func (c claim) limit() int { return max(1, int(c.Limit)) }
 
-// admits keeps the last quarter of a shared host's slots for orgs that have nothing running.
+// admits reports whether an org may have another slot, once this claim has taken some. It keeps the last
+// quarter of a shared host's slots for orgs that have nothing running.
 func (c claim) admits(running, taken int) bool {
 	return running == 0 || c.FreeSlots == 0 || c.call.IsHost() || int(c.FreeSlots)-taken > int(c.Slots)/4
 }
 
+// wants reports whether an org has work that this claim could take now.
 func (c claim) wants(s *org.State) bool {
 	return c.call.Serves(s.Org.Id) && c.admits(s.RunningCount(), 0) && s.Suits(c.host, c.cfg.Now())
 }
@@ -193,6 +193,7 @@ func (c claim) command(limit int) eventlog.Command {
 	return eventlog.Command{Admit: c.cfg.Orgs.Admit(c.call), Decide: func(turn *eventlog.Turn) (proto.Message, error) { return c.decide(turn, limit) }}
 }
 
+// decide starts and leases up to limit activations.
 func (c claim) decide(turn *eventlog.Turn, limit int) (*v1.ClaimActivationsResponse, error) {
 	reply := new(v1.ClaimActivationsResponse)
 	running := turn.RunningCount()
@@ -221,7 +222,7 @@ func (c claim) decide(turn *eventlog.Turn, limit int) (*v1.ClaimActivationsRespo
 	return reply, nil
 }
 
-// earlier returns what an earlier try of this call has been given, if anything.
+// earlier returns the assignments of an earlier call with the same idempotency key, if there was one.
 func (c claim) earlier(ctx context.Context) (*v1.ClaimActivationsResponse, error) {
 	orgID, activations, err := c.cfg.Store.FindClaim(ctx, c.key)
 	if err != nil || len(activations) == 0 {

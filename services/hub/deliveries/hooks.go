@@ -34,7 +34,7 @@ type HooksConfig struct {
 	Orgs       *dispatch.Orgs
 	Log        *eventlog.Log
 	Store      *store.Store
-	Secrets    *secrets.Keeper
+	Secrets    *secrets.Manager
 	Limits     *ratelimit.Orgs
 	Logger     *slog.Logger
 	Now        func() time.Time

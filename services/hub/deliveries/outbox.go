@@ -40,7 +40,7 @@ type OutboxConfig struct {
 	Transports Transports
 	Log        *eventlog.Log
 	Store      *store.Store
-	Secrets    *secrets.Keeper
+	Secrets    *secrets.Manager
 	// Lease is the length of the lease on a stream, up to ten seconds.
 	Lease  time.Duration
 	Logger *slog.Logger

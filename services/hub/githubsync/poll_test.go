@@ -27,7 +27,7 @@ func TestACommentOnAHiddenIssueHoldsUpNoOther(t *testing.T) {
 	}
 	defer client.Close()
 	cursor := new(statev1.GitHubCursor)
-	found, err := (&keeper{client: client}).pollComments(t.Context(), cursor)
+	found, err := (&streamSync{client: client}).pollComments(t.Context(), cursor)
 	if err != nil || len(found) != 1 || found[0].id != "comment-2" || cursor.Comment != 2 {
 		t.Errorf("got %v, %v and the cursor %v, want only the second comment", found, err, cursor)
 	}

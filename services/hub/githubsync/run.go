@@ -16,8 +16,8 @@ import (
 const (
 	// headsEvery is how often the heads of the orgs on GitHub are compared, in case an announcement was lost.
 	headsEvery = 10 * time.Second
-	// breath is the least time between two looks at the orgs that have changed.
-	breath = 50 * time.Millisecond
+	// shortestPause is the least time between two looks at the orgs that have changed.
+	shortestPause = 50 * time.Millisecond
 )
 
 // Notify says that an org has changed. It never blocks.
@@ -33,7 +33,7 @@ func (s *Sync) Run(ctx context.Context) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer cancel()
-	keepers, sequences := map[[2]string]*keeper{}, map[string]int64{}
+	streams, sequences := map[[2]string]*streamSync{}, map[string]int64{}
 	for compared := (time.Time{}); ; {
 		if time.Since(compared) >= headsEvery {
 			heads, err := s.Store.GitHubHeads(ctx)
@@ -50,39 +50,39 @@ func (s *Sync) Run(ctx context.Context) error {
 		for id := range s.changed.Range {
 			orgID, _ := id.(string)
 			s.changed.Delete(id)
-			found, err := view(ctx, s, orgID, surveyOf)
+			found, err := view(ctx, s, orgID, activeStreamsOf)
 			if err != nil && !isGone(err) {
-				continue // Its head is still ahead, so it gets another look.
+				continue // Its head is still ahead, so the next comparison of heads finds it again.
 			}
 			sequences[orgID] = found.sequence
-			for key, k := range keepers {
+			for key, ss := range streams {
 				if key[0] == orgID && !found.streams[key[1]] {
-					k.stop()
-					delete(keepers, key)
+					ss.stop()
+					delete(streams, key)
 				}
 			}
 			for stream := range found.streams {
 				key := [2]string{orgID, stream}
-				if keepers[key] == nil {
-					keepers[key] = s.startKeeper(ctx, &running, orgID, stream)
+				if streams[key] == nil {
+					streams[key] = s.startStream(ctx, &running, orgID, stream)
 				}
-				chans.Signal(keepers[key].wake)
+				chans.Signal(streams[key].wake)
 			}
 		}
-		if !pause(ctx, nil, breath) || !pause(ctx, s.wake, headsEvery) {
+		if !pause(ctx, nil, shortestPause) || !pause(ctx, s.wake, headsEvery) {
 			return nil
 		}
 	}
 }
 
-// survey names an org's streams that have a credential or an issue.
-type survey struct {
+// activeStreams names an org's streams that have a credential or an issue.
+type activeStreams struct {
 	sequence int64
 	streams  map[string]bool
 }
 
-func surveyOf(s *org.State) survey {
-	found := survey{s.Sequence, map[string]bool{}}
+func activeStreamsOf(s *org.State) activeStreams {
+	found := activeStreams{s.Sequence, map[string]bool{}}
 	if s.Dormant {
 		return found
 	}
@@ -113,24 +113,24 @@ func pause(ctx context.Context, wake <-chan struct{}, most time.Duration) bool {
 	return true
 }
 
-// watched is an issue, with the last event that bears on its open work.
-type watched struct {
+// followedIssue is an issue, with the last event that bears on its open work.
+type followedIssue struct {
 	*v1.Issue
 	progress int64
 }
 
-// agenda is what one pass over a stream works from.
-type agenda struct {
+// streamState is what one pass over a stream works from.
+type streamState struct {
 	Link
-	issues []watched
+	issues []followedIssue
 	// failing is the duty that the log says keeps failing, if any.
 	failing string
 }
 
-func agendaOf(s *org.State, stream string) agenda {
-	a := agenda{Link: LinkOf(s, stream), failing: s.FailingRepositories[stream].GetDuty()}
+func streamStateOf(s *org.State, stream string) streamState {
+	a := streamState{Link: LinkOf(s, stream), failing: s.FailingRepositories[stream].GetDuty()}
 	for _, issue := range s.IssuesOf(stream) {
-		a.issues = append(a.issues, watched{issue, s.IssueProgress(issue)})
+		a.issues = append(a.issues, followedIssue{issue, s.IssueProgress(issue)})
 	}
 	return a
 }

@@ -36,7 +36,7 @@ type Timing struct {
 	Recheck time.Duration
 }
 
-// Config is all that a Sync needs of its hub.
+// Config is what a Sync needs.
 type Config struct {
 	Timing
 	Log    *eventlog.Log
@@ -44,23 +44,23 @@ type Config struct {
 	Logger *slog.Logger
 	// Secret returns a secret's value, or an error that says how to set it.
 	Secret func(ctx context.Context, orgID, name string) ([]byte, error)
-	// Take puts a delivery that has been fetched through the hub's ingress.
+	// Take records a delivery that has been fetched, as if a webhook had brought it.
 	Take func(ctx context.Context, orgID string, parcel org.Parcel) (*v1.Delivery, error)
 }
 
 // Sync is safe for concurrent use.
 type Sync struct {
 	Config
-	// clients last, since they know the rate limits and the ETags. They are by org and stream.
+	// clients are kept, since they know the rate limits and the ETags. They are by org and stream.
 	clients *lru.Cache[[2]string, cachedClient]
-	// changed has the orgs that may need a look, and wake is signalled when it grows.
+	// changed has the orgs that may have changed, and wake is signalled when it grows.
 	changed sync.Map
 	wake    chan struct{}
 }
 
 type cachedClient struct {
 	*rest.Client
-	recipe string
+	fingerprint string
 }
 
 // New returns a Sync that has yet to call GitHub.
@@ -94,19 +94,19 @@ func LinkOf(s *org.State, stream string) Link {
 	}
 }
 
-// recipe changes with anything that bears on calls to GitHub.
-func (l Link) recipe() string {
+// fingerprint changes with anything that bears on calls to GitHub.
+func (l Link) fingerprint() string {
 	g := l.GitHub
 	return fmt.Sprintf("%q %q %q %d %q %d", g.GetUrl(), g.GetRepo(), g.GetCredential(), g.GetApp(), l.Allowed, l.secretTime.UnixNano())
 }
 
 // Client returns the client of a stream, which stays the Sync's to close.
 func (s *Sync) Client(ctx context.Context, l Link) (*rest.Client, error) {
-	key, recipe := [2]string{l.OrgID, l.Stream}, fmt.Sprint(l.recipe(), " ", l.Repository.GetId())
+	key, fingerprint := [2]string{l.OrgID, l.Stream}, fmt.Sprint(l.fingerprint(), " ", l.Repository.GetId())
 	if l.GitHub.GetCredential() == "" {
 		return nil, errors.New("the stream has no credential; run `wheelhouse github connect`")
 	}
-	if cached, ok := s.clients.Get(key); ok && cached.recipe == recipe {
+	if cached, ok := s.clients.Get(key); ok && cached.fingerprint == fingerprint {
 		return cached.Client, nil
 	}
 	credential, err := s.Secret(ctx, l.OrgID, l.GitHub.Credential)
@@ -121,7 +121,7 @@ func (s *Sync) Client(ctx context.Context, l Link) (*rest.Client, error) {
 		return nil, fmt.Errorf("secret %s: %w", l.GitHub.Credential, err)
 	}
 	s.clients.Remove(key)
-	s.clients.Add(key, cachedClient{client, recipe})
+	s.clients.Add(key, cachedClient{client, fingerprint})
 	return client, nil
 }
 

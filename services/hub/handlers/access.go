@@ -20,7 +20,7 @@ type AccessService struct {
 	Log      *eventlog.Log
 	Auth     *auth.Authenticator
 	Sessions *sessions.Sessions
-	Secrets  *secrets.Keeper
+	Secrets  *secrets.Manager
 }
 
 // GetCaller is for any token but a service's.

@@ -24,7 +24,7 @@ import (
 type GitHubService struct {
 	Orgs    *dispatch.Orgs
 	Store   *store.Store
-	Secrets *secrets.Keeper
+	Secrets *secrets.Manager
 	GitHub  *githubsync.Sync
 	// Draining ends when the hub starts to stop.
 	Draining context.Context

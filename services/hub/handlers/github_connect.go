@@ -26,8 +26,8 @@ import (
 	"wheelhouse/services/hub/githubsync"
 )
 
-// joining is one call of ConnectRepository, once GitHub has accepted its credential.
-type joining struct {
+// connectRequest is one call of ConnectRepository, once GitHub has accepted its credential.
+type connectRequest struct {
 	*v1.ConnectRepositoryRequest
 	stream string
 	// former is the repository that the stream had, if it is an existing one.
@@ -62,7 +62,7 @@ func (h GitHubService) ConnectRepository(ctx context.Context, req *v1.ConnectRep
 		return nil, err
 	}
 	defer client.Close()
-	j := joining{ConnectRepositoryRequest: req, config: config}
+	j := connectRequest{ConnectRepositoryRequest: req, config: config}
 	if j.account, err = client.Account(ctx); err == nil {
 		j.repo, _, err = client.Repository(ctx)
 	}
@@ -76,7 +76,7 @@ func (h GitHubService) ConnectRepository(ctx context.Context, req *v1.ConnectRep
 	}
 	j.former = own.GitHub.GetRepo()
 	j.stream = cmp.Or(req.Stream, own.Stream, fmt.Sprintf("%.40s", "github-"+strings.Trim(notInName.ReplaceAllString(strings.ToLower(j.repo.GetName()), "-"), "-")))
-	reply, err := dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.ConnectRepositoryResponse, error) { return h.join(turn, j) })
+	reply, err := dispatch.Write(ctx, h.Orgs, req, func(turn *eventlog.Turn) (*v1.ConnectRepositoryResponse, error) { return h.saveConnection(turn, j) })
 	if err != nil {
 		return nil, err
 	}
@@ -89,19 +89,19 @@ func (h GitHubService) ConnectRepository(ctx context.Context, req *v1.ConnectRep
 		return reply, err
 	}
 	if link.GitHub.Poll != nil {
-		return reply, githubFault(unhook(ctx, client, link, reply))
+		return reply, githubFault(removeWebhook(ctx, client, link, reply))
 	}
 	if reply.Unreachable = unreachable(publicURL, req.ServerUrl, config.Url); reply.Unreachable != "" {
 		return reply, nil
 	}
-	if err := h.hookUp(ctx, client, link, cmp.Or(publicURL, req.ServerUrl), reply); err != nil {
+	if err := h.saveWebhook(ctx, client, link, cmp.Or(publicURL, req.ServerUrl), reply); err != nil {
 		return nil, githubFault(fmt.Errorf("stream %s is saved, and has no webhook; a credential that may not manage webhooks can poll instead: %w", j.stream, err))
 	}
 	return reply, nil
 }
 
-// join saves the stream, its rule's pod, and their secrets.
-func (h GitHubService) join(turn *eventlog.Turn, j joining) (*v1.ConnectRepositoryResponse, error) {
+// saveConnection saves the stream, its rule's pod, and their secrets.
+func (h GitHubService) saveConnection(turn *eventlog.Turn, j connectRequest) (*v1.ConnectRepositoryResponse, error) {
 	next := turn.Chart()
 	stream, err := j.edit(next)
 	if err != nil {
@@ -132,7 +132,7 @@ func (h GitHubService) join(turn *eventlog.Turn, j joining) (*v1.ConnectReposito
 	return reply, nil
 }
 
-func (j joining) edit(c *v1.Chart) (*v1.Stream, error) {
+func (j connectRequest) edit(c *v1.Chart) (*v1.Stream, error) {
 	stream, err := chart.Find("stream", c.Streams, j.stream)
 	switch {
 	case err != nil:
@@ -167,7 +167,7 @@ func (j joining) edit(c *v1.Chart) (*v1.Stream, error) {
 }
 
 // editRule gives the stream its rule, and the rule's pod what it needs to push.
-func (j joining) editRule(c *v1.Chart, stream *v1.Stream) error {
+func (j connectRequest) editRule(c *v1.Chart, stream *v1.Stream) error {
 	hasRepo := func(pod *v1.Pod) bool { return githubsync.IsRemoteOf(pod.Repo, j.repo.GetFullName()) }
 	name := cmp.Or(j.Pod, stream.Tasks.GetPod())
 	if at := slices.IndexFunc(c.Pods, hasRepo); name == "" && at >= 0 {
@@ -222,7 +222,7 @@ func unreachable(publicURL, serverURL, githubURL string) string {
 	return ""
 }
 
-func (h GitHubService) hookUp(ctx context.Context, client *rest.Client, link githubsync.Link, address string, reply *v1.ConnectRepositoryResponse) error {
+func (h GitHubService) saveWebhook(ctx context.Context, client *rest.Client, link githubsync.Link, address string, reply *v1.ConnectRepositoryResponse) error {
 	secret, err := h.Secrets.Read(ctx, link.OrgID, cmp.Or(link.GitHub.Secret, settings.GitHubWebhookSecret.Name))
 	if err != nil {
 		return err
@@ -238,8 +238,8 @@ func (h GitHubService) hookUp(ctx context.Context, client *rest.Client, link git
 	return err
 }
 
-// unhook removes the webhook of a stream that polls, which would otherwise hear everything twice.
-func unhook(ctx context.Context, client *rest.Client, link githubsync.Link, reply *v1.ConnectRepositoryResponse) error {
+// removeWebhook removes the webhook of a stream that polls, which would otherwise hear everything twice.
+func removeWebhook(ctx context.Context, client *rest.Client, link githubsync.Link, reply *v1.ConnectRepositoryResponse) error {
 	hook, _ := githubsync.FindHook(ctx, client, link.HookPath()) // Polling needs no right to see webhooks.
 	if hook == nil {
 		return nil

@@ -44,7 +44,8 @@ func (h GoalService) GetGoal(ctx context.Context, req *v1.GetGoalRequest) (*v1.G
 	return h.goal(ctx, req.Org, req.Id)
 }
 
-// goal reads the projections first and then lays the live state over them, so nothing is older than the call.
+// goal reads the projections first and then the live state, and starts again if the goal changed between the two. So
+// nothing is older than the call.
 func (h GoalService) goal(ctx context.Context, ref, id string) (*v1.GetGoalResponse, error) {
 	for {
 		reply, err := dispatch.Query(ctx, h.Orgs, ref, func(tx *store.Tx) (*v1.GetGoalResponse, error) {
@@ -60,10 +61,10 @@ func (h GoalService) goal(ctx context.Context, ref, id string) (*v1.GetGoalRespo
 		if err != nil {
 			return nil, err
 		}
-		overtaken := false
+		stale := false
 		if _, err := h.Orgs.View(ctx, ref, func(s *org.State, _ org.Caller) error {
 			live := s.ShowGoal(id, h.Now())
-			if overtaken = org.GoalIsOpen(reply.Goal) && live.GetRevision() != reply.Goal.Revision; live != nil {
+			if stale = org.GoalIsOpen(reply.Goal) && live.GetRevision() != reply.Goal.Revision; live != nil {
 				reply.Goal = live
 			}
 			for _, task := range reply.Tasks {
@@ -74,7 +75,7 @@ func (h GoalService) goal(ctx context.Context, ref, id string) (*v1.GetGoalRespo
 		}); err != nil {
 			return nil, err
 		}
-		if !overtaken {
+		if !stale {
 			return reply, nil
 		}
 	}

@@ -22,8 +22,8 @@ type HistoryService struct {
 	Now   func() time.Time
 }
 
-// asked is the thing that a person wants explained.
-type asked struct {
+// subject is the thing that a person wants explained.
+type subject struct {
 	kind, title, status, reason string
 	anchor                      int64
 	evidence                    []int64
@@ -76,29 +76,29 @@ func (h HistoryService) Why(ctx context.Context, req *v1.WhyRequest) (*v1.WhyRes
 	return story, err
 }
 
-func lookUp(ctx context.Context, tx *store.Tx, id string) (asked, error) {
+func lookUp(ctx context.Context, tx *store.Tx, id string) (subject, error) {
 	if sequence, err := strconv.ParseInt(strings.TrimPrefix(id, "#"), 10, 64); err == nil {
-		return asked{kind: "event", anchor: sequence}, nil
+		return subject{kind: "event", anchor: sequence}, nil
 	}
 	switch prefix, _, _ := strings.Cut(id, "_"); prefix {
 	case "task":
 		t, err := tx.Task(ctx, id)
-		return asked{kind: "task", title: t.GetTitle(), status: t.GetStatus().String(), reason: t.GetReason(), anchor: t.GetSequence(), own: t}, err
+		return subject{kind: "task", title: t.GetTitle(), status: t.GetStatus().String(), reason: t.GetReason(), anchor: t.GetSequence(), own: t}, err
 	case "goal":
 		g, err := tx.Goal(ctx, id)
-		return asked{kind: "goal", title: g.GetTitle(), status: g.GetStatus().String(), reason: g.GetReason(), anchor: g.GetSequence(), own: g}, err
+		return subject{kind: "goal", title: g.GetTitle(), status: g.GetStatus().String(), reason: g.GetReason(), anchor: g.GetSequence(), own: g}, err
 	case "act":
 		a, err := tx.Activation(ctx, id)
-		return asked{
+		return subject{
 			kind: "activation", status: a.GetStatus().String(), reason: a.GetResult().GetDetail(), anchor: a.GetSequence(), evidence: a.GetTriggers(), own: a,
 		}, err
 	case "risk":
 		r, err := tx.Risk(ctx, id)
-		return asked{kind: "risk", title: r.GetTitle(), status: r.GetStatus().String(), reason: r.GetAction(), anchor: r.GetSequence(), evidence: r.GetEvidence()}, err
+		return subject{kind: "risk", title: r.GetTitle(), status: r.GetStatus().String(), reason: r.GetAction(), anchor: r.GetSequence(), evidence: r.GetEvidence()}, err
 	case "msg":
-		return asked{kind: "message", anchor: org.MessageSequence(id)}, nil
+		return subject{kind: "message", anchor: org.MessageSequence(id)}, nil
 	}
-	return asked{}, fault.New(fault.Invalid, "%q is not an id; give that of a task, goal, message, activation or risk, or an event's sequence", id)
+	return subject{}, fault.New(fault.Invalid, "%q is not an id; give that of a task, goal, message, activation or risk, or an event's sequence", id)
 }
 
 // addWaits adds what only the live state knows.

@@ -27,7 +27,7 @@ type OrgService struct {
 	Orgs         *dispatch.Orgs
 	Log          *eventlog.Log
 	Store        *store.Store
-	Secrets      *secrets.Keeper
+	Secrets      *secrets.Manager
 	ServiceCalls *rpc.ServiceCalls
 	// Deleted is called after each try at deleting an org.
 	Deleted func(orgID string)

@@ -36,8 +36,8 @@ func newestFirst[T interface{ GetSequence() int64 }](req pageRequest, list func(
 	return items[:size], strconv.FormatInt(items[size-1].GetSequence(), 10), nil
 }
 
-// checkFilters tells a list that is empty from one whose filter names nothing. What has since been deleted can still be
-// listed, so only an empty list is checked.
+// checkFilters returns NotFound if a list is empty and a filter names something that does not exist. A list with items
+// is not checked, since the items of what has been deleted can still be listed.
 func checkFilters(ctx context.Context, orgs *dispatch.Orgs, ref string, found int, filters org.Filters) error {
 	if found > 0 || filters == (org.Filters{}) {
 		return nil

@@ -58,7 +58,7 @@ func (h StreamService) TailMessages(ctx context.Context, req *v1.TailMessagesReq
 		}
 		cursor = now.Cursor
 	}
-	greeted := false
+	sentFirst := false
 	return h.Tails.Follow(ctx, req.Org, publishedOn(req), nil, func(orgID string) (bool, error) {
 		var ended bool
 		for more := true; more; {
@@ -66,10 +66,10 @@ func (h StreamService) TailMessages(ctx context.Context, req *v1.TailMessagesReq
 				page, ended, err = h.page(ctx, orgID, req, store.MessageQuery{After: cursor, Limit: 500})
 				return page, err
 			}, func(page *v1.ListMessagesResponse) error {
-				if cursor, more = page.Cursor, page.More; len(page.Messages) == 0 && greeted {
+				if cursor, more = page.Cursor, page.More; len(page.Messages) == 0 && sentFirst {
 					return nil
 				}
-				greeted = true
+				sentFirst = true
 				return stream.Send(&v1.TailMessagesResponse{Messages: page.Messages, Cursor: cursor})
 			})
 			if err != nil {

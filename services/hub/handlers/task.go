@@ -118,7 +118,7 @@ func (h TaskService) WatchTask(ctx context.Context, req *v1.WatchTaskRequest, st
 	})
 }
 
-// onOpenTask runs a command on a task. If the task has ended, the error says so instead of that there is none.
+// onOpenTask runs a command on a task. If the task has ended, it turns the command's NotFound into Refused.
 func onOpenTask[T any, M dispatch.Message[T]](ctx context.Context, orgs *dispatch.Orgs, req dispatch.Request, id string, decide func(*eventlog.Turn) error) (M, error) {
 	return dispatch.Write(ctx, orgs, req, func(turn *eventlog.Turn) (M, error) {
 		refusal := decide(turn)

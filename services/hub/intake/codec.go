@@ -26,7 +26,7 @@ func Options() []connecthttp.Option {
 
 var gzip = connectgzip.New()
 
-// lateGzip leaves decompression to the codec, which knows whose request it is and so can take room first.
+// lateGzip leaves decompression to the codec, which knows whose request it is and so can reserve memory first.
 type lateGzip struct{ connect.Compressor }
 
 func (lateGzip) Decompress(src io.Reader) (io.ReadCloser, error) { return io.NopCloser(src), nil }
@@ -34,9 +34,9 @@ func (lateGzip) Decompress(src io.Reader) (io.ReadCloser, error) { return io.Nop
 // gzipMark can start neither JSON nor protobuf.
 var gzipMark = []byte{0x1f, 0x8b}
 
-// inflate measures first, so that a bomb is refused without ever being held.
+// inflate measures first, so that data which would be over the limit is refused without ever being held.
 func inflate(ctx context.Context, packed []byte) ([]byte, error) {
-	pour := func(into io.Writer) (int64, error) {
+	decompress := func(into io.Writer) (int64, error) {
 		src, err := gzip.Decompress(bytes.NewReader(packed))
 		if err != nil {
 			return 0, err
@@ -44,17 +44,17 @@ func inflate(ctx context.Context, packed []byte) ([]byte, error) {
 		defer src.Close()
 		return io.Copy(into, io.LimitReader(src, MaxCallBytes+1))
 	}
-	size, err := pour(io.Discard)
+	size, err := decompress(io.Discard)
 	if err != nil {
 		return nil, err
 	} else if size > MaxCallBytes {
 		return nil, tooLarge(MaxCallBytes)
 	}
-	if err := need(ctx, size); err != nil {
+	if err := reserve(ctx, size); err != nil {
 		return nil, err
 	}
 	plain := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	_, err = pour(plain)
+	_, err = decompress(plain)
 	return plain.Bytes(), err
 }
 

@@ -1,7 +1,7 @@
 // Package intake bounds the time and memory that a request can take before a handler understands it.
 //
-// A small request costs only its deadlines. A large one takes its size from a Room until it has been answered, so
-// many at once wait or are refused, and cannot fill the hub's memory.
+// A small request costs only its deadlines. A large one takes its size from a MemoryPool until it has been answered,
+// so many at once wait or are refused, and cannot fill the hub's memory.
 package intake
 
 import (
@@ -18,31 +18,31 @@ import (
 )
 
 const (
-	// SmallBytes is the size up to which a request or a reply needs no room.
+	// SmallBytes is the size up to which a request or a reply takes nothing from a pool.
 	SmallBytes = 256 << 10
-	// RoomBytes is the size of a Room.
-	RoomBytes = 64 << 20
-	// RoomWait is how long a request waits for room.
-	RoomWait = 20 * time.Second
+	// PoolBytes is the size of a MemoryPool.
+	PoolBytes = 64 << 20
+	// PoolWait is how long a request waits for a pool that is full.
+	PoolWait = 20 * time.Second
 	// ReadTime is how long a body may take to arrive.
 	ReadTime = 2 * time.Minute
 	// WriteTime is how long a client may take to accept SmallBytes of a reply.
 	WriteTime = 30 * time.Second
 )
 
-var errNoRoom = fault.Later(time.Second, "the hub is at its limit of %d MiB of large requests at once; send this one again", RoomBytes>>20)
+var errPoolFull = fault.Later(time.Second, "the hub is at its limit of %d MiB of large requests at once; send this one again", PoolBytes>>20)
 
-// Room is memory that large requests or replies share.
-type Room = semaphore.Weighted
+// MemoryPool is memory that large requests or replies share.
+type MemoryPool = semaphore.Weighted
 
-// NewRoom returns an empty one.
-func NewRoom() *Room { return semaphore.NewWeighted(RoomBytes) }
+// NewMemoryPool returns a pool of PoolBytes, all free.
+func NewMemoryPool() *MemoryPool { return semaphore.NewWeighted(PoolBytes) }
 
 // Rule says what one request may take.
 type Rule struct {
 	MaxBytes int64
-	// Room is nil for a caller who needs none.
-	Room *Room
+	// Pool is nil for a caller whose requests take from no pool.
+	Pool *MemoryPool
 }
 
 // Guard holds each request to its rule, and cuts off a client that sends or reads too slowly.
@@ -53,8 +53,9 @@ type Guard struct {
 	ReadTime, WriteTime time.Duration
 }
 
+// ServeHTTP sets deadlines on the connection, which is why this package reads the real time and not the hub's clock.
 func (g *Guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	out := &reply{ResponseWriter: w, patience: g.WriteTime}
+	out := &reply{ResponseWriter: w, timeout: g.WriteTime}
 	defer out.finish()
 	if r.Body == http.NoBody {
 		g.Next.ServeHTTP(out, r)
@@ -71,7 +72,7 @@ func (g *Guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 type bodyContext struct{}
 
-// body is a request's body, with the room that the request holds.
+// body is a request's body, with the bytes of its pool that the request holds.
 type body struct {
 	io.ReadCloser
 	guard      *Guard
@@ -104,39 +105,39 @@ func (b *body) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// admit is asked before each read.
+// admit refuses a body that is over its limit, and reserves memory for a large one. It is called before each read.
 func (b *body) admit() error {
 	size := max(b.read, b.request.ContentLength)
 	switch {
 	case size > SmallBytes && size > b.limits().MaxBytes:
 		return tooLarge(b.rule.MaxBytes)
 	case b.read <= SmallBytes:
-		return nil // A claim of length, with no bytes behind it, gets no room.
+		return nil // A Content-Length alone reserves nothing, or idle senders could fill the pool.
 	case b.request.ContentLength < 0 && b.request.ProtoMajor == 1:
-		return b.need(b.rule.MaxBytes)
+		return b.reserve(b.rule.MaxBytes)
 	}
-	return b.need(size)
+	return b.reserve(size)
 }
 
 func tooLarge(limit int64) error {
 	return fault.New(fault.TooLarge, "the request is over the limit of %d MiB; send less at once", limit>>20)
 }
 
-// need makes the request hold at least this much room. It waits only where that can hold up nobody: not with room in
-// hand, and not with unread data, which over HTTP/2 would stall the other requests of the connection.
-func (b *body) need(size int64) error {
-	size = min(size, RoomBytes)
-	if size <= max(SmallBytes, b.held) || b.limits().Room == nil {
+// reserve makes the request hold at least size bytes of its pool, or returns errPoolFull. It does not wait if it holds
+// some already, which could deadlock, nor with unread data over HTTP/2, which would stall the connection's other requests.
+func (b *body) reserve(size int64) error {
+	size = min(size, PoolBytes)
+	if size <= max(SmallBytes, b.held) || b.limits().Pool == nil {
 		return nil
 	}
 	if b.held == 0 && (b.ended || b.request.ProtoMajor == 1) {
-		ctx, cancel := context.WithTimeout(b.request.Context(), RoomWait)
+		ctx, cancel := context.WithTimeout(b.request.Context(), PoolWait)
 		defer cancel()
-		if b.rule.Room.Acquire(ctx, size) != nil {
-			return errNoRoom
+		if b.rule.Pool.Acquire(ctx, size) != nil {
+			return errPoolFull
 		}
-	} else if !b.rule.Room.TryAcquire(size - b.held) {
-		return errNoRoom
+	} else if !b.rule.Pool.TryAcquire(size - b.held) {
+		return errPoolFull
 	}
 	b.held = size
 	return nil
@@ -144,14 +145,14 @@ func (b *body) need(size int64) error {
 
 func (b *body) release() {
 	if b.held > 0 {
-		b.rule.Room.Release(b.held)
+		b.rule.Pool.Release(b.held)
 	}
 }
 
-// need is body.need for the request of ctx, if a Guard has seen it.
-func need(ctx context.Context, size int64) error {
+// reserve is body.reserve for the request of ctx, if a Guard has seen it.
+func reserve(ctx context.Context, size int64) error {
 	if b, ok := ctx.Value(bodyContext{}).(*body); ok {
-		return b.need(size)
+		return b.reserve(size)
 	}
 	return nil
 }

@@ -96,10 +96,10 @@ func (zeros) Read(p []byte) (int, error) { return len(p), nil }
 
 func TestLargeRequestsShareARoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		room, leave := NewRoom(), make(chan struct{})
+		pool, leave := NewMemoryPool(), make(chan struct{})
 		post := func(size int64, protocol int) <-chan error {
 			result := make(chan error, 1)
-			guard := &Guard{Rule: func(*http.Request) Rule { return Rule{MaxBytes: MaxCallBytes, Room: room} }, Next: http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			guard := &Guard{Rule: func(*http.Request) Rule { return Rule{MaxBytes: MaxCallBytes, Pool: pool} }, Next: http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 				_, err := io.Copy(io.Discard, r.Body)
 				if result <- err; err == nil && size > SmallBytes {
 					<-leave
@@ -126,12 +126,12 @@ func TestLargeRequestsShareARoom(t *testing.T) {
 		want("the second", post(MaxCallBytes, 2), 0, 0)
 		want("a small one", post(SmallBytes, 1), 0, 0)
 		want("over HTTP/2", post(1<<20, 2), fault.TooMany, 0)
-		want("over HTTP/1", post(1<<20, 1), fault.TooMany, RoomWait)
+		want("over HTTP/1", post(1<<20, 1), fault.TooMany, PoolWait)
 		waiting := post(1<<20, 1)
 		close(leave)
-		want("once there is room", waiting, 0, 0)
-		if synctest.Wait(); !room.TryAcquire(RoomBytes) {
-			t.Error("room is still held")
+		want("once the pool is free", waiting, 0, 0)
+		if synctest.Wait(); !pool.TryAcquire(PoolBytes) {
+			t.Error("memory is still held")
 		}
 	})
 }

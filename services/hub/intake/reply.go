@@ -12,8 +12,8 @@ const bufferedBytes = 2 << 10
 // reply gives each write a deadline. Between writes there is none, so that a quiet tail stays open.
 type reply struct {
 	http.ResponseWriter
-	patience time.Duration
-	written  int
+	timeout time.Duration
+	written int
 }
 
 func (r *reply) Unwrap() http.ResponseWriter { return r.ResponseWriter }
@@ -28,7 +28,7 @@ func (r *reply) Write(data []byte) (written int, _ error) {
 	}
 	defer r.deadline(time.Time{})
 	for part := range slices.Chunk(data, SmallBytes) {
-		r.deadline(time.Now().Add(r.patience))
+		r.deadline(time.Now().Add(r.timeout))
 		n, err := r.ResponseWriter.Write(part)
 		if written += n; err != nil {
 			return written, err
@@ -40,9 +40,9 @@ func (r *reply) Write(data []byte) (written int, _ error) {
 // Flush leaves a failure for the next write to report.
 func (r *reply) Flush() {
 	defer r.deadline(time.Time{})
-	r.deadline(time.Now().Add(r.patience))
+	r.deadline(time.Now().Add(r.timeout))
 	_ = http.NewResponseController(r.ResponseWriter).Flush()
 }
 
 // finish covers what the server writes after the handler has returned. The server then lifts the deadline.
-func (r *reply) finish() { r.deadline(time.Now().Add(r.patience)) }
+func (r *reply) finish() { r.deadline(time.Now().Add(r.timeout)) }

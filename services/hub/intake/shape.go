@@ -23,7 +23,7 @@ var (
 	errTooManyValues = fault.New(fault.TooLarge, "the request has more than the limit of %d values; send less at once", MaxValues)
 )
 
-// CheckJSON refuses text that would take too much to decode, and takes room for the rest. It leaves syntax to the decoder.
+// CheckJSON refuses text that would take too much to decode, and reserves memory for any other. It leaves syntax to the decoder.
 func CheckJSON(ctx context.Context, text []byte) error {
 	depth, values, quoted := 0, 0, false
 	for i := 0; i < len(text); i++ {
@@ -44,14 +44,14 @@ func CheckJSON(ctx context.Context, text []byte) error {
 			values++
 		}
 	}
-	return needValues(ctx, values)
+	return reserveValues(ctx, values)
 }
 
-func needValues(ctx context.Context, values int) error {
+func reserveValues(ctx context.Context, values int) error {
 	if values > MaxValues {
 		return errTooManyValues
 	}
-	return need(ctx, int64(values)*valueBytes)
+	return reserve(ctx, int64(values)*valueBytes)
 }
 
 // checkWire is CheckJSON for protobuf's binary form.
@@ -60,7 +60,7 @@ func checkWire(ctx context.Context, data []byte, message protoreflect.MessageDes
 	if err != nil {
 		return err
 	}
-	return needValues(ctx, values)
+	return reserveValues(ctx, values)
 }
 
 func countWire(data []byte, message protoreflect.MessageDescriptor, depth int) (values int, _ error) {

@@ -14,18 +14,18 @@ import (
 	"wheelhouse/internal/support/fault"
 )
 
-// pulse is how often an idle stream is kept alive for proxies, and its token checked: nothing signals an expiry.
-const pulse = 15 * time.Second
+// keepAliveEvery is how often an idle stream is kept alive for proxies, and its token checked: nothing signals an expiry.
+const keepAliveEvery = 15 * time.Second
 
 const eventStream = "text/event-stream"
 
 // watch calls changed whenever the caller's tools change. It returns when ctx ends or the token stops being good.
 // It takes a copy of the caller, whose identity it keeps fresh.
 func watch(ctx context.Context, c caller, signals <-chan struct{}, events *eventWriter, changed func(tools []string)) {
-	ticker := time.NewTicker(pulse)
+	ticker := time.NewTicker(keepAliveEvery)
 	defer ticker.Stop()
 	for {
-		// The first look covers the time between authenticating and subscribing.
+		// The first pass covers the time between authenticating and subscribing.
 		before := c.tools()
 		switch err := c.identify(ctx); {
 		case err == nil && !slices.Equal(before, c.tools()):

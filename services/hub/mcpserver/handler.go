@@ -61,7 +61,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	c, ok := h.authenticate(w, r)
-	if !ok || !keepSession(w, r, c) {
+	if !ok || !checkSession(w, r, c) {
 		return
 	}
 	w.Header().Set("Cache-Control", "no-store")
@@ -78,7 +78,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			Stateless:           true,
 			JSONResponse:        true,
 			MaxRequestBodyBytes: maxRequestBytes,
-			// It would refuse every request through a proxy on this machine. originAllowed does its job.
+			// It would refuse every request through a proxy on this machine. originAllowed guards against DNS rebinding instead.
 			DisableLocalhostProtection: true,
 		}).ServeHTTP(events, r)
 	default:
@@ -99,7 +99,7 @@ func (h *handler) authenticate(w http.ResponseWriter, r *http.Request) (*caller,
 	if c.org == "" {
 		c.org = r.Header.Get(orgHeader)
 	}
-	err := c.identify(context.WithValue(r.Context(), opening{}, true))
+	err := c.identify(context.WithValue(r.Context(), firstCallKey{}, true))
 	switch {
 	case err == nil:
 		return c, true
@@ -120,10 +120,10 @@ func (h *handler) authenticate(w http.ResponseWriter, r *http.Request) (*caller,
 	return nil, false
 }
 
-type opening struct{}
+type firstCallKey struct{}
 
 // OpensRequest reports whether ctx is that of the one call with which each MCP request starts.
-func OpensRequest(ctx context.Context) bool { return ctx.Value(opening{}) != nil }
+func OpensRequest(ctx context.Context) bool { return ctx.Value(firstCallKey{}) != nil }
 
 func tooMany(w http.ResponseWriter, err error, wait time.Duration) {
 	w.Header().Set("Retry-After", fault.RetryHeader(wait))

@@ -178,12 +178,12 @@ func removed(err error, changes []*v1.Change, dryRun bool) ([]object, error) {
 	return result, nil
 }
 
-// window is the argument with which a long result is read in parts.
-type window struct {
+// offsetArg is the argument with which a long result is read in parts.
+type offsetArg struct {
 	Offset int `json:"offset,omitempty" jsonschema:"Only to go on with a result that was cut short, which says what to give."`
 }
 
-func (w window) show(text string) (string, error) {
+func (w offsetArg) show(text string) (string, error) {
 	if w.Offset > len(text) {
 		return "", fmt.Errorf("`offset` is past the end: the result has %d bytes", len(text))
 	}

@@ -21,7 +21,7 @@ func (h *handler) newServer(r *http.Request, c *caller, events *eventWriter) *mc
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 		SetCacheable: func(_ context.Context, _ mcp.Request, cache *mcp.Cacheable) { cache.CacheScope = "private" },
 	})
-	offer(server, c, c.tools())
+	setTools(server, c, c.tools())
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 			var watcher sync.WaitGroup
@@ -44,7 +44,7 @@ func (h *handler) newServer(r *http.Request, c *caller, events *eventWriter) *mc
 				}
 				watcher.Go(func() {
 					defer cancel()
-					watch(ctx, *c, signals, events, func(tools []string) { offer(server, c, tools) })
+					watch(ctx, *c, signals, events, func(tools []string) { setTools(server, c, tools) })
 				})
 			}
 			return next(ctx, method, request)
@@ -53,8 +53,8 @@ func (h *handler) newServer(r *http.Request, c *caller, events *eventWriter) *mc
 	return server
 }
 
-// offer makes these the server's tools. The SDK tells whoever listens.
-func offer(server *mcp.Server, c *caller, names []string) {
+// setTools makes these the server's tools. The SDK tells whoever listens.
+func setTools(server *mcp.Server, c *caller, names []string) {
 	for _, t := range registry {
 		if !slices.Contains(names, t.Name) {
 			server.RemoveTools(t.Name)

@@ -15,26 +15,26 @@ const (
 	sessionlessFrom = "2026-07-28"
 )
 
-// keepSession gives an older client a session id, and refuses one that was given to another token.
+// checkSession gives an older client a session id, and refuses one that was given to another token.
 //
-// An id is TOOLS.NONCE.SEAL and is stored nowhere. TOOLS is the digest of the tools at the start, from which a GET
-// stream can tell that it missed a change. SEAL ties the id to the token. The id itself opens nothing.
-func keepSession(w http.ResponseWriter, r *http.Request, c *caller) bool {
+// An id is TOOLS.NONCE.MAC and is stored nowhere. TOOLS is the digest of the tools at the start, from which a GET
+// stream can tell that it missed a change. MAC ties the id to the token. The id alone gives no access.
+func checkSession(w http.ResponseWriter, r *http.Request, c *caller) bool {
 	id := r.Header.Get(sessionHeader)
 	switch {
 	case r.Header.Get("Mcp-Protocol-Version") >= sessionlessFrom:
 	case id == "":
 		if r.Method == http.MethodPost {
-			w.Header().Set(sessionHeader, sealed(digest(c.tools())+"."+rand.Text(), c.token))
+			w.Header().Set(sessionHeader, signed(digest(c.tools())+"."+rand.Text(), c.token))
 		}
-	case id != sealed(id[:max(0, strings.LastIndex(id, "."))], c.token):
+	case id != signed(id[:max(0, strings.LastIndex(id, "."))], c.token):
 		http.Error(w, "this token has no such session; initialize a new one", http.StatusNotFound)
 		return false
 	}
 	return true
 }
 
-func sealed(text, token string) string {
+func signed(text, token string) string {
 	mac := hmac.New(sha256.New, []byte(token))
 	mac.Write([]byte(text))
 	return text + "." + hex.EncodeToString(mac.Sum(nil)[:12])

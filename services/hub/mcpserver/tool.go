@@ -34,7 +34,7 @@ const (
 )
 
 // define makes a tool whose arguments are the struct A. A field is required unless it is `omitempty`, is described by
-// its `jsonschema` tag, and is limited to the words of its `enum` tag. A struct that embeds window can be read in parts.
+// its `jsonschema` tag, and is limited to the words of its `enum` tag. A struct that embeds offsetArg can be read in parts.
 func define[A any](name string, does effect, run func(context.Context, *caller, A) ([]object, error), description string) tool {
 	schema := schemaFor[A]()
 	return tool{

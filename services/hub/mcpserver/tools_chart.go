@@ -16,7 +16,7 @@ const maxSummary = 160
 type readChartArgs struct {
 	Kind string `json:"kind,omitempty" enum:"pod position worker role model stream" jsonschema:"Only things of this kind."`
 	Name string `json:"name,omitempty" jsonschema:"Only the thing with this name, in full."`
-	window
+	offsetArg
 }
 
 // entry is one thing in the chart.

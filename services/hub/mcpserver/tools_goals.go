@@ -68,7 +68,7 @@ type readGoalsArgs struct {
 	Status      string `json:"status,omitempty" enum:"running waiting paused blocked complete unverified cancelled" jsonschema:"List only those with this status."`
 	Limit       int    `json:"limit,omitempty" jsonschema:"How many to take, at most 100. The default is 20."`
 	PageToken   string `json:"page_token,omitempty" jsonschema:"The next_page_token of the list before."`
-	window
+	offsetArg
 }
 
 func readGoals(ctx context.Context, c *caller, args readGoalsArgs) ([]object, error) {

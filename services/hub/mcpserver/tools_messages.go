@@ -35,7 +35,7 @@ type pageArgs struct {
 	Limit       int    `json:"limit,omitempty" jsonschema:"How many, at most 100. The default is 20."`
 	WaitSeconds int    `json:"wait_seconds,omitempty" jsonschema:"How long to wait if there is nothing yet, at most 50."`
 	Sequence    int64  `json:"sequence,omitempty" jsonschema:"Read only the message with this sequence, in full."`
-	window
+	offsetArg
 }
 
 type readMessagesArgs struct {
@@ -59,7 +59,7 @@ func readMessages(ctx context.Context, c *caller, args readMessagesArgs) ([]obje
 }
 
 type readTranscriptArgs struct {
-	whose
+	workerArg
 	Activation string `json:"activation,omitempty" jsonschema:"Only the activation with this id, such as a task's attempt."`
 	pageArgs
 }

@@ -13,7 +13,7 @@ type readRisksArgs struct {
 	Pod       string `json:"pod,omitempty" jsonschema:"List only this pod's."`
 	Limit     int    `json:"limit,omitempty" jsonschema:"How many to list, at most 100. The default is 20."`
 	PageToken string `json:"page_token,omitempty" jsonschema:"The next_page_token of the list before."`
-	window
+	offsetArg
 }
 
 func readRisks(ctx context.Context, c *caller, args readRisksArgs) ([]object, error) {

@@ -56,7 +56,7 @@ func unsubscribe(ctx context.Context, c *caller, args unsubscribeArgs) ([]object
 
 type listMembersArgs struct {
 	streamArgs
-	window
+	offsetArg
 }
 
 func listMembers(ctx context.Context, c *caller, args listMembersArgs) ([]object, error) {

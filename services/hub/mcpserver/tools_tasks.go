@@ -39,7 +39,7 @@ type readTasksArgs struct {
 	Status      string `json:"status,omitempty" enum:"queued running done unverified blocked cancelled" jsonschema:"List only those with this status."`
 	Limit       int    `json:"limit,omitempty" jsonschema:"How many to list, at most 100. The default is 20."`
 	PageToken   string `json:"page_token,omitempty" jsonschema:"The next_page_token of the list before."`
-	window
+	offsetArg
 }
 
 func readTasks(ctx context.Context, c *caller, args readTasksArgs) ([]object, error) {

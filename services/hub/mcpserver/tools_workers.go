@@ -13,13 +13,13 @@ func fireWorker(ctx context.Context, c *caller, args deleteArgs) ([]object, erro
 	return removed(err, reply.GetChanges(), args.DryRun)
 }
 
-// whose is the argument of tools that act on the caller unless told otherwise.
-type whose struct {
+// workerArg is the argument of tools that act on the caller unless told otherwise.
+type workerArg struct {
 	Worker string `json:"worker,omitempty" jsonschema:"The worker's name. The default is you."`
 }
 
 type updateIdentityArgs struct {
-	whose
+	workerArg
 	Identity string `json:"identity" jsonschema:"The whole new identity, in Markdown."`
 }
 
@@ -28,7 +28,7 @@ func updateIdentity(ctx context.Context, c *caller, args updateIdentityArgs) ([]
 }
 
 type updateStartupArgs struct {
-	whose
+	workerArg
 	Startup string `json:"startup" jsonschema:"The whole new shell script. An empty string removes it."`
 }
 
@@ -47,8 +47,8 @@ func updateWorker(ctx context.Context, c *caller, worker *v1.Worker, path string
 }
 
 type readRuntimeArgs struct {
-	whose
-	window
+	workerArg
+	offsetArg
 }
 
 func readRuntime(ctx context.Context, c *caller, args readRuntimeArgs) ([]object, error) {

@@ -57,7 +57,7 @@ type Metrics struct {
 	cfg     Config
 	handler http.Handler
 	calls   metric.Float64Histogram
-	// callLabels has the options for each callKind, which are dear to make.
+	// callLabels has the options for each callKind, which are slow to make.
 	callLabels sync.Map
 
 	events, spentNanos atomic.Int64

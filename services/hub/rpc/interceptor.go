@@ -95,7 +95,7 @@ func (i *interceptor) intercept(next connect.ServerFunc) connect.ServerFunc {
 }
 
 // open refuses what it can before the request is read. A person's token is checked for revocation later, when the
-// call reaches its org's state, which spares each write a second visit to it.
+// call reaches its org's state, so that a write needs that state only once.
 func (i *interceptor) open(ctx context.Context, procedure string) (*call, error) {
 	info, _ := connect.CallInfoForServerContext(ctx)
 	cred, err := i.cfg.Auth.Authenticate(ctx, auth.Bearer(info.RequestHeader().Get("Authorization")))
@@ -120,7 +120,7 @@ func (i *interceptor) open(ctx context.Context, procedure string) (*call, error)
 	return c, auth.Permit(c.Rule, by)
 }
 
-// checkedStream validates each request as it is read, and finds room for a large reply.
+// checkedStream validates each request as it is read, and holds each reply to its org's limit.
 type checkedStream struct {
 	connect.ServerStream
 	replies *Replies

@@ -21,7 +21,7 @@ import (
 // keyReportLife is how long a hub that has died goes on holding up a rotation or a restore.
 const keyReportLife = 30 * time.Second
 
-// Config is what a Keeper needs.
+// Config is what a Manager needs.
 type Config struct {
 	Store *store.Store
 	// Key has 32 bytes. It or one of ReadKeys must be the database's key in force.
@@ -33,8 +33,8 @@ type Config struct {
 	Now    func() time.Time
 }
 
-// Keeper reads and writes secrets. Except for ReportKeys, its methods are safe for concurrent use.
-type Keeper struct {
+// Manager reads and writes secrets. Except for ReportKeys, its methods are safe for concurrent use.
+type Manager struct {
 	cfg    Config
 	keys   *vault.Ring
 	signer *vault.Vault
@@ -44,8 +44,8 @@ type Keeper struct {
 }
 
 // Open reports this hub's keys and opens the signing key, which it makes at a database's first start. It fails if no
-// key of this hub's is the one in force. The caller closes the Keeper.
-func Open(ctx context.Context, cfg Config) (*Keeper, error) {
+// key of this hub's is the one in force. The caller closes the Manager.
+func Open(ctx context.Context, cfg Config) (*Manager, error) {
 	if err := require.Fields(cfg); err != nil {
 		return nil, err
 	}
@@ -53,58 +53,58 @@ func Open(ctx context.Context, cfg Config) (*Keeper, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := &Keeper{cfg: cfg, keys: keys}
-	if err := k.openSigningKey(ctx); err != nil {
-		k.Close()
+	m := &Manager{cfg: cfg, keys: keys}
+	if err := m.openSigningKey(ctx); err != nil {
+		m.Close()
 		return nil, err
 	}
-	return k, nil
+	return m, nil
 }
 
-func (k *Keeper) openSigningKey(ctx context.Context) error {
+func (m *Manager) openSigningKey(ctx context.Context) error {
 	// The report comes first, so that no rotation passes this hub over once it has the signing key.
-	if err := k.ReportKeys(ctx); err != nil {
+	if err := m.ReportKeys(ctx); err != nil {
 		return err
 	}
-	sealed, err := k.cfg.Store.EnsureSigningKey(ctx, k.keys.First().Seal(store.Platform, store.SigningKey, vault.NewKey()))
+	sealed, err := m.cfg.Store.EnsureSigningKey(ctx, m.keys.First().Seal(store.Platform, store.SigningKey, vault.NewKey()))
 	if err != nil {
 		return err
 	}
-	key, err := k.keys.Open(store.Platform, store.SigningKey, sealed)
+	key, err := m.keys.Open(store.Platform, store.SigningKey, sealed)
 	if err != nil {
 		return fmt.Errorf("the database's secrets key has the id %s, and this hub has only %s; give it that key, in secrets.key or "+
-			"WHEELHOUSE_SECRETS_KEY. If the key is lost, run `wheelhouse key reset`", vault.KeyOf(sealed), strings.Join(k.keys.IDs(), " and "))
+			"WHEELHOUSE_SECRETS_KEY. If the key is lost, run `wheelhouse key reset`", vault.KeyOf(sealed), strings.Join(m.keys.IDs(), " and "))
 	}
-	k.signer, err = vault.New(key)
+	m.signer, err = vault.New(key)
 	return err
 }
 
 // Signer has the database's signing key, which is the same for every hub and outlasts rotations.
-func (k *Keeper) Signer() *vault.Vault { return k.signer }
+func (m *Manager) Signer() *vault.Vault { return m.signer }
 
 // ReportKeys takes in new secrets keys, and tells the database which ones this hub has if they have changed or the
 // last report is getting old. Keys that cannot be read are an error, but do not stop the report.
-func (k *Keeper) ReportKeys(ctx context.Context) error {
+func (m *Manager) ReportKeys(ctx context.Context) error {
 	var unread error
-	if k.cfg.ReadKeys != nil {
-		keys, err := k.cfg.ReadKeys()
-		unread = errors.Join(err, k.keys.Add(keys...))
+	if m.cfg.ReadKeys != nil {
+		keys, err := m.cfg.ReadKeys()
+		unread = errors.Join(err, m.keys.Add(keys...))
 	}
-	ids := k.keys.IDs()
-	if slices.Equal(ids, k.reported) && k.cfg.Now().Sub(k.reportTime) <= keyReportLife/3 {
+	ids := m.keys.IDs()
+	if slices.Equal(ids, m.reported) && m.cfg.Now().Sub(m.reportTime) <= keyReportLife/3 {
 		return unread
 	}
-	if err := k.cfg.Store.ReportKeys(ctx, k.cfg.Holder, ids, keyReportLife); err != nil {
+	if err := m.cfg.Store.ReportKeys(ctx, m.cfg.Holder, ids, keyReportLife); err != nil {
 		return err
 	}
-	k.reported = ids
-	k.reportTime = k.cfg.Now()
+	m.reported = ids
+	m.reportTime = m.cfg.Now()
 	return unread
 }
 
 // Close withdraws this hub's report of its keys.
-func (k *Keeper) Close() {
+func (m *Manager) Close() {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
-	_ = k.cfg.Store.ReportKeys(ctx, k.cfg.Holder, nil, 0) // If this fails, the report runs out.
+	_ = m.cfg.Store.ReportKeys(ctx, m.cfg.Holder, nil, 0) // If this fails, the report runs out.
 }

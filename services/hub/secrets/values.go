@@ -25,12 +25,12 @@ func (e UnreadableError) Error() string {
 }
 
 // Get returns a secret's value, or store.ErrNotFound, or an UnreadableError.
-func (k *Keeper) Get(ctx context.Context, tx store.Reader, orgID, name string) ([]byte, error) {
+func (m *Manager) Get(ctx context.Context, tx store.Reader, orgID, name string) ([]byte, error) {
 	sealed, err := tx.Secret(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	value, err := k.keys.Open(orgID, name, sealed)
+	value, err := m.keys.Open(orgID, name, sealed)
 	if err != nil {
 		return nil, UnreadableError{name, err}
 	}
@@ -38,9 +38,9 @@ func (k *Keeper) Get(ctx context.Context, tx store.Reader, orgID, name string) (
 }
 
 // Read is Get in a transaction of its own. If the secret is not set, the error says how to set it.
-func (k *Keeper) Read(ctx context.Context, orgID, name string) (value []byte, err error) {
-	err = k.cfg.Store.In(ctx, orgID, func(tx *store.Tx) error {
-		value, err = k.Get(ctx, tx, orgID, name)
+func (m *Manager) Read(ctx context.Context, orgID, name string) (value []byte, err error) {
+	err = m.cfg.Store.In(ctx, orgID, func(tx *store.Tx) error {
+		value, err = m.Get(ctx, tx, orgID, name)
 		return err
 	})
 	if errors.Is(err, store.ErrNotFound) {
@@ -50,7 +50,7 @@ func (k *Keeper) Read(ctx context.Context, orgID, name string) (value []byte, er
 }
 
 // AddTo gives an assignment the stored secrets that it needs, or returns an UnreadableError.
-func (k *Keeper) AddTo(ctx context.Context, tx store.Reader, a *v1.Assignment) error {
+func (m *Manager) AddTo(ctx context.Context, tx store.Reader, a *v1.Assignment) error {
 	keys := map[string]string{}
 	for _, name := range org.Keys(a.Pod, a.Worker, a.Model) {
 		keys[name] = name
@@ -60,7 +60,7 @@ func (k *Keeper) AddTo(ctx context.Context, tx store.Reader, a *v1.Assignment) e
 	} {
 		*into = map[string]string{}
 		for key, name := range wanted {
-			value, err := k.Get(ctx, tx, a.OrgId, name)
+			value, err := m.Get(ctx, tx, a.OrgId, name)
 			if errors.Is(err, store.ErrNotFound) {
 				return UnreadableError{name, err}
 			} else if err != nil {
@@ -73,7 +73,7 @@ func (k *Keeper) AddTo(ctx context.Context, tx store.Reader, a *v1.Assignment) e
 }
 
 // Set stores a secret as part of a command. A value that is empty or holds a NUL byte is Invalid.
-func (k *Keeper) Set(turn *eventlog.Turn, name, value string) error {
+func (m *Manager) Set(turn *eventlog.Turn, name, value string) error {
 	if value == "" || strings.ContainsRune(value, 0) {
 		return fault.New(fault.Invalid, "a secret cannot be empty or hold a NUL byte; encode binary data, for example as base64")
 	}
@@ -81,17 +81,17 @@ func (k *Keeper) Set(turn *eventlog.Turn, name, value string) error {
 		return err
 	}
 	return turn.Tx(func(ctx context.Context, tx *store.Tx) error {
-		return k.save(ctx, tx, turn.Org.Id, name, value)
+		return m.save(ctx, tx, turn.Org.Id, name, value)
 	})
 }
 
 // save seals a value with the key in force, which need not be this hub's first.
-func (k *Keeper) save(ctx context.Context, tx *store.Tx, orgID, name, value string) error {
+func (m *Manager) save(ctx context.Context, tx *store.Tx, orgID, name, value string) error {
 	signing, err := tx.SealedSigningKey(ctx)
 	if err != nil {
 		return err
 	}
-	key := k.keys.For(signing)
+	key := m.keys.For(signing)
 	if key == nil {
 		return fault.New(fault.Unavailable, "this hub lacks the secrets key in force, %s; its operator must give it that key", vault.KeyOf(signing))
 	}

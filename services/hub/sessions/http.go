@@ -17,7 +17,7 @@ import (
 	"wheelhouse/services/hub/rpc"
 )
 
-// csrfHeader carries a key that only the reply to signing in holds, and without which the cookie counts for nothing.
+// csrfHeader carries a key that only the reply to signing in holds, and without which the cookie is ignored.
 // Another site cannot send it, and another port of this host, which browsers do give the cookie to, cannot know it.
 const csrfHeader = "Wheelhouse-Csrf"
 
@@ -72,7 +72,7 @@ func (s *Sessions) HashOf(header http.Header) []byte {
 func (s *Sessions) setCookie(w http.ResponseWriter, r *http.Request, ticket string, seconds int) {
 	http.SetCookie(w, &http.Cookie{
 		Name: s.cookieName(), Value: ticket, Path: "/", MaxAge: seconds, HttpOnly: true, SameSite: http.SameSiteStrictMode,
-		// The origin tells of TLS that ends at a proxy.
+		// Behind a proxy that ends TLS, only the Origin header shows it.
 		Secure: r.TLS != nil || strings.HasPrefix(r.Header.Get("Origin"), "https:"),
 	})
 }

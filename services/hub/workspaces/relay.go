@@ -175,7 +175,7 @@ func (r *relay) fromLine(ctx context.Context) error {
 	}
 }
 
-// probe sends empty frames, which go no further than the other hub, to find out if that has died.
+// probe sends empty frames, which the other hub drops, to find out if that hub has died.
 func (r *relay) probe(ctx context.Context) error {
 	for ticks := time.Tick(dispatch.RecheckEvery); ; {
 		select {

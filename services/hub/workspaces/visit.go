@@ -21,7 +21,8 @@ import (
 
 const (
 	// hostIsSlow is when a visitor is told what the session waits for, and hostWait when it gives up.
-	hostIsSlow, hostWait = 3 * time.Second, 5 * time.Minute
+	hostIsSlow = 3 * time.Second
+	hostWait   = 5 * time.Minute
 
 	defaultWorkspaceIdle = 30 * time.Minute
 	noHost               = "no worker host has answered; `wheelhouse up` runs one, as does `wheelhouse serve worker`"
@@ -76,7 +77,8 @@ type visit struct {
 	allowance *v1.Allowance
 }
 
-// check renews the session if all that it rests on still holds.
+// check renews the session, unless the visitor has lost access or signed out, the worker has been fired, or the org's
+// allowance has changed.
 func (v *visit) check(ctx context.Context) error {
 	session := v.session
 	_, err := v.orgs.View(ctx, session.OrgID, func(s *org.State, _ org.Caller) error {

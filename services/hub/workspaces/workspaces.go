@@ -48,7 +48,7 @@ type Config struct {
 	Orgs    *dispatch.Orgs
 	Tails   *dispatch.Tails
 	Store   *store.Store
-	Secrets *secrets.Keeper
+	Secrets *secrets.Manager
 	// Conn carries frames between hubs.
 	Conn *bus.Conn
 	// ExchangeKey replaces a GitHub App's key, if an assignment's pod has one as its credential, with a token.
@@ -77,12 +77,12 @@ func New(cfg Config) (*Workspaces, error) {
 // Wait returns once every socket has closed, which an HTTP server's Shutdown does not wait for.
 func (ws *Workspaces) Wait() { ws.sockets.Wait() }
 
-// workspaceTicket needs no storage: it is good while its session is at the stage that it belongs to.
+// workspaceTicket derives one side's ticket. It is not stored, and is good while its session is at that side's stage.
 func (ws *Workspaces) workspaceTicket(side, orgID, session string) string {
 	return strings.Join([]string{side, orgID, session, ws.cfg.Auth.Sign("workspace "+side, orgID, session)}, ".")
 }
 
-// redeemWorkspaceTicket uses a ticket up.
+// redeemWorkspaceTicket moves a ticket's session to its next stage, or returns errWorkspaceTicket.
 func (ws *Workspaces) redeemWorkspaceTicket(ctx context.Context, ticket string) (side string, session store.WorkspaceSession, err error) {
 	parts := strings.Split(ticket, ".")
 	if len(parts) != 4 || !hmac.Equal([]byte(ticket), []byte(ws.workspaceTicket(parts[0], parts[1], parts[2]))) {

@@ -96,33 +96,33 @@ func SaveHook(ctx context.Context, client *rest.Client, l Link, address, secret 
 }
 
 // recoverDeliveries fetches what GitHub could not deliver, since it never tries again by itself.
-func (k *keeper) recoverDeliveries(ctx context.Context) (time.Duration, error) {
-	now := k.githubTime()
-	if k.cursor.DeliveryTime == nil {
-		k.cursor.DeliveryTime = timestamppb.New(now.Add(-firstRecoveryReach))
+func (ss *streamSync) recoverDeliveries(ctx context.Context) (time.Duration, error) {
+	now := ss.githubTime()
+	if ss.cursor.DeliveryTime == nil {
+		ss.cursor.DeliveryTime = timestamppb.New(now.Add(-firstRecoveryReach))
 	}
-	hook, err := FindHook(ctx, k.client, k.link.HookPath(), "/hooks/"+k.link.OrgName)
+	hook, err := FindHook(ctx, ss.client, ss.link.HookPath(), "/hooks/"+ss.link.OrgName)
 	status := rest.Status(err)
-	if hook == nil && (err == nil || k.cursor.Hook == 0 && (status == http.StatusForbidden || status == http.StatusNotFound)) {
-		return k.Recheck, nil // Its deliveries come from a webhook that this credential cannot see, if from any.
+	if hook == nil && (err == nil || ss.cursor.Hook == 0 && (status == http.StatusForbidden || status == http.StatusNotFound)) {
+		return ss.Recheck, nil // Its deliveries come from a webhook that this credential cannot see, if from any.
 	} else if err != nil {
 		return 0, err
 	}
-	k.cursor.Hook = hook.GetID()
-	missed, err := k.client.Missed(ctx, hook.GetID(), k.cursor.DeliveryTime.AsTime())
+	ss.cursor.Hook = hook.GetID()
+	missed, err := ss.client.Missed(ctx, hook.GetID(), ss.cursor.DeliveryTime.AsTime())
 	if err != nil {
 		return 0, err
 	}
 	for _, delivery := range missed {
-		payload, err := k.client.Payload(ctx, hook.GetID(), delivery.GetID())
+		payload, err := ss.client.Payload(ctx, hook.GetID(), delivery.GetID())
 		if err == nil {
-			_, err = k.take(ctx, delivery.GetEvent(), delivery.GetGUID(), payload)
+			_, err = ss.take(ctx, delivery.GetEvent(), delivery.GetGUID(), payload)
 		}
 		if err != nil && rest.Status(err) != http.StatusNotFound {
 			return 0, err
 		}
-		k.cursor.DeliveryTime = timestamppb.New(delivery.GetDeliveredAt().Time)
+		ss.cursor.DeliveryTime = timestamppb.New(delivery.GetDeliveredAt().Time)
 	}
-	k.cursor.DeliveryTime = timestamppb.New(now.Add(-recoveryOverlap))
-	return k.Recheck, nil
+	ss.cursor.DeliveryTime = timestamppb.New(now.Add(-recoveryOverlap))
+	return ss.Recheck, nil
 }

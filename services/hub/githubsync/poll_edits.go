@@ -13,45 +13,45 @@ import (
 	"wheelhouse/internal/integrations/github"
 )
 
-// takeNews puts news through the ingress. A poll reads an issue as it is now, not as it was when somebody asked for work
+// takePolled records a polled event as a delivery. A poll reads an issue as it is now, not as it was when somebody asked for work
 // on it, so its text is in doubt until its edits have been read. That is done only where a rule would act on it, and the
 // doubt is in the payload, so that a replay under another rule has it too.
-func (k *keeper) takeNews(ctx context.Context, n news) error {
-	n.payload["repository"], n.payload[github.DoubtField] = k.repo, "the issue was not checked for later edits"
+func (ss *streamSync) takePolled(ctx context.Context, n polledEvent) error {
+	n.payload["repository"], n.payload[github.DoubtField] = ss.repo, "the issue was not checked for later edits"
 	payload, err := json.Marshal(n.payload)
 	if err != nil {
 		return err
 	}
 	var request *org.IssueRequest
-	// What cannot be read is for the ingress to record.
+	// What cannot be read is recorded as a failed delivery.
 	if d, err := github.Read(n.event, "", payload); err == nil {
-		request = arrival{Delivery: d, Signals: d.Signals()}.request("")
+		request = inboundDelivery{Delivery: d, Signals: d.Signals()}.request("")
 	}
-	if request.InDoubt(k.link.Rule) {
-		if err := k.settleDoubt(ctx, n); err != nil {
+	if request.InDoubt(ss.link.Rule) {
+		if err := ss.checkEdits(ctx, n); err != nil {
 			return err
 		}
 		if payload, err = json.Marshal(n.payload); err != nil {
 			return err
 		}
 	}
-	delivery, err := k.take(ctx, n.event, fmt.Sprintf("poll-%d-%s", k.repo.GetID(), n.id), payload)
+	delivery, err := ss.take(ctx, n.event, fmt.Sprintf("poll-%d-%s", ss.repo.GetID(), n.id), payload)
 	if err != nil || request == nil || !strings.Contains(delivery.GetReason(), org.NotStarted) {
 		return err
 	}
-	// The delivery has the reason too, so a comment that fails need not hold up later news.
-	if _, err := k.client.Comment(ctx, int(request.Number), fmt.Sprintf("**Wheelhouse** has not started: the issue may have changed since the work was asked for. To start it, %s.\n\n%s",
+	// The delivery has the reason too, so a comment that fails need not hold up later events.
+	if _, err := ss.client.Comment(ctx, int(request.Number), fmt.Sprintf("**Wheelhouse** has not started: the issue may have changed since the work was asked for. To start it, %s.\n\n%s",
 		request.Remedy(), marker("doubt"))); err != nil {
-		k.Logger.Warn("an issue was not told why its work did not start", "org", k.orgID, "stream", k.stream, "error", err)
+		ss.Logger.Warn("an issue was not told why its work did not start", "org", ss.orgID, "stream", ss.stream, "error", err)
 	}
 	return nil
 }
 
-// settleDoubt clears the doubt of news whose issue nobody but its sender has edited since, or else names the edit.
-func (k *keeper) settleDoubt(ctx context.Context, n news) error {
+// checkEdits clears the doubt of an event whose issue nobody but its sender has edited since, or else names the edit.
+func (ss *streamSync) checkEdits(ctx context.Context, n polledEvent) error {
 	issue, _ := n.payload["issue"].(gh.Issue)
 	sender, _ := n.payload["sender"].(*gh.User)
-	text, err := k.client.IssueText(ctx, k.repo.GetOwner().GetLogin(), k.repo.GetName(), issue.GetNumber())
+	text, err := ss.client.IssueText(ctx, ss.repo.GetOwner().GetLogin(), ss.repo.GetName(), issue.GetNumber())
 	if err != nil || text == nil {
 		return err
 	}

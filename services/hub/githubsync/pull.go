@@ -26,7 +26,7 @@ const (
 var failedConclusions = []string{"failure", "timed_out", "startup_failure"}
 
 // findTroubles lists what is wrong with an open pull request as it stands. No other commit's CI is ever read.
-func (k *keeper) findTroubles(ctx context.Context, l *look, pull *gh.PullRequest) error {
+func (ss *streamSync) findTroubles(ctx context.Context, l *issueReading, pull *gh.PullRequest) error {
 	seen := l.seen.Pull
 	if l.unsettled = pull.Mergeable == nil; pull.GetMergeableState() == "dirty" {
 		seen.Troubles = append(seen.Troubles, org.Trouble{
@@ -35,16 +35,16 @@ func (k *keeper) findTroubles(ctx context.Context, l *look, pull *gh.PullRequest
 				"and settle each conflict so that both sides' intent is kept.",
 		})
 	}
-	if err := k.findRequests(ctx, l); err != nil {
+	if err := ss.findRequests(ctx, l); err != nil {
 		return err
 	}
-	return k.findFailures(ctx, l)
+	return ss.findFailures(ctx, l)
 }
 
 // findRequests takes each trusted reviewer's standing request for changes.
-func (k *keeper) findRequests(ctx context.Context, l *look) error {
+func (ss *streamSync) findRequests(ctx context.Context, l *issueReading) error {
 	seen := l.seen.Pull
-	reviews, err := k.client.Reviews(ctx, int(seen.Number))
+	reviews, err := ss.client.Reviews(ctx, int(seen.Number))
 	if err != nil {
 		return err
 	}
@@ -57,10 +57,10 @@ func (k *keeper) findRequests(ctx context.Context, l *look) error {
 	for _, login := range slices.Sorted(maps.Keys(standing)) {
 		review := standing[login]
 		key := fmt.Sprint("review/", review.GetID())
-		if review.GetState() != "CHANGES_REQUESTED" || !org.Trusts(k.link.Rule, review.GetAuthorAssociation()) || slices.Contains(l.issue.Handled, key) {
+		if review.GetState() != "CHANGES_REQUESTED" || !org.Trusts(ss.link.Rule, review.GetAuthorAssociation()) || slices.Contains(l.issue.Handled, key) {
 			continue
 		}
-		comments, err := k.client.ReviewComments(ctx, int(seen.Number), review.GetID())
+		comments, err := ss.client.ReviewComments(ctx, int(seen.Number), review.GetID())
 		if err != nil {
 			return err
 		}
@@ -77,10 +77,10 @@ func (k *keeper) findRequests(ctx context.Context, l *look) error {
 }
 
 // findFailures reads both kinds of CI result. A credential may be allowed only one of them.
-func (k *keeper) findFailures(ctx context.Context, l *look) error {
+func (ss *streamSync) findFailures(ctx context.Context, l *issueReading) error {
 	seen := l.seen.Pull
-	runs, runsErr := k.client.CheckRuns(ctx, seen.Head)
-	statuses, statusErr := k.client.Statuses(ctx, seen.Head)
+	runs, runsErr := ss.client.CheckRuns(ctx, seen.Head)
+	statuses, statusErr := ss.client.Statuses(ctx, seen.Head)
 	for _, err := range []error{runsErr, statusErr} {
 		if err != nil && rest.Status(err) != http.StatusForbidden {
 			return err
@@ -94,7 +94,7 @@ func (k *keeper) findFailures(ctx context.Context, l *look) error {
 			continue
 		}
 		if names = append(names, run.GetName()); len(details) < maxFailures && !slices.Contains(l.issue.Handled, key) && l.issue.Question == "" {
-			details = append(details, k.describeRun(ctx, run))
+			details = append(details, ss.describeRun(ctx, run))
 		}
 	}
 	for _, status := range statuses {
@@ -120,10 +120,10 @@ func (k *keeper) findFailures(ctx context.Context, l *look) error {
 	return nil
 }
 
-// logNoise is the time at the start of each line of a job's log, and colours.
+// logNoise is the time at the start of each line of a GitHub Actions log, and colours.
 var logNoise = regexp.MustCompile(`(?m)^\d{4}-\d\d-\d\dT[\d:.]+Z |\x1b\[[\d;]*m`)
 
-func (k *keeper) describeRun(ctx context.Context, run *gh.CheckRun) string {
+func (ss *streamSync) describeRun(ctx context.Context, run *gh.CheckRun) string {
 	output := run.GetOutput()
 	text := fmt.Sprintf("%s ended in %s: %s\n%s", run.GetName(), run.GetConclusion(), output.GetTitle(), run.GetHTMLURL())
 	if said := strings.TrimSpace(output.GetSummary() + "\n" + output.GetText()); said != "" {
@@ -132,11 +132,11 @@ func (k *keeper) describeRun(ctx context.Context, run *gh.CheckRun) string {
 	if run.GetApp().GetSlug() != "github-actions" {
 		return text
 	}
-	log, err := k.client.JobLog(ctx, run.GetID())
+	log, err := ss.client.JobLog(ctx, run.GetID())
 	if err != nil {
 		return text + "\nIts log could not be read: " + err.Error()
 	}
-	// What follows the last error is the job tidying up.
+	// What follows the last error is only clean-up.
 	if at := strings.LastIndex(log, "##[error]"); at >= 0 {
 		line, _, _ := strings.Cut(log[at:], "\n")
 		log = log[:at] + line

@@ -18,8 +18,8 @@ import (
 	"wheelhouse/internal/storage/store"
 )
 
-// look is one reading of an issue, in the log and on GitHub.
-type look struct {
+// issueReading is one reading of an issue, in the log and on GitHub.
+type issueReading struct {
 	issue *v1.Issue
 	work  org.IssueWork
 	seen  org.Sighting
@@ -29,28 +29,28 @@ type look struct {
 	gone, unsettled bool
 }
 
-// follow brings one issue up to date, and returns how long that holds if no news comes.
-func (k *keeper) follow(ctx context.Context, issue *v1.Issue) (time.Duration, error) {
-	if issue.Repository != 0 && issue.Repository != k.repo.GetID() {
-		return k.Recheck, k.releaseIssue(ctx, issue.Number, issue.Revision)
+// follow brings one issue up to date, and returns how long that holds if no delivery about it comes.
+func (ss *streamSync) follow(ctx context.Context, issue *v1.Issue) (time.Duration, error) {
+	if issue.Repository != 0 && issue.Repository != ss.repo.GetID() {
+		return ss.Recheck, ss.releaseIssue(ctx, issue.Number, issue.Revision)
 	}
-	l := &look{issue: issue}
-	if err := k.Store.In(ctx, k.orgID, func(tx *store.Tx) (err error) {
+	l := &issueReading{issue: issue}
+	if err := ss.Store.In(ctx, ss.orgID, func(tx *store.Tx) (err error) {
 		l.work, err = workOf(ctx, tx, issue)
 		return err
 	}); err != nil {
 		return 0, err
 	}
-	if err := k.readIssue(ctx, l); err != nil {
+	if err := ss.readIssue(ctx, l); err != nil {
 		return 0, err
 	}
-	// What keeps the pull request out of sight must not keep the status comment from saying so.
-	pullErr := k.readPull(ctx, l)
+	// If the pull request cannot be opened, the status comment is still written, to say why.
+	pullErr := ss.readPull(ctx, l)
 	if pullErr != nil && l.obstacle == "" {
 		return 0, pullErr
 	}
-	key := org.IssueKey(k.stream, issue.Number)
-	if err := k.decide(ctx, k.orgID, func(turn *eventlog.Turn) error {
+	key := org.IssueKey(ss.stream, issue.Number)
+	if err := ss.decide(ctx, ss.orgID, func(turn *eventlog.Turn) error {
 		return turn.Tx(func(ctx context.Context, tx *store.Tx) error {
 			work, err := workOf(ctx, tx, issue)
 			if err == nil {
@@ -61,21 +61,21 @@ func (k *keeper) follow(ctx context.Context, issue *v1.Issue) (time.Duration, er
 	}); err != nil {
 		return 0, err
 	}
-	now, err := view(ctx, k.Sync, k.orgID, func(s *org.State) *v1.Issue { return s.Issues[key] })
+	now, err := view(ctx, ss.Sync, ss.orgID, func(s *org.State) *v1.Issue { return s.Issues[key] })
 	if err != nil || now.GetRevision() != issue.Revision {
-		return 0, err // It has changed, so another look comes at once.
+		return 0, err // It has changed, so it is read again at once.
 	}
-	if err := k.saveStatus(ctx, l); err != nil {
+	if err := ss.saveStatus(ctx, l); err != nil {
 		return 0, err
 	}
-	holds := cmp.Or(k.link.GitHub.Poll.AsDuration(), k.Recheck)
+	holds := cmp.Or(ss.link.GitHub.Poll.AsDuration(), ss.Recheck)
 	switch {
 	case issue.Ended != "":
-		return holds, k.releaseIssue(ctx, issue.Number, issue.Revision)
+		return holds, ss.releaseIssue(ctx, issue.Number, issue.Revision)
 	case l.unsettled:
-		holds = min(holds, 15*k.Pace)
+		holds = min(holds, 15*ss.Pace)
 	case l.seen.Pull == nil:
-		holds = k.Recheck
+		holds = ss.Recheck
 	}
 	return holds, pullErr
 }
@@ -105,13 +105,13 @@ func workOf(ctx context.Context, tx *store.Tx, issue *v1.Issue) (work org.IssueW
 	return work, err
 }
 
-// readIssue finds out whether the work is still wanted, in case the news that it is not was lost.
-func (k *keeper) readIssue(ctx context.Context, l *look) error {
-	found, err := k.client.Issue(ctx, int(l.issue.Number))
+// readIssue finds out whether the work is still wanted, in case the delivery that withdrew it was lost.
+func (ss *streamSync) readIssue(ctx context.Context, l *issueReading) error {
+	found, err := ss.client.Issue(ctx, int(l.issue.Number))
 	isLabel := func(label *gh.Label) bool { return strings.EqualFold(label.GetName(), l.issue.Label) }
 	switch {
 	case rest.Status(err) == http.StatusGone, rest.Status(err) == http.StatusNotFound && l.issue.Withdrawn != "",
-		err == nil && !strings.HasSuffix(found.GetRepositoryURL(), "/"+k.repo.GetFullName()) && k.hasMoved(ctx, found):
+		err == nil && !strings.HasSuffix(found.GetRepositoryURL(), "/"+ss.repo.GetFullName()) && ss.hasMoved(ctx, found):
 		l.gone, l.seen.Withdrawn = true, "the issue was deleted or moved"
 	case err != nil:
 		return err
@@ -126,35 +126,35 @@ func (k *keeper) readIssue(ctx context.Context, l *look) error {
 }
 
 // hasMoved tells an issue that is in another repository from one whose repository has just been renamed.
-func (k *keeper) hasMoved(ctx context.Context, issue *gh.Issue) bool {
-	repo, _, err := k.client.Repository(ctx)
+func (ss *streamSync) hasMoved(ctx context.Context, issue *gh.Issue) bool {
+	repo, _, err := ss.client.Repository(ctx)
 	if err != nil {
 		return false
 	}
-	k.repo = repo
+	ss.repo = repo
 	return issue.GetRepositoryURL() != "" && !strings.HasSuffix(issue.GetRepositoryURL(), "/"+repo.GetFullName())
 }
 
 // readPull finds the pull request of finished work, or opens it.
-func (k *keeper) readPull(ctx context.Context, l *look) (err error) {
+func (ss *streamSync) readPull(ctx context.Context, l *issueReading) (err error) {
 	result, number := l.work.Result(), int(l.issue.Pull)
 	if l.issue.Ended != "" || number == 0 && (!result.Finished || result.Branch == "") {
 		return nil
 	}
 	if number == 0 {
-		if number, err = k.client.FindPull(ctx, k.repo.GetOwner().GetLogin(), result.Branch); err != nil {
+		if number, err = ss.client.FindPull(ctx, ss.repo.GetOwner().GetLogin(), result.Branch); err != nil {
 			return err
 		}
 	}
 	if number == 0 && l.issue.Withdrawn == "" && l.seen.Withdrawn == "" {
-		if number, err = k.openPull(ctx, l); err != nil {
+		if number, err = ss.openPull(ctx, l); err != nil {
 			return err
 		}
 	}
 	if number == 0 {
 		return nil
 	}
-	pull, err := k.client.Pull(ctx, number)
+	pull, err := ss.client.Pull(ctx, number)
 	if err != nil {
 		return err
 	}
@@ -165,22 +165,22 @@ func (k *keeper) readPull(ctx context.Context, l *look) (err error) {
 	if l.seen.Pull.Closed || l.issue.Withdrawn != "" {
 		return nil
 	}
-	return k.findTroubles(ctx, l, pull)
+	return ss.findTroubles(ctx, l, pull)
 }
 
-func (k *keeper) openPull(ctx context.Context, l *look) (int, error) {
+func (ss *streamSync) openPull(ctx context.Context, l *issueReading) (int, error) {
 	result := l.work.Result()
-	pod, err := view(ctx, k.Sync, k.orgID, func(s *org.State) *v1.Pod { return s.Pods[result.Pod] })
+	pod, err := view(ctx, ss.Sync, ss.orgID, func(s *org.State) *v1.Pod { return s.Pods[result.Pod] })
 	if err != nil {
 		return 0, err
 	}
-	number, err := k.client.OpenPull(ctx, result.Branch, cmp.Or(pod.GetBase(), k.repo.GetDefaultBranch()), result.Title, pullBody(l, pod), !result.Proven)
+	number, err := ss.client.OpenPull(ctx, result.Branch, cmp.Or(pod.GetBase(), ss.repo.GetDefaultBranch()), result.Title, pullBody(l, pod), !result.Proven)
 	status := rest.Status(err)
 	switch {
 	case status/100 != 4 || strings.Contains(err.Error(), "already exists"):
-	case !IsRemoteOf(pod.GetRepo(), k.repo.GetFullName()) && !IsRemoteOf(pod.GetRepo(), k.link.GitHub.Repo):
+	case !IsRemoteOf(pod.GetRepo(), ss.repo.GetFullName()) && !IsRemoteOf(pod.GetRepo(), ss.link.GitHub.Repo):
 		l.obstacle = "the pod delivers its branches to another repository"
-		err = fmt.Errorf("%w; pod %s needs `repo: %s`, or push %s there yourself", err, result.Pod, k.repo.GetCloneURL(), result.Branch)
+		err = fmt.Errorf("%w; pod %s needs `repo: %s`, or push %s there yourself", err, result.Pod, ss.repo.GetCloneURL(), result.Branch)
 	default:
 		l.obstacle = fmt.Sprintf("GitHub refused it with the status %d", status)
 	}
@@ -194,29 +194,29 @@ func IsRemoteOf(address, repo string) bool {
 }
 
 // saveStatus makes the issue's one status comment say how things stand.
-func (k *keeper) saveStatus(ctx context.Context, l *look) error {
+func (ss *streamSync) saveStatus(ctx context.Context, l *issueReading) error {
 	if l.gone {
 		return nil
 	}
-	number, mark := l.issue.Number, marker("status:"+k.orgID+"/"+k.stream)
-	body, comment := statusText(l)+"\n\n"+mark, k.comments[number]
+	number, mark := l.issue.Number, marker("status:"+ss.orgID+"/"+ss.stream)
+	body, comment := statusText(l)+"\n\n"+mark, ss.comments[number]
 	if comment == nil {
-		comments, err := k.client.Comments(ctx, int(number), time.Time{})
+		comments, err := ss.client.Comments(ctx, int(number), time.Time{})
 		if err != nil {
 			return err
 		}
-		comment = findMarked(comments, mark, k.account)
+		comment = findMarked(comments, mark, ss.account)
 	}
 	var err error
 	switch {
 	case comment == nil:
-		comment, err = k.client.Comment(ctx, int(number), body)
+		comment, err = ss.client.Comment(ctx, int(number), body)
 	case comment.GetBody() != body:
-		comment, err = k.client.EditComment(ctx, comment.GetID(), body)
+		comment, err = ss.client.EditComment(ctx, comment.GetID(), body)
 	}
 	// After a failure the comment is looked for again: it may have been written after all, or deleted by somebody.
-	if k.comments[number] = comment; err != nil {
-		delete(k.comments, number)
+	if ss.comments[number] = comment; err != nil {
+		delete(ss.comments, number)
 	}
 	return err
 }

@@ -71,7 +71,7 @@ func taskTable(title string, tasks []*v1.Task) string {
 	return table(title+" | Worker | Status | Why | Cost", rows)
 }
 
-func pullBody(l *look, pod *v1.Pod) string {
+func pullBody(l *issueReading, pod *v1.Pod) string {
 	result := l.work.Result()
 	verdict := "**Unverified**, so read it with care"
 	if result.Proven {
@@ -98,21 +98,21 @@ func pullBody(l *look, pod *v1.Pod) string {
 	return strings.Join(append(parts, footer(l), marker("pull")), "\n\n")
 }
 
-func footer(l *look) string {
+func footer(l *issueReading) string {
 	noun, _, _ := strings.Cut(l.issue.Work, "_")
 	return fmt.Sprintf("Cost: %s. `wheelhouse %s show %s` has the rest.", totalCost(l.work), noun, l.issue.Work)
 }
 
-func statusText(l *look) string {
-	parts := []string{"**Wheelhouse** " + standing(l)}
+func statusText(l *issueReading) string {
+	parts := []string{"**Wheelhouse** " + statusSentence(l)}
 	if len(l.work.Fixes) > 0 {
 		parts = append(parts, taskTable("Fix", l.work.Fixes))
 	}
 	return strings.Join(append(parts, footer(l)), "\n\n")
 }
 
-// standing completes the sentence "Wheelhouse ...".
-func standing(l *look) string {
+// statusSentence completes the sentence "Wheelhouse ...".
+func statusSentence(l *issueReading) string {
 	issue, result := l.issue, l.work.Result()
 	switch {
 	case issue.Ended != "" && issue.Pull != 0:
@@ -122,7 +122,7 @@ func standing(l *look) string {
 	case issue.Withdrawn != "":
 		return fmt.Sprintf("has left pull request #%d as it is: %s.", issue.Pull, code(issue.Withdrawn))
 	case issue.Pull != 0:
-		return pullStanding(l)
+		return pullSentence(l)
 	case l.obstacle != "":
 		return fmt.Sprintf("has the work on %s, and cannot open a pull request: %s. `wheelhouse github status` says more.", code(result.Branch), l.obstacle)
 	case l.work.Goal != nil && l.work.Goal.Status != v1.Goal_running:
@@ -140,7 +140,7 @@ func standing(l *look) string {
 	}
 }
 
-func pullStanding(l *look) string {
+func pullSentence(l *issueReading) string {
 	text := fmt.Sprintf("has opened pull request #%d", l.issue.Pull)
 	if !l.work.Result().Proven {
 		text += ", which is unverified"

@@ -21,14 +21,14 @@ import (
 )
 
 const (
-	// echoTime is how long after a message a machine's words in its thread count as an answer to it.
-	echoTime = time.Hour
+	// answerTime is how long after a message a machine's words in its thread count as an answer to it.
+	answerTime = time.Hour
 	// templateTime is how soon after an issue is opened a label counts as its template's.
 	templateTime = 5 * time.Second
 )
 
-// arrival is a delivery that has been read.
-type arrival struct {
+// inboundDelivery is a delivery that has been read.
+type inboundDelivery struct {
 	*github.Delivery
 	github.Signals
 	guid string
@@ -41,12 +41,12 @@ func Read(header http.Header, payload []byte) (transport.Reading, error) {
 		return transport.Reading{}, err
 	}
 	// A redelivery reuses the GUID.
-	a := arrival{d, d.Signals(), strings.ToValidUTF8(header.Get("X-GitHub-Delivery"), "")}
+	a := inboundDelivery{d, d.Signals(), strings.ToValidUTF8(header.Get("X-GitHub-Delivery"), "")}
 	return transport.Reading{ID: a.guid, Subject: d.Subject, Offer: a.offer}, nil
 }
 
-// offer publishes a delivery if the stream wants it. Whether it does or not, the issues that it follows get the news.
-func (a arrival) offer(turn *eventlog.Turn, stream *v1.Stream) (*v1.DeliveryOutcome, error) {
+// offer publishes a delivery if the stream wants it. Whether it does or not, the issues that it follows are updated.
+func (a inboundDelivery) offer(turn *eventlog.Turn, stream *v1.Stream) (*v1.DeliveryOutcome, error) {
 	config, known := stream.GetGithub(), turn.RepositoryOf(stream.Name)
 	if a.Repo != "" && !strings.EqualFold(a.Repo, config.Repo) && (known == nil || known.Id != a.RepoID) {
 		return org.Ignored("it is from %s, and the stream takes %s", a.Repo, config.Repo), nil
@@ -65,14 +65,14 @@ func (a arrival) offer(turn *eventlog.Turn, stream *v1.Stream) (*v1.DeliveryOutc
 	if known == nil && a.RepoID != 0 {
 		turn.IdentifyRepository(stream.Name, a.RepoID, "")
 	}
-	if a.tell(turn.Decision, stream.Name) && outcome.Status == v1.Delivery_ignored {
+	if a.updateIssues(turn.Decision, stream.Name) && outcome.Status == v1.Delivery_ignored {
 		outcome.Status, outcome.Reason = v1.Delivery_handled, "it is news of an issue that is being followed; it is not published, as "+outcome.Reason
 	}
 	return outcome, nil
 }
 
 // inbound makes the message. Its thread has the stream's name for the repository, and so outlasts a rename.
-func (a arrival) inbound(config *v1.GitHub) org.Inbound {
+func (a inboundDelivery) inbound(config *v1.GitHub) org.Inbound {
 	thread := a.Thread
 	if _, number, ok := strings.Cut(thread, "#"); ok {
 		thread = strings.ToLower(config.Repo) + "#" + number
@@ -86,12 +86,12 @@ func (a arrival) inbound(config *v1.GitHub) org.Inbound {
 }
 
 // unwanted returns nil if the stream publishes the delivery.
-func (a arrival) unwanted(stream *v1.Stream, account string, in org.Inbound) *v1.DeliveryOutcome {
+func (a inboundDelivery) unwanted(stream *v1.Stream, account string, in org.Inbound) *v1.DeliveryOutcome {
 	config, isOwn := stream.GetGithub(), account != "" && strings.EqualFold(a.Sender, account)
 	switch {
 	case a.Event == "ping":
 		return org.Ignored("a ping is only answered: the hook works")
-	// A token's account is also its owner's, so there only the marker tells.
+	// A token's account is also its owner's, so for a token only the marker shows who wrote it.
 	case a.Marked && (isOwn || account == "" || a.Action == "deleted"), isOwn && config.App != 0:
 		return org.Ignored("it is Wheelhouse's own doing")
 	case len(config.Events) > 0 && !slices.Contains(config.Events, "*") && !slices.Contains(config.Events, a.Event):
@@ -113,7 +113,7 @@ func (a arrival) unwanted(stream *v1.Stream, account string, in org.Inbound) *v1
 }
 
 // request is what the delivery may ask of a rule, or nil.
-func (a arrival) request(thread string) *org.IssueRequest {
+func (a inboundDelivery) request(thread string) *org.IssueRequest {
 	issue := a.Issue
 	if issue == nil || issue.PullRequest || issue.State == "closed" {
 		return nil
@@ -135,10 +135,11 @@ func (a arrival) request(thread string) *org.IssueRequest {
 	return r
 }
 
-func (a arrival) number() int32 { return int32(a.Issue.Number) } //nolint:gosec // GitHub's numbers fit.
+func (a inboundDelivery) number() int32 { return int32(a.Issue.Number) } //nolint:gosec // GitHub's numbers fit.
 
-// tell gives the followed issues their news, and reports whether there was any.
-func (a arrival) tell(d *org.Decision, stream string) bool {
+// updateIssues withdraws the followed issues that a delivery is about, or marks them to be read again. It reports
+// whether there were any.
+func (a inboundDelivery) updateIssues(d *org.Decision, stream string) bool {
 	switch {
 	case a.Event == "issues" && a.Issue != nil && a.Action == "unlabeled" && a.Label != "":
 		return d.WithdrawIssue(stream, a.number(), a.Label, "the label "+a.Label+" was removed", a.Updated)
@@ -156,8 +157,8 @@ func (a arrival) tell(d *org.Decision, stream string) bool {
 	return false
 }
 
-// follows returns the cause and the chain of a delivery that may be an echo of the org's own work, or else nil.
-func (a arrival) follows(turn *eventlog.Turn, stream, thread, account string) (cause *v1.Message, err error) {
+// follows returns the cause and the chain of a delivery that the org's own work may have caused, or else nil.
+func (a inboundDelivery) follows(turn *eventlog.Turn, stream, thread, account string) (cause *v1.Message, err error) {
 	after := func(sequence int64, chain *v1.Chain) {
 		cause = &v1.Message{Sequence: sequence, Chain: &v1.Chain{Root: chain.GetRoot(), Depth: chain.GetDepth() + 1}}
 	}
@@ -166,7 +167,7 @@ func (a arrival) follows(turn *eventlog.Turn, stream, thread, account string) (c
 	case a.Spoken && thread != "" && (a.Bot || strings.EqualFold(a.Sender, account)):
 		err = turn.Tx(func(ctx context.Context, tx *store.Tx) error {
 			last, err := tx.Messages(ctx, store.MessageQuery{Stream: stream, Thread: thread, After: turn.StreamStarts[stream], Limit: 1, Last: true})
-			if len(last) > 0 && turn.Now.Sub(last[0].Time.AsTime()) < echoTime {
+			if len(last) > 0 && turn.Now.Sub(last[0].Time.AsTime()) < answerTime {
 				after(last[0].Sequence, last[0].Chain)
 			}
 			return err
