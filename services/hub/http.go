@@ -22,7 +22,8 @@ func (h *Hub) serveHTTP(ctx context.Context) error {
 
 	served := make(chan error, 1)
 	go func() {
-		if server.TLSConfig = h.cfg.TLS.Clone(); server.TLSConfig != nil {
+		server.TLSConfig = h.cfg.TLS.Clone()
+		if server.TLSConfig != nil {
 			served <- server.ServeTLS(h.cfg.Listener, "", "")
 			return
 		}

@@ -57,7 +57,8 @@ func NewAssignments(cfg AssignmentsConfig) (*Assignments, error) {
 
 // complete adds to an assignment what the state does not hold: its token, lease, secrets, messages and long texts.
 func (as *Assignments) complete(ctx context.Context, tx store.Reader, a *v1.Assignment) error {
-	if a.Lease = durationpb.New(as.cfg.Lease); a.Worker != nil {
+	a.Lease = durationpb.New(as.cfg.Lease)
+	if a.Worker != nil {
 		a.Token = as.cfg.Auth.ActivationToken(a.OrgId, a.Activation.Id)
 	}
 	if err := as.cfg.Secrets.AddTo(ctx, tx, a); err != nil {
@@ -75,7 +76,8 @@ func (as *Assignments) complete(ctx context.Context, tx store.Reader, a *v1.Assi
 		return err
 	}
 	a.Pack = blobs[a.Packed.GetPackBlob()]
-	if a.HandoverAnswer = string(blobs[a.Handover.GetAnswerBlob()]); failed != nil {
+	a.HandoverAnswer = string(blobs[a.Handover.GetAnswerBlob()])
+	if failed != nil {
 		result := failed.Result
 		a.Trigger.Previous = &v1.Feedback{Worker: failed.Worker, Outcome: result.Outcome, Detail: result.Detail, Output: string(blobs[result.OutputBlob])}
 	}

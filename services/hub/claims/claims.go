@@ -167,7 +167,8 @@ func (c claim) look(ctx context.Context) (*v1.ClaimActivationsResponse, error) {
 			break
 		}
 		reply := new(v1.ClaimActivationsResponse)
-		switch err := c.cfg.Log.Submit(ctx, o.OrgID, c.command(max(1, c.limit()/len(due))), reply); {
+		err := c.cfg.Log.Submit(ctx, o.OrgID, c.command(max(1, c.limit()/len(due))), reply)
+		switch {
 		case err == nil && len(reply.Assignments) > 0:
 			reply.Paths = append(reply.Paths, paths...)
 			return reply, nil

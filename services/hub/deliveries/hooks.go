@@ -75,7 +75,8 @@ func (h *Hooks) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if wait := fault.RetryAfter(err); wait > 0 {
 			w.Header().Set("Retry-After", fault.RetryHeader(wait))
 		}
-		status, receipt = cmp.Or(hookStatuses[fault.KindOf(err)], http.StatusInternalServerError), transport.Fields("error", message)
+		status = cmp.Or(hookStatuses[fault.KindOf(err)], http.StatusInternalServerError)
+		receipt = transport.Fields("error", message)
 	}
 	if status == http.StatusUnauthorized {
 		// A client that has a password in its URL may send it only when asked.
@@ -92,7 +93,8 @@ func (h *Hooks) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func receiptOf(d *v1.Delivery) (int, *structpb.Struct) {
 	var message, task string
 	for _, outcome := range d.Outcomes {
-		message, task = cmp.Or(message, outcome.Message), cmp.Or(task, outcome.Task)
+		message = cmp.Or(message, outcome.Message)
+		task = cmp.Or(task, outcome.Task)
 	}
 	status, key := http.StatusOK, "reason"
 	switch {
@@ -166,7 +168,8 @@ func (h *Hooks) findHook(r *http.Request) (hook, error) {
 func (h *Hooks) hookIn(s *org.State, stream string, marked transport.Transport) hook {
 	k := hook{orgID: s.Org.Id, stream: stream}
 	if link := org.LinkOf(s.Streams[stream]); link.Verifies != "" {
-		k.Transport, k.secrets = h.cfg.Transports.Named(link.Transport), []string{link.Verifies}
+		k.Transport = h.cfg.Transports.Named(link.Transport)
+		k.secrets = []string{link.Verifies}
 		return k
 	}
 	secrets := map[string]bool{}
@@ -175,7 +178,8 @@ func (h *Hooks) hookIn(s *org.State, stream string, marked transport.Transport) 
 			secrets[link.Verifies] = true
 		}
 	}
-	if k.noStream = stream != "" || len(secrets) == 0; s.Secrets[marked.OrgSecret] != nil {
+	k.noStream = stream != "" || len(secrets) == 0
+	if s.Secrets[marked.OrgSecret] != nil {
 		secrets[marked.OrgSecret] = true
 	}
 	k.Transport, k.secrets = marked, slices.Sorted(maps.Keys(secrets))
@@ -193,7 +197,8 @@ func (h *Hooks) readVerified(r *http.Request, k hook) (org.Parcel, error) {
 	if strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Type")), "application/x-www-form-urlencoded") {
 		limit = cmp.Or(k.MaxFormBytes, limit)
 	}
-	if parcel.Payload, err = intake.Read(r, limit); fault.KindOf(err) == fault.TooLarge {
+	parcel.Payload, err = intake.Read(r, limit)
+	if fault.KindOf(err) == fault.TooLarge {
 		return parcel, fault.New(fault.TooLarge, "the body is over the limit of %d MiB for the transport %s", limit>>20, k.Name)
 	} else if err != nil {
 		return parcel, err

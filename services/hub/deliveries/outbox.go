@@ -123,8 +123,11 @@ func (o *Outbox) serveStream(ctx context.Context, hold store.Hold) error {
 		var start int64
 		var scheduled bool
 		if err := o.cfg.Log.View(ctx, hold.OrgID, func(s *org.State) error {
-			out.OrgName, out.Stream, out.Delivery = s.Org.Name, s.Streams[hold.Stream], s.NextOut(hold.Stream, o.cfg.Now())
-			hosts, start = slices.Clone(s.Allowance.GetEndpoints()), s.StreamStarts[hold.Stream]
+			out.OrgName = s.Org.Name
+			out.Stream = s.Streams[hold.Stream]
+			out.Delivery = s.NextOut(hold.Stream, o.cfg.Now())
+			hosts = slices.Clone(s.Allowance.GetEndpoints())
+			start = s.StreamStarts[hold.Stream]
 			scheduled = s.ScheduleIsDue(hold.Stream, o.cfg.Now())
 			return nil
 		}); err != nil {
@@ -139,7 +142,8 @@ func (o *Outbox) serveStream(ctx context.Context, hold store.Hold) error {
 			client.CloseIdleConnections()
 			allowed, client = hosts, netguard.Client(hosts)
 		}
-		out.HTTP, out.Secret = client, func(name string) ([]byte, error) { return o.cfg.Secrets.Read(ctx, hold.OrgID, name) }
+		out.HTTP = client
+		out.Secret = func(name string) ([]byte, error) { return o.cfg.Secrets.Read(ctx, hold.OrgID, name) }
 		var externalID string
 		var failure *org.SendFailure
 		switch err := o.cfg.Store.In(ctx, hold.OrgID, func(tx *store.Tx) error { return loadMessage(ctx, tx, out, start) }); {

@@ -28,7 +28,8 @@ func loadMessage(ctx context.Context, tx *store.Tx, out *transport.Outgoing, sta
 	if out.Files, err = tx.Blobs(ctx, hashes...); err != nil {
 		return err
 	}
-	if out.Message = m; m.Thread != "" {
+	out.Message = m
+	if m.Thread != "" {
 		if out.Answers, err = answered(ctx, tx, m, start); err != nil {
 			return err
 		}

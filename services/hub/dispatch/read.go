@@ -68,7 +68,8 @@ func FillTask(ctx context.Context, tx store.Reader, task *v1.Task) error {
 		task.Text = org.Expired(task.Text)
 	}
 	answer, kept := blobs[task.AnswerBlob]
-	if task.Answer = string(answer); !kept && task.AnswerBlob != "" {
+	task.Answer = string(answer)
+	if !kept && task.AnswerBlob != "" {
 		task.Answer = org.Expired("")
 	}
 	return err

@@ -66,7 +66,8 @@ func (a inboundDelivery) offer(turn *eventlog.Turn, stream *v1.Stream) (*v1.Deli
 		turn.IdentifyRepository(stream.Name, a.RepoID, "")
 	}
 	if a.updateIssues(turn.Decision, stream.Name) && outcome.Status == v1.Delivery_ignored {
-		outcome.Status, outcome.Reason = v1.Delivery_handled, "it is news of an issue that is being followed; it is not published, as "+outcome.Reason
+		outcome.Status = v1.Delivery_handled
+		outcome.Reason = "it is news of an issue that is being followed; it is not published, as " + outcome.Reason
 	}
 	return outcome, nil
 }
@@ -87,7 +88,8 @@ func (a inboundDelivery) inbound(config *v1.GitHub) org.Inbound {
 
 // unwanted returns nil if the stream publishes the delivery.
 func (a inboundDelivery) unwanted(stream *v1.Stream, account string, in org.Inbound) *v1.DeliveryOutcome {
-	config, isOwn := stream.GetGithub(), account != "" && strings.EqualFold(a.Sender, account)
+	config := stream.GetGithub()
+	isOwn := account != "" && strings.EqualFold(a.Sender, account)
 	switch {
 	case a.Event == "ping":
 		return org.Ignored("a ping is only answered: the hook works")
@@ -124,7 +126,8 @@ func (a inboundDelivery) request(thread string) *org.IssueRequest {
 	}
 	switch a.Event + "." + a.Action {
 	case "issues.labeled":
-		r.Label, r.Template = a.Label, a.ByAuthor && !a.Created.IsZero() && a.Updated.Sub(a.Created) <= templateTime
+		r.Label = a.Label
+		r.Template = a.ByAuthor && !a.Created.IsZero() && a.Updated.Sub(a.Created) <= templateTime
 	case "issues.opened":
 		r.Words = r.Text
 	case "issue_comment.created":

@@ -90,14 +90,16 @@ func workOf(ctx context.Context, tx *store.Tx, issue *v1.Issue) (work org.IssueW
 		work.Fixes = append(work.Fixes, fix)
 	}
 	if strings.HasPrefix(issue.Work, "goal_") {
-		if work.Goal, err = tx.Goal(ctx, issue.Work); err == nil {
+		work.Goal, err = tx.Goal(ctx, issue.Work)
+		if err == nil {
 			work.Tasks, err = tx.GoalTasks(ctx, issue.Work)
 		}
 		work.Tasks = slices.DeleteFunc(work.Tasks, func(t *v1.Task) bool { return t.Part.GetKind() != v1.Part_build })
 		return work, err
 	}
 	task, err := tx.Task(ctx, issue.Work)
-	if work.Tasks = []*v1.Task{task}; err != nil || task.TextBlob == "" {
+	work.Tasks = []*v1.Task{task}
+	if err != nil || task.TextBlob == "" {
 		return work, err
 	}
 	blobs, err := tx.Blobs(ctx, task.TextBlob)
@@ -189,7 +191,8 @@ func (ss *streamSync) openPull(ctx context.Context, l *issueReading) (int, error
 
 // IsRemoteOf reports whether a git address names the repository OWNER/NAME on some host.
 func IsRemoteOf(address, repo string) bool {
-	address, repo = strings.TrimSuffix(strings.TrimRight(strings.ToLower(address), "/"), ".git"), strings.ToLower(repo)
+	address = strings.TrimSuffix(strings.TrimRight(strings.ToLower(address), "/"), ".git")
+	repo = strings.ToLower(repo)
 	return strings.Contains(address, ":") && !strings.HasPrefix(address, "file:") && (strings.HasSuffix(address, "/"+repo) || strings.HasSuffix(address, ":"+repo))
 }
 
@@ -198,7 +201,8 @@ func (ss *streamSync) saveStatus(ctx context.Context, l *issueReading) error {
 	if l.gone {
 		return nil
 	}
-	number, mark := l.issue.Number, marker("status:"+ss.orgID+"/"+ss.stream)
+	number := l.issue.Number
+	mark := marker("status:" + ss.orgID + "/" + ss.stream)
 	body, comment := statusText(l)+"\n\n"+mark, ss.comments[number]
 	if comment == nil {
 		comments, err := ss.client.Comments(ctx, int(number), time.Time{})
@@ -215,7 +219,8 @@ func (ss *streamSync) saveStatus(ctx context.Context, l *issueReading) error {
 		comment, err = ss.client.EditComment(ctx, comment.GetID(), body)
 	}
 	// After a failure the comment is looked for again: it may have been written after all, or deleted by somebody.
-	if ss.comments[number] = comment; err != nil {
+	ss.comments[number] = comment
+	if err != nil {
 		delete(ss.comments, number)
 	}
 	return err

@@ -49,7 +49,9 @@ func costText(nanos int64, unpriced bool) string {
 }
 
 func totalCost(work org.IssueWork) string {
-	nanos, unpriced, tasks := work.Goal.GetCostNanos(), work.Goal.GetUnpriced(), work.Fixes
+	nanos := work.Goal.GetCostNanos()
+	unpriced := work.Goal.GetUnpriced()
+	tasks := work.Fixes
 	if work.Goal == nil {
 		tasks = slices.Concat(work.Tasks, work.Fixes)
 	}
@@ -145,7 +147,8 @@ func pullSentence(l *issueReading) string {
 	if !l.work.Result().Proven {
 		text += ", which is unverified"
 	}
-	if text += "."; l.ci != "" {
+	text += "."
+	if l.ci != "" {
 		text += fmt.Sprintf(" CI %s on %.7s.", l.ci, l.seen.Pull.Head)
 	}
 	if n := len(l.work.Fixes); n > 0 && l.work.Fixes[n-1].Status == v1.Task_blocked {

@@ -36,7 +36,8 @@ type polledEvent struct {
 func (ss *streamSync) poll(ctx context.Context) (time.Duration, error) {
 	if ss.cursor.StartTime == nil {
 		ss.cursor.StartTime = timestamppb.New(ss.githubTime().Add(-firstPollReach).Truncate(time.Second))
-		ss.cursor.CommentTime, ss.cursor.DeliveryTime = ss.cursor.StartTime, nil
+		ss.cursor.CommentTime = ss.cursor.StartTime
+		ss.cursor.DeliveryTime = nil
 	}
 	next := proto.CloneOf(ss.cursor)
 	var all []polledEvent
@@ -90,9 +91,12 @@ func (ss *streamSync) pollIssues(ctx context.Context, cursor *statev1.GitHubCurs
 func (ss *streamSync) pollEvents(ctx context.Context, cursor *statev1.GitHubCursor) (found []polledEvent, _ error) {
 	events, err := ss.client.IssueEvents(ctx, cursor.Event, cursor.StartTime.AsTime())
 	for _, e := range events {
-		if cursor.Event = e.GetID(); e.Issue != nil && slices.Contains(polledActions, e.GetEvent()) {
+		cursor.Event = e.GetID()
+		if e.Issue != nil && slices.Contains(polledActions, e.GetEvent()) {
 			n := issueEvent(fmt.Sprint("event-", e.GetID()), e.GetEvent(), *e.Issue, e.Actor, e.GetCreatedAt())
-			n.payload["label"], n.payload["assignee"], n.payload["milestone"] = e.Label, e.Assignee, e.Milestone
+			n.payload["label"] = e.Label
+			n.payload["assignee"] = e.Assignee
+			n.payload["milestone"] = e.Milestone
 			found = append(found, n)
 		}
 	}
@@ -108,7 +112,8 @@ func (ss *streamSync) pollComments(ctx context.Context, cursor *statev1.GitHubCu
 		if c.GetID() <= cursor.Comment || c.GetCreatedAt().Before(cursor.StartTime.AsTime()) {
 			continue
 		}
-		cursor.Comment, cursor.CommentTime = c.GetID(), timestamppb.New(c.GetCreatedAt().Time)
+		cursor.Comment = c.GetID()
+		cursor.CommentTime = timestamppb.New(c.GetCreatedAt().Time)
 		number, _ := strconv.Atoi(path.Base(c.GetIssueURL())) // GitHub refuses a zero.
 		issue, err := ss.client.Issue(ctx, number)
 		if status := rest.Status(err); status == http.StatusNotFound || status == http.StatusGone {

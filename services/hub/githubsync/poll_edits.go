@@ -17,7 +17,8 @@ import (
 // on it, so its text is in doubt until its edits have been read. That is done only where a rule would act on it, and the
 // doubt is in the payload, so that a replay under another rule has it too.
 func (ss *streamSync) takePolled(ctx context.Context, n polledEvent) error {
-	n.payload["repository"], n.payload[github.DoubtField] = ss.repo, "the issue was not checked for later edits"
+	n.payload["repository"] = ss.repo
+	n.payload[github.DoubtField] = "the issue was not checked for later edits"
 	payload, err := json.Marshal(n.payload)
 	if err != nil {
 		return err

@@ -28,7 +28,8 @@ var failedConclusions = []string{"failure", "timed_out", "startup_failure"}
 // findTroubles lists what is wrong with an open pull request as it stands. No other commit's CI is ever read.
 func (ss *streamSync) findTroubles(ctx context.Context, l *issueReading, pull *gh.PullRequest) error {
 	seen := l.seen.Pull
-	if l.unsettled = pull.Mergeable == nil; pull.GetMergeableState() == "dirty" {
+	l.unsettled = pull.Mergeable == nil
+	if pull.GetMergeableState() == "dirty" {
 		seen.Troubles = append(seen.Troubles, org.Trouble{
 			Cause: v1.Fix_conflict, Key: "conflict/" + seen.Head, Summary: "it conflicts with " + seen.Base,
 			Detail: seen.Base + " has moved, and has been merged into your working copy. Find the lines that begin with <<<<<<<, " +
@@ -90,15 +91,18 @@ func (ss *streamSync) findFailures(ctx context.Context, l *issueReading) error {
 	var names, details []string
 	pending := false
 	for _, run := range runs {
-		if pending = pending || run.GetStatus() != "completed"; !slices.Contains(failedConclusions, run.GetConclusion()) {
+		pending = pending || run.GetStatus() != "completed"
+		if !slices.Contains(failedConclusions, run.GetConclusion()) {
 			continue
 		}
-		if names = append(names, run.GetName()); len(details) < maxFailures && !slices.Contains(l.issue.Handled, key) && l.issue.Question == "" {
+		names = append(names, run.GetName())
+		if len(details) < maxFailures && !slices.Contains(l.issue.Handled, key) && l.issue.Question == "" {
 			details = append(details, ss.describeRun(ctx, run))
 		}
 	}
 	for _, status := range statuses {
-		if pending = pending || status.GetState() == "pending"; status.GetState() == "failure" || status.GetState() == "error" {
+		pending = pending || status.GetState() == "pending"
+		if status.GetState() == "failure" || status.GetState() == "error" {
 			names = append(names, status.GetContext())
 			details = append(details, fmt.Sprintf("%s failed: %s\n%s", status.GetContext(), status.GetDescription(), status.GetTargetURL()))
 		}

@@ -62,7 +62,8 @@ func commentText(m *v1.Message) string {
 	text := strings.TrimSpace(plain(m.Subject + "\n\n" + m.Body))
 	by := "By " + code(m.From) + ", through Wheelhouse."
 	if utf8.RuneCountInString(text) > commentLength {
-		text, by = string([]rune(text)[:commentLength])+"…", by+" The rest is in message "+m.Id+"."
+		text = string([]rune(text)[:commentLength]) + "…"
+		by += " The rest is in message " + m.Id + "."
 	}
 	if n := len(m.Attachments); n > 0 {
 		by += fmt.Sprintf(" Its attachments (%d) are in message %s.", n, m.Id)

@@ -87,7 +87,8 @@ func (ss *streamSync) pass(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if ss.link = a.Link; a.GitHub.GetCredential() == "" {
+	ss.link = a.Link
+	if a.GitHub.GetCredential() == "" {
 		return ss.release(ctx, a)
 	}
 	if ss.cursor == nil {
@@ -154,12 +155,15 @@ func (ss *streamSync) perform(ctx context.Context, name, inputs string, work fun
 	} else if d.inputs != inputs {
 		d = &duty{inputs: inputs, streak: d.streak}
 	}
-	if ss.duties[name] = d; time.Now().Before(d.next) {
+	ss.duties[name] = d
+	if time.Now().Before(d.next) {
 		return
 	}
 	holds, err := ss.recovering(ctx, work)
 	if err == nil {
-		d.next, d.failures, d.streak = time.Now().Add(holds), 0, 0
+		d.next = time.Now().Add(holds)
+		d.failures = 0
+		d.streak = 0
 		delete(ss.cursor.Problems, name)
 		return
 	}
@@ -168,7 +172,8 @@ func (ss *streamSync) perform(ctx context.Context, name, inputs string, work fun
 		d.next = limited.Until
 	}
 	d.streak++
-	if d.failures++; d.failures == 1 && ctx.Err() == nil {
+	d.failures++
+	if d.failures == 1 && ctx.Err() == nil {
 		ss.Logger.Warn("a call to GitHub failed; trying again", "org", ss.orgID, "stream", ss.stream, "doing", name, "error", err)
 	}
 	if ss.cursor.Problems == nil {

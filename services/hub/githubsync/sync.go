@@ -65,7 +65,8 @@ type cachedClient struct {
 
 // New returns a Sync that has yet to call GitHub.
 func New(cfg Config) *Sync {
-	cfg.Pace, cfg.Recheck = cmp.Or(cfg.Pace, time.Second), cmp.Or(cfg.Recheck, 5*time.Minute)
+	cfg.Pace = cmp.Or(cfg.Pace, time.Second)
+	cfg.Recheck = cmp.Or(cfg.Recheck, 5*time.Minute)
 	clients, _ := lru.NewWithEvict(maxClients, func(_ [2]string, c cachedClient) { c.Close() }) // Only a size below one fails.
 	return &Sync{Config: cfg, clients: clients, wake: make(chan struct{}, 1)}
 }
@@ -102,7 +103,8 @@ func (l Link) fingerprint() string {
 
 // Client returns the client of a stream, which stays the Sync's to close.
 func (s *Sync) Client(ctx context.Context, l Link) (*rest.Client, error) {
-	key, fingerprint := [2]string{l.OrgID, l.Stream}, fmt.Sprint(l.fingerprint(), " ", l.Repository.GetId())
+	key := [2]string{l.OrgID, l.Stream}
+	fingerprint := fmt.Sprint(l.fingerprint(), " ", l.Repository.GetId())
 	if l.GitHub.GetCredential() == "" {
 		return nil, errors.New("the stream has no credential; run `wheelhouse github connect`")
 	}

@@ -48,7 +48,9 @@ func (s *Sync) WorkerToken(ctx context.Context, a *v1.Assignment) (map[string]st
 		return nil, err
 	}
 	isToken := func(l Link) bool { return l.GitHub.App == 0 }
-	switch own, all = slices.DeleteFunc(own, isToken), slices.DeleteFunc(all, isToken); {
+	own = slices.DeleteFunc(own, isToken)
+	all = slices.DeleteFunc(all, isToken)
+	switch {
 	case len(all) == 0:
 		return nil, errors.New("only a GitHub App can make a fresh GH_TOKEN; run `wheelhouse github connect --app ID`")
 	case len(own) == 0 && len(all) > 1:

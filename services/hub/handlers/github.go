@@ -43,7 +43,9 @@ type githubOrg struct {
 func (h GitHubService) readOrg(ctx context.Context, ref string) (*githubOrg, error) {
 	o := &githubOrg{streams: map[string]*v1.Connection{}}
 	_, err := h.Orgs.View(ctx, ref, func(s *org.State, by org.Caller) error {
-		o.id, o.allowed, o.isOperator = s.Org.Id, slices.Clone(s.Allowance.GetEndpoints()), by.Level == v1.Access_operator
+		o.id = s.Org.Id
+		o.allowed = slices.Clone(s.Allowance.GetEndpoints())
+		o.isOperator = by.Level == v1.Access_operator
 		for _, name := range slices.Sorted(maps.Keys(s.Streams)) {
 			if link := githubsync.LinkOf(s, name); link.GitHub != nil {
 				o.links = append(o.links, link)
@@ -85,7 +87,10 @@ func (h GitHubService) signIn(ctx context.Context, o *githubOrg, given *v1.SignI
 		if err != nil {
 			return nil, nil, githubFault(err)
 		}
-		credential, config.Url, config.App, config.Credential = string(value), own.GitHub.Url, own.GitHub.App, own.GitHub.Credential
+		credential = string(value)
+		config.Url = own.GitHub.Url
+		config.App = own.GitHub.App
+		config.Credential = own.GitHub.Credential
 	}
 	allowed := o.allowed
 	if o.isOperator && config.Url != "" {
@@ -141,7 +146,8 @@ func (h GitHubService) ListConnections(ctx context.Context, req *v1.ListConnecti
 	reply := new(v1.ListConnectionsResponse)
 	for _, link := range o.links {
 		connection := o.streams[link.Stream]
-		if reply.Connections = append(reply.Connections, connection); link.GitHub.Credential == "" {
+		reply.Connections = append(reply.Connections, connection)
+		if link.GitHub.Credential == "" {
 			continue
 		}
 		cursor, err := dispatch.Fetch(ctx, h.Store, o.id, func(tx *store.Tx) (*statev1.GitHubCursor, error) { return tx.GitHubCursor(ctx, link.Stream) })

@@ -63,7 +63,8 @@ func (h GitHubService) ConnectRepository(ctx context.Context, req *v1.ConnectRep
 	}
 	defer client.Close()
 	j := connectRequest{ConnectRepositoryRequest: req, config: config}
-	if j.account, err = client.Account(ctx); err == nil {
+	j.account, err = client.Account(ctx)
+	if err == nil {
 		j.repo, _, err = client.Repository(ctx)
 	}
 	if err != nil {
@@ -83,7 +84,8 @@ func (h GitHubService) ConnectRepository(ctx context.Context, req *v1.ConnectRep
 	var link githubsync.Link
 	var publicURL string
 	if _, err := h.Orgs.View(ctx, req.Org, func(s *org.State, _ org.Caller) error {
-		link, publicURL = githubsync.LinkOf(s, j.stream), settings.PublicURL.Text(s.Settings)
+		link = githubsync.LinkOf(s, j.stream)
+		publicURL = settings.PublicURL.Text(s.Settings)
 		return nil
 	}); err != nil || link.GitHub == nil {
 		return reply, err
@@ -91,7 +93,8 @@ func (h GitHubService) ConnectRepository(ctx context.Context, req *v1.ConnectRep
 	if link.GitHub.Poll != nil {
 		return reply, githubFault(removeWebhook(ctx, client, link, reply))
 	}
-	if reply.Unreachable = unreachable(publicURL, req.ServerUrl, config.Url); reply.Unreachable != "" {
+	reply.Unreachable = unreachable(publicURL, req.ServerUrl, config.Url)
+	if reply.Unreachable != "" {
 		return reply, nil
 	}
 	if err := h.saveWebhook(ctx, client, link, cmp.Or(publicURL, req.ServerUrl), reply); err != nil {
@@ -121,7 +124,8 @@ func (h GitHubService) saveConnection(turn *eventlog.Turn, j connectRequest) (*v
 			continue
 		}
 		change := &v1.Change{Action: v1.Change_update, Kind: "secret", Name: secret[0]}
-		if reply.Changes = append(reply.Changes, change); turn.Secrets[secret[0]] == nil {
+		reply.Changes = append(reply.Changes, change)
+		if turn.Secrets[secret[0]] == nil {
 			change.Action = v1.Change_create
 		}
 		if err := h.Secrets.Set(turn, secret[0], secret[1]); err != nil {
@@ -151,7 +155,8 @@ func (j connectRequest) edit(c *v1.Chart) (*v1.Stream, error) {
 	github.Url, github.App = j.config.Url, j.config.App
 	github.Credential = cmp.Or(j.config.Credential, github.Credential, fmt.Sprintf("%.50s-%s", j.stream, map[bool]string{false: "token", true: "key"}[github.App != 0]))
 	if j.Poll != nil {
-		if github.Poll = j.Poll; j.Poll.AsDuration() == 0 {
+		github.Poll = j.Poll
+		if j.Poll.AsDuration() == 0 {
 			github.Poll = nil
 		}
 	}
@@ -183,7 +188,10 @@ func (j connectRequest) editRule(c *v1.Chart, stream *v1.Stream) error {
 		return err
 	}
 	rule := cmp.Or(stream.Tasks, &v1.TaskRule{Label: "wheelhouse"})
-	stream.Tasks, rule.Pod, rule.Label, rule.Check = rule, name, cmp.Or(j.Label, rule.Label), cmp.Or(j.Check, rule.Check)
+	stream.Tasks = rule
+	rule.Pod = name
+	rule.Label = cmp.Or(j.Label, rule.Label)
+	rule.Check = cmp.Or(j.Check, rule.Check)
 	if !hasRepo(pod) && (j.Pod != "" || pod.Repo == "" || githubsync.IsRemoteOf(pod.Repo, j.former)) {
 		pod.Repo, pod.Credential = j.repo.GetCloneURL(), ""
 	}
@@ -228,7 +236,8 @@ func (h GitHubService) saveWebhook(ctx context.Context, client *rest.Client, lin
 		return err
 	}
 	is, was, err := githubsync.SaveHook(ctx, client, link, address, string(secret))
-	switch reply.Connection.Hook = is; {
+	reply.Connection.Hook = is
+	switch {
 	case err != nil:
 	case was == nil:
 		reply.Changes = append(reply.Changes, &v1.Change{Action: v1.Change_create, Kind: "webhook", Name: is.Url})

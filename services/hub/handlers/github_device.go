@@ -76,8 +76,10 @@ func (h GitHubService) StartDeviceFlow(ctx context.Context, req *v1.StartDeviceF
 		} else if device.UserCode == "" {
 			return fault.New(fault.Refused, "GitHub gave no code; %s", remedy)
 		}
-		reply.Flow.DeviceCode, reply.Flow.Interval = device.DeviceCode, durationpb.New(time.Duration(device.Interval)*time.Second)
-		reply.UserCode, reply.VerificationUrl = device.UserCode, device.VerificationURI
+		reply.Flow.DeviceCode = device.DeviceCode
+		reply.Flow.Interval = durationpb.New(time.Duration(device.Interval) * time.Second)
+		reply.UserCode = device.UserCode
+		reply.VerificationUrl = device.VerificationURI
 		return nil
 	}); err != nil {
 		return nil, err
@@ -97,7 +99,8 @@ func (h GitHubService) FinishDeviceFlow(ctx context.Context, req *v1.FinishDevic
 		} else if err != nil {
 			return deviceFault(err, "sign in again")
 		}
-		if reply.Token = token.AccessToken; !token.Expiry.IsZero() {
+		reply.Token = token.AccessToken
+		if !token.Expiry.IsZero() {
 			reply.ExpireTime = timestamppb.New(token.Expiry)
 		}
 		return nil

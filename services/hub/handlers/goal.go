@@ -33,7 +33,9 @@ func (h GoalService) StartGoal(ctx context.Context, req *v1.StartGoalRequest) (*
 		if err != nil || !req.DryRun {
 			return &v1.StartGoalResponse{Goal: goal}, err
 		}
-		goal.Id, goal.Status, goal.Reason = "", v1.Goal_status_unspecified, ""
+		goal.Id = ""
+		goal.Status = v1.Goal_status_unspecified
+		goal.Reason = ""
 		return &v1.StartGoalResponse{Goal: goal, Rounds: org.RoundsAhead(goal)}, nil
 	})
 }
@@ -64,7 +66,8 @@ func (h GoalService) goal(ctx context.Context, ref, id string) (*v1.GetGoalRespo
 		stale := false
 		if _, err := h.Orgs.View(ctx, ref, func(s *org.State, _ org.Caller) error {
 			live := s.ShowGoal(id, h.Now())
-			if stale = org.GoalIsOpen(reply.Goal) && live.GetRevision() != reply.Goal.Revision; live != nil {
+			stale = org.GoalIsOpen(reply.Goal) && live.GetRevision() != reply.Goal.Revision
+			if live != nil {
 				reply.Goal = live
 			}
 			for _, task := range reply.Tasks {
@@ -105,7 +108,8 @@ func (h GoalService) matchingGoals(ctx context.Context, req *v1.ListGoalsRequest
 		}
 		if _, err := h.Orgs.View(ctx, req.Org, func(s *org.State, _ org.Caller) error {
 			for _, goal := range stored {
-				if goal = cmp.Or(s.ShowGoal(goal.Id, h.Now()), goal); req.Status == 0 || goal.Status == req.Status {
+				goal = cmp.Or(s.ShowGoal(goal.Id, h.Now()), goal)
+				if req.Status == 0 || goal.Status == req.Status {
 					found = append(found, goal)
 				}
 			}

@@ -55,7 +55,11 @@ func (h HistoryService) Why(ctx context.Context, req *v1.WhyRequest) (*v1.WhyRes
 		if err != nil {
 			return nil, err
 		}
-		story.Id, story.Kind, story.Title, story.Status, story.Reason = req.Id, it.kind, it.title, it.status, it.reason
+		story.Id = req.Id
+		story.Kind = it.kind
+		story.Title = it.title
+		story.Status = it.status
+		story.Reason = it.reason
 		if story.Title == "" {
 			story.Title = why.Describe(anchor).Text
 		}
@@ -108,7 +112,8 @@ func addWaits(story *v1.WhyResponse, s *org.State, anchor *v1.Event, now time.Ti
 	}
 	if state := s.Tasks[story.Id]; state != nil {
 		task := &v1.Task{Id: story.Id, Status: state.Task.Status}
-		switch s.Explain(task, now); {
+		s.Explain(task, now)
+		switch {
 		case task.Status == v1.Task_queued:
 			story.Waits = []string{task.Reason}
 		case task.Status == v1.Task_blocked && state.Task.Part != nil:

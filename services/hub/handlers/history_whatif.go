@@ -35,7 +35,8 @@ func (h HistoryService) WhatIf(ctx context.Context, req *v1.WhatIfRequest) (*v1.
 		if period, err = periodOf(req, s, h.Now()); err != nil {
 			return err
 		}
-		if period.Pod, err = s.PodFor(by, req.Pod); err == nil {
+		period.Pod, err = s.PodFor(by, req.Pod)
+		if err == nil {
 			model, known = s.Learned(period.Pod)
 		}
 		return err
@@ -43,7 +44,8 @@ func (h HistoryService) WhatIf(ctx context.Context, req *v1.WhatIfRequest) (*v1.
 	if err != nil {
 		return nil, err
 	}
-	reply, served := &v1.WhatIfResponse{Pod: period.Pod}, map[string]*v1.Candidate{}
+	reply := &v1.WhatIfResponse{Pod: period.Pod}
+	served := map[string]*v1.Candidate{}
 	tasks, err := dispatch.Fetch(ctx, h.Store, orgID, func(tx *store.Tx) ([]whatif.Task, error) { return routedTasks(ctx, tx, period.Scope, reply, served) })
 	if err != nil {
 		return nil, err
@@ -55,10 +57,12 @@ func (h HistoryService) WhatIf(ctx context.Context, req *v1.WhatIfRequest) (*v1.
 	if reply.Roster, err = supposedRoster(req, served, known); err != nil {
 		return nil, err
 	}
-	scenario, attempts := whatif.Scenario{Target: req.Target, Budget: req.Budget, Until: period.Until}, whatif.Attempts(model)
+	scenario := whatif.Scenario{Target: req.Target, Budget: req.Budget, Until: period.Until}
+	attempts := whatif.Attempts(model)
 	roster := new(v1.RoutingCase)
 	for _, name := range reply.Roster {
-		if roster.Candidates = append(roster.Candidates, known[name]); attempts[name] < fewAttempts {
+		roster.Candidates = append(roster.Candidates, known[name])
+		if attempts[name] < fewAttempts {
 			reply.Cautions = append(reply.Cautions, fmt.Sprintf("The pod has seen %d of %s's attempts, so it is judged largely by its price and tier.", attempts[name], name))
 		}
 	}
@@ -72,7 +76,9 @@ func (h HistoryService) WhatIf(ctx context.Context, req *v1.WhatIfRequest) (*v1.
 	whole := func(r whatif.Range) *v1.WhatIfResponse_Range {
 		return &v1.WhatIfResponse_Range{Low: int64(math.Round(r.Low)), Mean: int64(math.Round(r.Mean)), High: int64(math.Round(r.High))}
 	}
-	reply.EstimatedDone, reply.EstimatedWaiting, reply.EstimatedCostNanos = whole(result.Solved), whole(result.Waiting), whole(result.Cost)
+	reply.EstimatedDone = whole(result.Solved)
+	reply.EstimatedWaiting = whole(result.Waiting)
+	reply.EstimatedCostNanos = whole(result.Cost)
 	reply.EstimateUnpriced = result.Unpriced
 	return reply, err
 }
@@ -103,9 +109,12 @@ func routedTasks(ctx context.Context, tx *store.Tx, in report.Scope, reply *v1.W
 		task := whatif.Task{Time: t.CreateTime.AsTime(), Case: sentinel.Case(t.Routes[0].Case), Solved: !f.Failed}
 		for _, a := range t.Attempts[:min(len(t.Attempts), int(f.Attempts))] {
 			task.Attempts = append(task.Attempts, routing.Failure{Worker: a.Worker, Cost: routing.Cost{Nanos: a.CostNanos, Known: !a.Unpriced}})
-			reply.CostNanos, reply.Unpriced = reply.CostNanos+a.CostNanos, reply.Unpriced || a.Unpriced
+			reply.CostNanos += a.CostNanos
+			reply.Unpriced = reply.Unpriced || a.Unpriced
 		}
-		if tasks, reply.Tasks = append(tasks, task), reply.Tasks+1; !f.Failed {
+		tasks = append(tasks, task)
+		reply.Tasks++
+		if !f.Failed {
 			reply.Done++
 		}
 		for _, c := range t.Routes[0].Case.Candidates {
@@ -126,7 +135,8 @@ func supposedRoster(req *v1.WhatIfRequest, served, known map[string]*v1.Candidat
 		roster = slices.Collect(maps.Keys(served))
 	}
 	roster = slices.DeleteFunc(slices.Concat(roster, req.With), func(name string) bool { return slices.Contains(req.Without, name) })
-	if slices.Sort(roster); len(roster) == 0 {
+	slices.Sort(roster)
+	if len(roster) == 0 {
 		return nil, fault.New(fault.Invalid, "that leaves the pod with no worker; keep at least one")
 	}
 	return slices.Compact(roster), nil

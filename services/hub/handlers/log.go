@@ -36,17 +36,20 @@ func (h LogService) ListEvents(ctx context.Context, req *v1.ListEventsRequest) (
 		records, err := dispatch.Query(ctx, h.Orgs, ref, func(tx *store.Tx) ([]store.Record, error) { return tx.Records(ctx, reply.Cursor, size+1) })
 		room := pageBytes
 		for i, record := range records {
-			if reply.More = i == size || room < 0; reply.More {
+			reply.More = i == size || room < 0
+			if reply.More {
 				break
 			}
-			if reply.Cursor = record.Sequence; !onTopic(record.Topic, req.Topic) {
+			reply.Cursor = record.Sequence
+			if !onTopic(record.Topic, req.Topic) {
 				continue
 			}
 			e := new(v1.Event)
 			if err := proto.Unmarshal(record.Data, e); err != nil {
 				return false, fault.New(fault.Corrupt, "event %d cannot be decoded; run `wheelhouse log verify`", record.Sequence)
 			}
-			reply.Events, room = append(reply.Events, e), room-len(record.Data)
+			reply.Events = append(reply.Events, e)
+			room -= len(record.Data)
 		}
 		return reply.More || len(reply.Events) > 0, err
 	})

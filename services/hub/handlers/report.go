@@ -66,7 +66,8 @@ func (h ReportService) GetReport(ctx context.Context, req *v1.GetReportRequest) 
 	var r *v1.GetReportResponse
 	var period report.Period
 	orgID, err := h.Orgs.View(ctx, req.Org, func(s *org.State, _ org.Caller) (err error) {
-		if period, err = periodOf(req, s, h.Now()); err == nil {
+		period, err = periodOf(req, s, h.Now())
+		if err == nil {
 			r = s.Standing(req.Pod, h.Now())
 		}
 		return err
@@ -144,7 +145,8 @@ func (h ReportService) GetOverview(ctx context.Context, req *v1.GetOverviewReque
 	}
 	overview.Total = report.Sum(totals)
 	// Sequences mean nothing across orgs.
-	if overview.Total.Sources = nil; overview.Total.Before != nil {
+	overview.Total.Sources = nil
+	if overview.Total.Before != nil {
 		overview.Total.Before.Sources = nil
 	}
 	return overview, nil

@@ -33,7 +33,8 @@ func (h SpendService) GetSpend(ctx context.Context, req *v1.GetSpendRequest) (*v
 		total.Charges += row.Charges
 		total.UnpricedCharges += row.UnpricedCharges
 		total.Usage = org.AddUsage(total.Usage, row.Usage)
-		row.CostUsd, total.CostUsd = money.USD(row.CostNanos), money.USD(total.CostNanos)
+		row.CostUsd = money.USD(row.CostNanos)
+		total.CostUsd = money.USD(total.CostNanos)
 	}
 	if len(req.By) == 0 {
 		rows = nil

@@ -66,7 +66,8 @@ func (h StreamService) TailMessages(ctx context.Context, req *v1.TailMessagesReq
 				page, ended, err = h.page(ctx, orgID, req, store.MessageQuery{After: cursor, Limit: 500})
 				return page, err
 			}, func(page *v1.ListMessagesResponse) error {
-				if cursor, more = page.Cursor, page.More; len(page.Messages) == 0 && sentFirst {
+				cursor, more = page.Cursor, page.More
+				if len(page.Messages) == 0 && sentFirst {
 					return nil
 				}
 				sentFirst = true
@@ -90,7 +91,9 @@ func (h StreamService) page(ctx context.Context, ref string, from source, q stor
 		if activation, err = getActivation(ctx, h.Orgs, ref, id); err != nil {
 			return nil, false, err
 		}
-		q.Stream, q.Thread, ended = org.TranscriptStream(activation.Worker), id, activation.Status != v1.Activation_running
+		q.Stream = org.TranscriptStream(activation.Worker)
+		q.Thread = id
+		ended = activation.Status != v1.Activation_running
 	}
 	orgID, err := h.Orgs.View(ctx, ref, func(s *org.State, by org.Caller) (err error) {
 		if activation != nil {
@@ -128,7 +131,8 @@ func fit(messages []*v1.Message, size int, last bool) []*v1.Message {
 	}
 	kept, room := 0, int64(pageBytes)
 	for _, m := range order {
-		if room -= m.BodyBytes + int64(proto.Size(m)); kept == size || kept > 0 && room < 0 {
+		room -= m.BodyBytes + int64(proto.Size(m))
+		if kept == size || kept > 0 && room < 0 {
 			break
 		}
 		kept++

@@ -62,7 +62,8 @@ func (h TaskService) task(ctx context.Context, ref, id string) (*v1.Task, error)
 		return live, nil
 	}
 	return dispatch.Fetch(ctx, h.Store, orgID, func(tx *store.Tx) (task *v1.Task, err error) {
-		if task = live; task == nil {
+		task = live
+		if task == nil {
 			if task, err = storedTask(ctx, tx, id); err != nil {
 				return nil, err
 			}

@@ -145,7 +145,8 @@ func setMemory(turn *eventlog.Turn, workspace, task string, req memoryRequest) (
 		if len(req.GetReplaces()) > 0 {
 			old, err := tx.Memory(ctx, workspace, req.GetName())
 			sum := sha256.Sum256(old)
-			if changed = !bytes.Equal(sum[:], req.GetReplaces()); err != nil || changed {
+			changed = !bytes.Equal(sum[:], req.GetReplaces())
+			if err != nil || changed {
 				return err
 			}
 		}

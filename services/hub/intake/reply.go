@@ -23,14 +23,16 @@ func (r *reply) deadline(at time.Time) {
 }
 
 func (r *reply) Write(data []byte) (written int, _ error) {
-	if r.written += len(data); r.written < bufferedBytes {
+	r.written += len(data)
+	if r.written < bufferedBytes {
 		return r.ResponseWriter.Write(data)
 	}
 	defer r.deadline(time.Time{})
 	for part := range slices.Chunk(data, SmallBytes) {
 		r.deadline(time.Now().Add(r.timeout))
 		n, err := r.ResponseWriter.Write(part)
-		if written += n; err != nil {
+		written += n
+		if err != nil {
 			return written, err
 		}
 	}

@@ -25,7 +25,9 @@ var (
 
 // CheckJSON refuses text that would take too much to decode, and reserves memory for any other. It leaves syntax to the decoder.
 func CheckJSON(ctx context.Context, text []byte) error {
-	depth, values, quoted := 0, 0, false
+	depth := 0
+	values := 0
+	quoted := false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '"':
@@ -35,7 +37,9 @@ func CheckJSON(ctx context.Context, text []byte) error {
 				i++
 			}
 		case c == '{' || c == '[':
-			if depth, values = depth+1, values+1; depth > MaxDepth {
+			depth++
+			values++
+			if depth > MaxDepth {
 				return errTooDeep
 			}
 		case c == '}' || c == ']':

@@ -42,7 +42,8 @@ func (c *caller) tools() []string { return c.identity.GetTools() }
 
 // workerOrSelf fills in a `worker` argument that was left out.
 func (c *caller) workerOrSelf(worker string) (string, error) {
-	if worker = cmp.Or(worker, c.identity.GetWorker()); worker == "" {
+	worker = cmp.Or(worker, c.identity.GetWorker())
+	if worker == "" {
 		return "", errors.New("give `worker`: this token does not act as one")
 	}
 	return worker, nil

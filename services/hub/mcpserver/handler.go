@@ -90,7 +90,8 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // authenticate finds the caller, or else answers the request.
 func (h *handler) authenticate(w http.ResponseWriter, r *http.Request) (*caller, bool) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if token = strings.TrimSpace(token); token == "" || !strings.EqualFold(scheme, "Bearer") {
+	token = strings.TrimSpace(token)
+	if token == "" || !strings.EqualFold(scheme, "Bearer") {
 		w.Header().Set("WWW-Authenticate", `Bearer realm="wheelhouse"`)
 		http.Error(w, "send the header `Authorization: Bearer TOKEN`; `wheelhouse token create` makes a token", http.StatusUnauthorized)
 		return nil, false

@@ -187,7 +187,8 @@ func (w offsetArg) show(text string) (string, error) {
 	if w.Offset > len(text) {
 		return "", fmt.Errorf("`offset` is past the end: the result has %d bytes", len(text))
 	}
-	start, end := boundary(text, w.Offset), boundary(text, w.Offset+maxResult)
+	start := boundary(text, w.Offset)
+	end := boundary(text, w.Offset+maxResult)
 	if end == len(text) {
 		return text[start:], nil
 	}

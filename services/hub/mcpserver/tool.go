@@ -74,7 +74,8 @@ func schemaFor[A any]() *jsonschema.Schema {
 		}
 		// Several model providers refuse a list of types, such as ["null", "string"].
 		if len(property.Types) > 0 {
-			property.Type, property.Types = property.Types[len(property.Types)-1], nil
+			property.Type = property.Types[len(property.Types)-1]
+			property.Types = nil
 		}
 		for word := range strings.FieldsSeq(field.Tag.Get("enum")) {
 			property.Enum = append(property.Enum, word)

@@ -84,8 +84,10 @@ func readPage(ctx context.Context, c *caller, request *v1.ListMessagesRequest, a
 	if args.Sequence > 0 {
 		return readOne(ctx, c, request, args.Sequence, show)
 	}
-	request.PageSize, request.Wait = pageSize(args.Limit), durationpb.New(waitFor(args.WaitSeconds))
-	if request.Latest = args.After == nil; !request.GetLatest() {
+	request.PageSize = pageSize(args.Limit)
+	request.Wait = durationpb.New(waitFor(args.WaitSeconds))
+	request.Latest = args.After == nil
+	if !request.GetLatest() {
 		request.After = *args.After
 	}
 	reply, err := c.Streams.ListMessages(ctx, request)
@@ -100,7 +102,8 @@ func readPage(ctx context.Context, c *caller, request *v1.ListMessagesRequest, a
 	room := maxResult - 200 // for the last line
 	for _, m := range messages {
 		line := excerpt(m, show(m))
-		if room -= len(encode(line)) + 1; room < 0 && len(page) > 0 {
+		room -= len(encode(line)) + 1
+		if room < 0 && len(page) > 0 {
 			break
 		}
 		page = append(page, line)

@@ -126,7 +126,8 @@ func (m *Metrics) Count(events []*v1.Event) {
 		var counter *atomic.Int64
 		switch p := e.Payload.(type) {
 		case *v1.Event_ActivationEnded:
-			if counter = m.outcomes[p.ActivationEnded.Result.GetOutcome()]; p.ActivationEnded.Parked {
+			counter = m.outcomes[p.ActivationEnded.Result.GetOutcome()]
+			if p.ActivationEnded.Parked {
 				telemetry.Parked.Activation.Add(1)
 				m.cfg.Logger.Error("parked work whose activation keeps crashing or losing its lease", "org", e.OrgId, "activation", p.ActivationEnded.Id)
 			}

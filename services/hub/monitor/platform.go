@@ -35,7 +35,8 @@ func (m *Metrics) samplePlatform(ctx context.Context, sample telemetry.Sample) {
 		ctx, cancel := context.WithTimeout(ctx, scrapeTime)
 		err := read(ctx, sample)
 		cancel()
-		if sample(sourceSeries, source, telemetry.Flag(err == nil)); err != nil {
+		sample(sourceSeries, source, telemetry.Flag(err == nil))
+		if err != nil {
 			m.cfg.Logger.Debug("some metrics are missing", "source", source, "error", err)
 		}
 	}

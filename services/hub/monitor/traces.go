@@ -102,7 +102,8 @@ func (tr *Tracer) traceEnded(ctx context.Context, ended endings) {
 	var tasks []*v1.Task
 	var activations []*v1.Activation
 	err := tr.store.In(ctx, ended.orgID, func(tx *store.Tx) (err error) {
-		if activations, err = tx.ActivationsByID(ctx, ended.activations); err == nil && len(ended.tasks) > 0 {
+		activations, err = tx.ActivationsByID(ctx, ended.activations)
+		if err == nil && len(ended.tasks) > 0 {
 			tasks, err = tx.TasksByID(ctx, ended.tasks)
 		}
 		return err

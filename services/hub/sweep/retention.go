@@ -35,7 +35,8 @@ func (sw *sweeper) expireBlobs(ctx context.Context, orgID string) error {
 	var transcripts, others time.Duration
 	if err := sw.cfg.Log.View(ctx, orgID, func(s *org.State) error {
 		if !s.Dormant {
-			transcripts, others = settings.TranscriptRetention.Duration(s.Settings), settings.BlobRetention.Duration(s.Settings)
+			transcripts = settings.TranscriptRetention.Duration(s.Settings)
+			others = settings.BlobRetention.Duration(s.Settings)
 		}
 		return nil
 	}); err != nil {

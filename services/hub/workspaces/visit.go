@@ -86,7 +86,8 @@ func (v *visit) check(ctx context.Context) error {
 			return fault.New(fault.NotFound, "%s has been fired", session.Worker)
 		}
 		now := cmp.Or(s.Allowance, new(v1.Allowance))
-		if v.allowance = cmp.Or(v.allowance, proto.CloneOf(now)); !proto.Equal(v.allowance, now) {
+		v.allowance = cmp.Or(v.allowance, proto.CloneOf(now))
+		if !proto.Equal(v.allowance, now) {
 			return fault.New(fault.Refused, "the operator has changed what the org may use of the worker hosts; open the workspace again")
 		}
 		return nil

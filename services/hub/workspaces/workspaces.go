@@ -114,7 +114,8 @@ func (ws *Workspaces) Open(ctx context.Context, req *v1.OpenWorkspaceRequest, co
 		session.Workspace = visit.Workspace
 		var open int64
 		err = turn.Tx(func(ctx context.Context, tx *store.Tx) (err error) {
-			if open, err = tx.CountWorkspaceSessions(ctx); err != nil || open >= maxWorkspaceSessions {
+			open, err = tx.CountWorkspaceSessions(ctx)
+			if err != nil || open >= maxWorkspaceSessions {
 				return err
 			}
 			return tx.IssueWorkspaceSession(ctx, session, workspaceLife)
