@@ -18,6 +18,7 @@ import (
 	"wheelhouse/internal/integrations/github/rest"
 	"wheelhouse/internal/storage/eventlog"
 	"wheelhouse/internal/storage/store"
+	"wheelhouse/internal/support/retry"
 )
 
 const longestRetry = 5 * time.Minute
@@ -167,7 +168,7 @@ func (ss *streamSync) perform(ctx context.Context, name, inputs string, work fun
 		delete(ss.cursor.Problems, name)
 		return
 	}
-	d.next = time.Now().Add(min(ss.Pace<<min(d.failures, 20), longestRetry))
+	d.next = time.Now().Add(retry.Backoff{First: ss.Pace, Longest: longestRetry}.Pause(d.failures))
 	if limited, ok := errors.AsType[*rest.Limited](err); ok {
 		d.next = limited.Until
 	}
