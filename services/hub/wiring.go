@@ -108,13 +108,16 @@ func (w *wiring) buildDispatch() (err error) {
 }
 
 func (w *wiring) buildDeliveries() (err error) {
-	w.github = githubsync.New(githubsync.Config{
-		Timing: w.cfg.GitHub, Log: w.log, Store: w.store, Logger: w.cfg.Logger, Secret: w.secrets.Read,
+	w.github, err = githubsync.New(githubsync.Config{
+		Timing: w.cfg.GitHub, Log: w.log, Store: w.store, Logger: w.cfg.Logger, Secret: w.secrets.Read, Now: w.cfg.Now,
 		// The transports, which send through the Sync, are set before it runs.
 		Take: func(ctx context.Context, orgID string, parcel org.Parcel) (*v1.Delivery, error) {
 			return w.transports.Take(ctx, w.log, orgID, parcel)
 		},
 	})
+	if err != nil {
+		return err
+	}
 	w.lead("keep up with GitHub", "github", time.Second, w.github.Run)
 	w.transports = deliveries.NewTransports(w.github)
 	w.hooks, err = deliveries.NewHooks(deliveries.HooksConfig{

@@ -35,7 +35,7 @@ func (s *Sync) Run(ctx context.Context) error {
 	defer cancel()
 	streams, sequences := map[[2]string]*streamSync{}, map[string]int64{}
 	for compared := (time.Time{}); ; {
-		if time.Since(compared) >= headsEvery {
+		if s.Now().Sub(compared) >= headsEvery {
 			heads, err := s.Store.GitHubHeads(ctx)
 			if err != nil {
 				return err
@@ -45,7 +45,7 @@ func (s *Sync) Run(ctx context.Context) error {
 					s.Notify(head.OrgID)
 				}
 			}
-			compared = time.Now()
+			compared = s.Now()
 		}
 		for id := range s.changed.Range {
 			orgID, _ := id.(string)

@@ -25,7 +25,7 @@ const (
 func (s *Sync) Send(ctx context.Context, out *transport.Outgoing) (string, error) {
 	url, err := s.comment(ctx, out)
 	if limited, ok := errors.AsType[*rest.Limited](err); ok {
-		return "", &org.SendFailure{Reason: err.Error(), RetryAfter: time.Until(limited.Until)}
+		return "", &org.SendFailure{Reason: err.Error(), RetryAfter: limited.Until.Sub(s.Now())}
 	}
 	if status := rest.Status(err); status == http.StatusNotFound || status == http.StatusGone || status == http.StatusUnprocessableEntity {
 		return "", &org.SendFailure{Reason: err.Error(), Status: v1.Delivery_parked}

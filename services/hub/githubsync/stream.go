@@ -77,7 +77,7 @@ func (s *Sync) startStream(ctx context.Context, running *sync.WaitGroup, orgID, 
 func (ss *streamSync) idleTime() time.Duration {
 	idle := ss.Recheck
 	for _, d := range ss.duties {
-		idle = min(idle, time.Until(d.next))
+		idle = min(idle, d.next.Sub(ss.Now()))
 	}
 	return idle
 }
@@ -157,18 +157,18 @@ func (ss *streamSync) perform(ctx context.Context, name, inputs string, work fun
 		d = &duty{inputs: inputs, streak: d.streak}
 	}
 	ss.duties[name] = d
-	if time.Now().Before(d.next) {
+	if ss.Now().Before(d.next) {
 		return
 	}
 	holds, err := ss.recovering(ctx, work)
 	if err == nil {
-		d.next = time.Now().Add(holds)
+		d.next = ss.Now().Add(holds)
 		d.failures = 0
 		d.streak = 0
 		delete(ss.cursor.Problems, name)
 		return
 	}
-	d.next = time.Now().Add(retry.Backoff{First: ss.Pace, Longest: longestRetry}.Pause(d.failures))
+	d.next = ss.Now().Add(retry.Backoff{First: ss.Pace, Longest: longestRetry}.Pause(d.failures))
 	if limited, ok := errors.AsType[*rest.Limited](err); ok {
 		d.next = limited.Until
 	}
@@ -215,7 +215,7 @@ func (ss *streamSync) signIn(ctx context.Context) (_ time.Duration, err error) {
 	if err != nil {
 		return 0, err
 	}
-	ss.skew = time.Until(now)
+	ss.skew = now.Sub(ss.Now())
 	if ss.account, err = ss.client.Account(ctx); err != nil {
 		return 0, err
 	}
@@ -236,7 +236,7 @@ func (ss *streamSync) signIn(ctx context.Context) (_ time.Duration, err error) {
 }
 
 // githubTime is the time by GitHub's clock.
-func (ss *streamSync) githubTime() time.Time { return time.Now().Add(ss.skew) }
+func (ss *streamSync) githubTime() time.Time { return ss.Now().Add(ss.skew) }
 
 // release stops following the issues whose work has ended, on a stream that cannot write to GitHub.
 func (ss *streamSync) release(ctx context.Context, a streamState) error {

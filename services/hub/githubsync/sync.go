@@ -24,6 +24,7 @@ import (
 	"wheelhouse/internal/integrations/github/rest"
 	"wheelhouse/internal/storage/eventlog"
 	"wheelhouse/internal/storage/store"
+	"wheelhouse/services/hub/require"
 )
 
 const maxClients = 1024
@@ -38,7 +39,7 @@ type Timing struct {
 
 // Config is what a Sync needs.
 type Config struct {
-	Timing
+	Timing `require:"no"`
 	Log    *eventlog.Log
 	Store  *store.Store
 	Logger *slog.Logger
@@ -46,6 +47,7 @@ type Config struct {
 	Secret func(ctx context.Context, orgID, name string) ([]byte, error)
 	// Take records a delivery that has been fetched, as if a webhook had brought it.
 	Take func(ctx context.Context, orgID string, parcel org.Parcel) (*v1.Delivery, error)
+	Now  func() time.Time
 }
 
 // Sync is safe for concurrent use.
@@ -63,12 +65,15 @@ type cachedClient struct {
 	fingerprint string
 }
 
-// New returns a Sync that has yet to call GitHub.
-func New(cfg Config) *Sync {
+// New returns a Sync that has yet to call GitHub. It fails if cfg lacks a field other than Timing.
+func New(cfg Config) (*Sync, error) {
+	if err := require.Fields(cfg); err != nil {
+		return nil, err
+	}
 	cfg.Pace = cmp.Or(cfg.Pace, time.Second)
 	cfg.Recheck = cmp.Or(cfg.Recheck, 5*time.Minute)
 	clients, _ := lru.NewWithEvict(maxClients, func(_ [2]string, c cachedClient) { c.Close() }) // Only a size below one fails.
-	return &Sync{Config: cfg, clients: clients, wake: make(chan struct{}, 1)}
+	return &Sync{Config: cfg, clients: clients, wake: make(chan struct{}, 1)}, nil
 }
 
 // Close drops its connections.
