@@ -40,8 +40,18 @@ export function budgetText(budget?: Budget): string {
 }
 
 export const count = (n: bigint | number) => n.toLocaleString("en-GB");
-export const percent = (share: number) => `${Math.round(share * 100)}%`;
 export const plural = (n: bigint | number, noun: string) => `${count(n)} ${noun}${Number(n) === 1 ? "" : "s"}`;
+
+/** A share to a tenth of a percent, with more digits if it would otherwise wrongly read 0% or 100%. Go's phrase.Percent does the same. */
+export function percent(share: number): string {
+  const roundingError = 1e-7; // in percentage points
+  const exact = 100 * share;
+  let shown = Math.round(10 * exact) / 10;
+  for (let scale = 100; (shown === 0 || shown === 100) && Math.abs(exact - shown) > roundingError; scale *= 10) {
+    shown = Math.round(scale * exact) / scale;
+  }
+  return `${shown.toLocaleString("en-GB", { maximumFractionDigits: 8, useGrouping: false })}%`;
+}
 
 /** A reason from the hub, with a capital unless it starts with a name such as task_1 or a path. */
 export const capital = (text: string) => (/^[a-z]+\b(?![-./]\w)/.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text);

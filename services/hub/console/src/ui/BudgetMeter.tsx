@@ -5,7 +5,7 @@ import { Meter } from "./Data";
 
 const periods: Record<string, string> = { day: " today", month: " this month" };
 
-/** How much of a budget has been used in its present period. The share is rounded down, so 100% means that nothing is left. */
+/** How much of a budget has been used in its present period. 100% means that nothing is left. */
 export function BudgetMeter({ status, name = status.scope }: { status: BudgetStatus; name?: string }) {
   const { budget, used } = status;
   if (!budget) return null;
@@ -20,7 +20,7 @@ export function BudgetMeter({ status, name = status.scope }: { status: BudgetSta
         <span className="grow muted">
           {uses.filter(Boolean).join(" and ")}{periods[Budget_Period[budget.per]]}{status.reservedNanos > 0n && `, ${usd(status.reservedNanos)} reserved`}
         </span>
-        <span className="number">{percent(Math.floor(used * 100 + 1e-9) / 100)}</span>
+        <span className="number">{percent(used)}</span>
       </p>
       <Meter share={used} label={`Budget of ${status.scope}`} tone={used >= 1 ? "bad" : used >= 0.8 ? "warn" : "accent"} />
     </div>
