@@ -57,6 +57,7 @@ func (h *Hub) build(ctx context.Context) error {
 			return err
 		}
 	}
+	w.fillCharts(ctx)
 	return nil
 }
 
@@ -85,6 +86,17 @@ func (w *wiring) openStorage(ctx context.Context) (err error) {
 	w.repeat("keep up with the secrets keys", time.Second, w.secrets.ReportKeys)
 	w.log = eventlog.New(eventlog.Config{Store: w.store, Logger: w.cfg.Logger, Committed: w.committed, Now: w.cfg.Now})
 	return nil
+}
+
+// fillCharts brings the chart's SQL tables up to date before the hub serves, and keeps them so while an older hub
+// writes. The API does not depend on it, so a failure does not stop the hub.
+func (w *wiring) fillCharts(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	if err := w.log.FillCharts(ctx); err != nil {
+		w.cfg.Logger.Warn("cannot fill the chart's tables; trying again", "error", err)
+	}
+	w.repeat("fill the chart's tables", time.Minute, w.log.FillCharts)
 }
 
 func (w *wiring) buildAuth() (err error) {

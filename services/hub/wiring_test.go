@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"connectrpc.com/connect/v2"
+	"github.com/jackc/pgx/v5"
 
 	api "wheelhouse/gen/wheelhouse/v1/wheelhousev1connect"
 	"wheelhouse/services/hub/auth"
@@ -47,4 +48,20 @@ func TestAPartThatLacksAnEssentialIsRefused(t *testing.T) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}
+}
+
+func TestAHubFillsTheChartsTablesBeforeItServes(t *testing.T) {
+	o := startTenant(t)
+	defer o.rescue()
+	o.hub.Stop()
+	conn := must(pgx.Connect(o.ctx, o.hub.DatabaseURL))
+	defer conn.Close(o.ctx)
+	grants := func() int {
+		return must(pgx.CollectOneRow(must(conn.Query(o.ctx, "SELECT count(*) FROM grants")), pgx.RowTo[int]))
+	}
+	want := grants()
+	o.same("the org has grants", want > 0, true)
+	must(conn.Exec(o.ctx, "DELETE FROM grants; UPDATE orgs SET chart_sequence = 0"))
+	o.secondHub(false)
+	o.same("the grants", grants(), want)
 }
