@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"wheelhouse/internal/formats/orgfile"
+	"wheelhouse/internal/support/duration"
 	"wheelhouse/internal/support/fault"
 	"wheelhouse/internal/wire/client"
 )
@@ -50,18 +51,41 @@ func EnumFlag[E interface {
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 }
 
+// DurationVar is pflag's DurationVar with the grammar of [duration.Parse], which the org file and settings also use.
+func DurationVar(flags *pflag.FlagSet, target *time.Duration, name string, value time.Duration, usage string) {
+	*target = value
+	flags.Var((*durationValue)(target), name, usage)
+}
+
+type durationValue time.Duration
+
+func (d *durationValue) Set(text string) error {
+	length, err := duration.Parse(text)
+	*d = durationValue(length)
+	return err
+}
+
+func (d *durationValue) Type() string { return "duration" }
+
+func (d *durationValue) String() string {
+	if *d == 0 {
+		return "0" // The help leaves out this default, and would show "0s".
+	}
+	return time.Duration(*d).String()
+}
+
 // DurationFlag takes a length of time. The target stays nil unless the flag is given.
 func DurationFlag(cmd *cobra.Command, target **durationpb.Duration, name, usage string) {
 	cmd.Flags().Var(parsed{"DURATION", func(text string) error {
-		duration, err := orgfile.ParseDuration(text)
-		*target = durationpb.New(duration)
+		length, err := duration.Parse(text)
+		*target = durationpb.New(length)
 		return err
 	}}, name, usage)
 }
 
 // ParseTime reads a moment: a date and time, local unless it has a zone, or a length of time before now.
 func ParseTime(text string) (*timestamppb.Timestamp, error) {
-	if ago, err := orgfile.ParseDuration(strings.TrimSuffix(text, "ago")); err == nil {
+	if ago, err := duration.Parse(strings.TrimSuffix(text, "ago")); err == nil {
 		return timestamppb.New(time.Now().Add(-ago)), nil
 	}
 	for _, clock := range []string{"T15:04:05Z07:00", "T15:04Z07:00", "T15:04:05", "T15:04", ""} {

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"wheelhouse/internal/formats/orgfile"
+	"wheelhouse/internal/support/duration"
 	"wheelhouse/internal/support/fault"
 )
 
@@ -59,7 +59,7 @@ func (a *App) root() *cobra.Command {
 	flags.StringVar(&a.flags.Org, "org", "", "the org's `NAME` (or WHEELHOUSE_ORG)")
 	flags.StringVar(&a.flags.CAFile, "ca-file", "", "also trust the certificate authorities in this `FILE` (or WHEELHOUSE_CA_FILE)")
 	flags.StringVarP(&a.output, "output", "o", "table", "the `FORMAT`: table or json")
-	flags.DurationVar(&a.patience, "patience", 2*time.Second, "how long to keep trying a hub that is unavailable, as a `DURATION` (or WHEELHOUSE_PATIENCE)")
+	DurationVar(flags, &a.patience, "patience", 2*time.Second, "how long to keep trying a hub that is unavailable, as a `DURATION` (or WHEELHOUSE_PATIENCE)")
 	flags.BoolP("help", "h", false, "show help")
 
 	for _, group := range a.groups {
@@ -85,7 +85,7 @@ func (a *App) start(cmd *cobra.Command, _ []string) error {
 	formats := strings.Fields("table json " + cmd.Annotations[extraFormats])
 	if text := a.IO.Getenv("WHEELHOUSE_PATIENCE"); text != "" && !cmd.Flags().Changed("patience") {
 		var err error
-		if a.patience, err = orgfile.ParseDuration(text); err != nil {
+		if a.patience, err = duration.Parse(text); err != nil {
 			return Usagef("WHEELHOUSE_PATIENCE: %v", err)
 		}
 	}

@@ -45,6 +45,19 @@ func TestWrongUsageExitsWithTwo(t *testing.T) {
 	u.ok("version", "--patience", "1s")
 }
 
+func TestFlagsTakeTheOrgFilesLengthsOfTime(t *testing.T) {
+	u := newUser(t)
+	for _, length := range []string{"1d12h", "10 minutes", "1.5s", "0"} {
+		u.ok("version", "--patience", length)
+	}
+	for _, line := range []string{
+		"version --patience", "doctor --timeout", "check http / --timeout", "check http / --serve-timeout",
+		"github connect a/b --poll", "model refresh --probe-timeout", "token create --lifetime",
+	} {
+		u.fails(2, strings.Fields(line+"=-1s")...).has("is not a length of time", "7d")
+	}
+}
+
 func TestHelpIsGroupedAndHasExamples(t *testing.T) {
 	u := newUser(t)
 	u.ok().has("Work do", "task Submit work", "The org apply", "Examples wheelhouse up", "--server")

@@ -13,7 +13,7 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/ledger"
-	"wheelhouse/internal/formats/orgfile"
+	"wheelhouse/internal/support/duration"
 	"wheelhouse/internal/support/money"
 	"wheelhouse/internal/support/phrase"
 )
@@ -65,7 +65,7 @@ func Duration(d time.Duration) string {
 	case d >= 2*time.Minute:
 		d = d.Truncate(time.Minute)
 	}
-	return orgfile.FormatDuration(max(0, d.Truncate(time.Second)))
+	return duration.Format(max(0, d.Truncate(time.Second)))
 }
 
 // Commas joins items with commas.

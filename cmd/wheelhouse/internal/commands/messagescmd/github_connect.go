@@ -49,7 +49,7 @@ func githubConnect(a *cli.App) *cobra.Command {
 	flags.StringVar(&req.Label, "label", "", "the `LABEL` that starts work (default wheelhouse)")
 	flags.StringVar(&req.Check, "check", "", "the `COMMAND` that proves an issue done")
 	flags.StringVar(&req.PublicUrl, "public-url", "", "the `URL` at which GitHub reaches the hub; it is saved as the public_url setting")
-	flags.DurationVar(&poll, "poll", 0, "ask GitHub for news every `DURATION`, with no webhook; give it as --poll=30s, and --poll=0 goes back to a webhook")
+	cli.DurationVar(flags, &poll, "poll", 0, "ask GitHub for news every `DURATION`, with no webhook; give it as --poll=30s, and --poll=0 goes back to a webhook")
 	flags.Lookup("poll").NoOptDefVal = usualPoll.String()
 	return cmd
 }

@@ -52,7 +52,7 @@ func modelRefresh(a *cli.App) *cobra.Command {
 	flags.StringToStringVar(&r.listedAs, "as", nil, "say what the source calls a model, as `NAME=ID`; it may be repeated")
 	flags.BoolVar(&r.dryRun, "dry-run", false, "change nothing, and probe nothing")
 	flags.BoolVar(&r.noProbe, "no-probe", false, "make no call to any model")
-	flags.DurationVar(&r.timeout, "probe-timeout", time.Minute, "how long to wait for the probes, as a `DURATION`")
+	cli.DurationVar(flags, &r.timeout, "probe-timeout", time.Minute, "how long to wait for the probes, as a `DURATION`")
 	return cmd
 }
 

@@ -142,8 +142,8 @@ func checkVerb(a *cli.App, kind steps.Kind, h cli.Help, load func(context.Contex
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&check.Serve, "serve", "", "a shell `COMMAND` that runs the application, given a free PORT, and is stopped afterwards")
-	flags.DurationVar(&check.StartTimeout, "serve-timeout", steps.DefaultStartTimeout, "how long the application may take to be ready, as a `DURATION`")
-	flags.DurationVar(&check.Timeout, "timeout", steps.DefaultTimeout, "how long each step may take, as a `DURATION`")
+	cli.DurationVar(flags, &check.StartTimeout, "serve-timeout", steps.DefaultStartTimeout, "how long the application may take to be ready, as a `DURATION`")
+	cli.DurationVar(flags, &check.Timeout, "timeout", steps.DefaultTimeout, "how long each step may take, as a `DURATION`")
 	flags.BoolVar(&verbose, "verbose", false, "show all that the application prints, and not only its last lines after a failure")
 	return cmd
 }

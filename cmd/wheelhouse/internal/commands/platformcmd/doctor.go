@@ -25,6 +25,6 @@ func doctorCommand(a *cli.App) *cobra.Command {
 		}
 		return setup.Diagnose(ctx, a, names, timeout)
 	})
-	cmd.Flags().DurationVar(&timeout, "timeout", 30*time.Minute, "how long to wait for each worker and pod, as a `DURATION`")
+	cli.DurationVar(cmd.Flags(), &timeout, "timeout", 30*time.Minute, "how long to wait for each worker and pod, as a `DURATION`")
 	return cmd
 }

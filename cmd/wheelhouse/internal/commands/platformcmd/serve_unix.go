@@ -48,7 +48,7 @@ func serveHub(a *cli.App) *cobra.Command {
 	addFlags := func(flags *pflag.FlagSet) {
 		hubFlags(flags, &cfg)
 		credentialsFlag(flags, &cfg.Security)
-		flags.DurationVar(&cfg.DrainDelay, "drain-delay", 0, "when told to stop, fail /readyz and go on serving for this `DURATION`")
+		cli.DurationVar(flags, &cfg.DrainDelay, "drain-delay", 0, "when told to stop, fail /readyz and go on serving for this `DURATION`")
 	}
 	return servingVerb(a, h, addFlags, func(ctx context.Context, logger *slog.Logger) error {
 		cfg.Logger = logger

@@ -77,7 +77,7 @@ func hubFlags(flags *pflag.FlagSet, cfg *platform.Config) {
 	cfg.RateLimits = ratelimit.Defaults()
 	cli.RateLimitFlags(flags, "limit-", "allow `N` %s to an org with no limit of its own", cfg.RateLimits)
 	flags.StringVar(&cfg.DatabaseURL, "database-url", "", "use the Postgres at this `URL` instead of starting one")
-	flags.DurationVar(&cfg.Lease, "lease", 0, "take work back from a worker service that has been silent for this `DURATION` (default 30s)")
+	cli.DurationVar(flags, &cfg.Lease, "lease", 0, "take work back from a worker service that has been silent for this `DURATION` (default 30s)")
 	flags.StringVar(&cfg.NATSURL, "nats-url", "", "the services use the NATS server at this `URL`, and only tenants the embedded one")
 	flags.StringVar(&cfg.TLSCert, "tls-cert", "", "serve both ports over TLS, with the certificate in this `FILE`, read again when it changes")
 	flags.StringVar(&cfg.TLSKey, "tls-key", "", "the `FILE` with the certificate's key")
@@ -86,7 +86,7 @@ func hubFlags(flags *pflag.FlagSet, cfg *platform.Config) {
 func workerFlags(flags *pflag.FlagSet, cfg *platform.WorkerConfig, drain time.Duration) {
 	flags.StringVar(&cfg.Dir, "worker-dir", "", "the `FOLDER` for mirrors and working copies, outside the data folder")
 	flags.IntVar(&cfg.Slots, "slots", 0, "run at most `N` activations at once (default one a processor, and at least 4)")
-	flags.DurationVar(&cfg.Drain, "drain", drain, "when told to stop, let running activations go on for this `DURATION`")
+	cli.DurationVar(flags, &cfg.Drain, "drain", drain, "when told to stop, let running activations go on for this `DURATION`")
 	flags.StringSliceVar(&cfg.Hidden, "hide", nil, "more `FOLDERS` that no worker may read, with commas between")
 	flags.IntSliceVar(&cfg.DenyPorts, "deny-ports", nil, "more TCP `PORTS` that no worker may connect to, with commas between")
 }
