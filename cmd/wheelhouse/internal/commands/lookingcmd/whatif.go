@@ -3,7 +3,6 @@ package lookingcmd
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -69,11 +68,11 @@ func whatIfCommand(a *cli.App) *cobra.Command {
 
 func printEstimate(a *cli.App, req *v1.WhatIfRequest, res *v1.WhatIfResponse) {
 	a.Out.Printf("%v for %s of pod %s, with %s\n", term.Bold("An estimate"), phrase.Count(res.GetTasks(), "task"), res.GetPod(), phrase.Join("; ", view.Commas(res.GetRoster()),
-		phrase.If(req.Target > 0, fmt.Sprintf("a target of %.4g%%", 100*req.Target)), view.Labelled("a budget of", view.Budget(req.Budget))))
+		phrase.If(req.Target > 0, "a target of "+phrase.Percent(req.Target)), view.Labelled("a budget of", view.Budget(req.Budget))))
 	row := func(name, actual string, r *v1.WhatIfResponse_Range, format func(int64) string, suffix string) term.Row {
 		return term.Row{name, actual, term.Bold(format(r.GetMean()) + suffix), format(r.GetLow()) + " to " + format(r.GetHigh()) + suffix}
 	}
-	share := func(n int64) string { return fmt.Sprintf("%.0f%%", 100*float64(n)/float64(res.GetTasks())) }
+	share := func(n int64) string { return phrase.Percent(float64(n) / float64(res.GetTasks())) }
 	cost := row("Cost", view.Cost(res.GetCostNanos(), res.GetUnpriced()), res.GetEstimatedCostNanos(), report.Estimate, phrase.If(res.GetEstimateUnpriced(), " + unpriced"))
 	if res.GetEstimateUnpriced() && res.GetEstimatedCostNanos().GetHigh() == 0 {
 		cost[2], cost[3] = "unpriced", ""

@@ -2,7 +2,6 @@ package moneycmd
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +31,7 @@ func budgetCommand(a *cli.App) *cobra.Command {
 				}
 				return term.Row{
 					b.GetScope(), view.Budget(b.GetBudget()), amountText(b.GetSpentNanos(), b.GetSpentTokens()),
-					amountText(b.GetReservedNanos(), b.GetReservedTokens()), tone(fmt.Sprintf("%d%%", int64(100*b.GetUsed()+1e-9))), view.Time(b.GetRenewTime()),
+					amountText(b.GetReservedNanos(), b.GetReservedTokens()), tone(phrase.Percent(b.GetUsed())), view.Time(b.GetRenewTime()),
 				}
 			},
 			Empty: "There are no budgets, so nothing limits spending. Set one with `budget: {usd: 25, per: day}` in the org file.",

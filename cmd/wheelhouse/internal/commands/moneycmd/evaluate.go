@@ -11,6 +11,7 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/ledger"
+	"wheelhouse/internal/support/phrase"
 )
 
 func evaluateCommand(a *cli.App) *cobra.Command {
@@ -51,7 +52,7 @@ func printEvaluation(a *cli.App, res *v1.EvaluateResponse) {
 		e := g.Economics
 		estimated = estimated || e.SavingNanos != nil
 		goals = append(goals, term.Row{
-			g.Id, g.Status, g.Route, e.Kind, ledger.Count(e.Tokens), ledger.Percent(e.AdvisorShare), ledger.TotalCost(e), cmp.Or(ledger.Saving(e), "none"), g.Title,
+			g.Id, g.Status, g.Route, e.Kind, ledger.Count(e.Tokens), phrase.Percent(e.AdvisorShare), ledger.TotalCost(e), cmp.Or(ledger.Saving(e), "none"), g.Title,
 		})
 	}
 	a.Out.Table([]string{"GOAL", "STATUS", "ROUTE", "ECONOMICS", "TOKENS", "ADVISOR", "COST", "SAVING", "TITLE"}, goals)

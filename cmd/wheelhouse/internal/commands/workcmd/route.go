@@ -87,7 +87,7 @@ func printRoute(a *cli.App, route *v1.Route) {
 	for _, e := range route.GetEstimates() {
 		name := e.GetWorker()
 		note := phrase.Join("; ", phrase.If(name == route.GetWorker(), "chosen"), failed[name])
-		rows = append(rows, term.Row{name, percent(e.GetConfidence()), estimate(e.CostNanos), note})
+		rows = append(rows, term.Row{name, phrase.Percent(e.GetConfidence()), estimate(e.CostNanos), note})
 	}
 	for _, excluded := range c.GetExclusions() {
 		rows = append(rows, term.Row{excluded.GetWorker(), "", "", term.Faint("left out: " + excluded.GetReason())})
@@ -97,8 +97,6 @@ func printRoute(a *cli.App, route *v1.Route) {
 		a.Out.Table([]string{"WORKER", "CONFIDENCE", "COST", "NOTE"}, rows)
 	}
 }
-
-func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 
 func estimate(nanos *int64) string {
 	if nanos == nil {

@@ -11,6 +11,7 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	"wheelhouse/internal/formats/replay"
 	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/support/phrase"
 )
 
 func printReplay(a *cli.App, r *replay.Report) error {
@@ -26,9 +27,9 @@ func printReplay(a *cli.App, r *replay.Report) error {
 	if r.NoCheck {
 		check = "none: one attempt, whose outcome is learned afterwards"
 	} else if r.CheckError > 0 {
-		check = fmt.Sprintf("passes %s of wrong answers, so the router believes that it solved %s", replayPercent(r.CheckError), replayPercent(r.Router.PassRate))
+		check = fmt.Sprintf("passes %s of wrong answers, so the router believes that it solved %s", phrase.Percent(r.CheckError), phrase.Percent(r.Router.PassRate))
 	}
-	a.Out.Fields("Tasks", fmt.Sprint(r.Tasks), "Models", fmt.Sprint(len(r.Models)), "Target", replayPercent(r.Target), "Check", check, "Runs", describeRuns(r))
+	a.Out.Fields("Tasks", fmt.Sprint(r.Tasks), "Models", fmt.Sprint(len(r.Models)), "Target", phrase.Percent(r.Target), "Check", check, "Runs", describeRuns(r))
 	a.Out.Blank()
 	var rows []term.Row
 	for _, result := range []*replay.Result{&r.Router, &r.Best, r.CheapThenBest, &r.Oracle} {
@@ -39,7 +40,7 @@ func printReplay(a *cli.App, r *replay.Report) error {
 	a.Out.Table([]string{"POLICY", "TASKS", "SOLVED", "COST A TASK", "AGAINST BEST", "ATTEMPTS"}, rows)
 	notes := r.Notes
 	if r.Target > r.Oracle.SolveRate {
-		notes = append(notes, fmt.Sprintf("The target is out of reach: only %s of the tasks are solved by any model.", replayPercent(r.Oracle.SolveRate)))
+		notes = append(notes, fmt.Sprintf("The target is out of reach: only %s of the tasks are solved by any model.", phrase.Percent(r.Oracle.SolveRate)))
 	}
 	for _, note := range notes {
 		a.Out.Blank()
@@ -56,7 +57,7 @@ func replayRow(r *replay.Result) term.Row {
 	if r.CostRatio != nil {
 		ratio = fmt.Sprintf("%.3f", *r.CostRatio)
 	}
-	return term.Row{r.Policy, r.Tasks, replayPercent(r.SolveRate), cost, ratio, fmt.Sprintf("%.2f", r.Attempts)}
+	return term.Row{r.Policy, r.Tasks, phrase.Percent(r.SolveRate), cost, ratio, fmt.Sprintf("%.2f", r.Attempts)}
 }
 
 func describeRuns(r *replay.Report) string {
@@ -65,7 +66,5 @@ func describeRuns(r *replay.Report) string {
 	}
 	byRate := func(a, b replay.Result) int { return cmp.Compare(a.SolveRate, b.SolveRate) }
 	return fmt.Sprintf("%d, from seed %d; they solved %s to %s", r.Runs, r.Seed,
-		replayPercent(slices.MinFunc(r.Shuffles, byRate).SolveRate), replayPercent(slices.MaxFunc(r.Shuffles, byRate).SolveRate))
+		phrase.Percent(slices.MinFunc(r.Shuffles, byRate).SolveRate), phrase.Percent(slices.MaxFunc(r.Shuffles, byRate).SolveRate))
 }
-
-func replayPercent(rate float64) string { return fmt.Sprintf("%.1f%%", 100*rate) }

@@ -32,7 +32,7 @@ func run(t *testing.T, args string) (code int, stdout, stderr string) {
 
 func TestReplayPrintsAndWrites(t *testing.T) {
 	code, out, errs := run(t, "in.jsonl --target best --decisions out.jsonl --curve out.svg")
-	for _, want := range []string{"router 2 100.0% $0.60 0.600 1.50", "best model: large 2 100.0% $1.00 1.000", "cheap-then-best", "oracle 2 100.0% $0.55"} {
+	for _, want := range []string{"router 2 100% $0.60 0.600 1.50", "best model: large 2 100% $1.00 1.000", "cheap-then-best", "oracle 2 100% $0.55"} {
 		if code != 0 || !strings.Contains(strings.Join(strings.Fields(out), " "), want) {
 			t.Errorf("exit %d, and no %q in\n%s%s", code, want, out, errs)
 		}

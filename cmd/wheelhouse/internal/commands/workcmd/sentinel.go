@@ -44,14 +44,14 @@ func sentinelVerb(a *cli.App, h cli.Help, forPeople func(*cli.App, *v1.GetSentin
 }
 
 func printSentinel(a *cli.App, s *v1.GetSentinelResponse) {
-	a.Out.Printf("%v  %v", term.Bold(s.GetPod()), term.Faint(fmt.Sprintf("target %.4g%%, %s", 100*s.GetTarget(), phrase.Count(s.GetTasks(), "checked task"))))
+	a.Out.Printf("%v  %v", term.Bold(s.GetPod()), term.Faint(fmt.Sprintf("target %s, %s", phrase.Percent(s.GetTarget()), phrase.Count(s.GetTasks(), "checked task"))))
 	if len(s.GetStats()) > 0 {
 		a.Out.Blank()
 	}
 	cli.Listing[*v1.Stat]{
 		Header: "WORKER,DOMAIN,ATTEMPTS,PASSES,CONFIDENCE,MEAN COST",
 		Row: func(stat *v1.Stat) term.Row {
-			return term.Row{stat.GetWorker(), stat.GetDomain(), stat.GetAttempts(), stat.GetPasses(), percent(stat.GetConfidence()), estimate(stat.MeanCostNanos)}
+			return term.Row{stat.GetWorker(), stat.GetDomain(), stat.GetAttempts(), stat.GetPasses(), phrase.Percent(stat.GetConfidence()), estimate(stat.MeanCostNanos)}
 		},
 		Empty: "No checked task has ended yet, so the router goes by tier and price.",
 	}.Print(a, s.GetStats())
