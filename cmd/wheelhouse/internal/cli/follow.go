@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -8,10 +9,11 @@ import (
 	"connectrpc.com/connect/v2"
 
 	"wheelhouse/cmd/wheelhouse/internal/term"
+	"wheelhouse/internal/support/retry"
 	"wheelhouse/internal/wire/client"
 )
 
-const reconnectPause = 250 * time.Millisecond
+var reconnectPauses = retry.Backoff{First: 250 * time.Millisecond, Longest: 250 * time.Millisecond}
 
 // ErrStreamClosed says that a stream ended, though what it follows has not.
 var ErrStreamClosed = errors.New("the hub closed the stream")
@@ -29,23 +31,18 @@ func (a *App) Follow(ctx context.Context, hubKnown bool, session func(heard func
 		}
 		lost = false
 	}
-	for {
+	err := retry.Do(ctx, reconnectPauses, func(int) error {
 		err := session(heard)
 		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case err == nil || !HubLost(err) || !hubKnown && time.Now().After(deadline):
-			return err
+		case ctx.Err() != nil || err == nil || !HubLost(err) || !hubKnown && time.Now().After(deadline):
+			return retry.Stop(err)
 		case hubKnown && !lost:
 			lost = true
 			a.Err.Printf("%v", term.Faint("Lost the hub. Waiting for it to come back (`wheelhouse up` starts it)."))
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(reconnectPause):
-		}
-	}
+		return err
+	})
+	return cmp.Or(ctx.Err(), err)
 }
 
 // HubLost reports whether an error means a broken connection or a hub that is stopping, as opposed to a refusal.

@@ -10,6 +10,7 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	"wheelhouse/internal/storage/backup"
 	"wheelhouse/internal/storage/vault"
+	"wheelhouse/internal/support/retry"
 )
 
 // hubPatience is how long running hubs get to notice a new key in their files, which they read every second.
@@ -87,16 +88,20 @@ func (in *Installation) printKeyChange(id string, done backup.Rotation, hadOther
 	})
 }
 
+// rotateWhenReady rotates once every running hub has the new key, and waits at most hubPatience for that.
 func rotateWhenReady(ctx context.Context, url string, keys *vault.Ring) (backup.Rotation, error) {
-	for start := time.Now(); ; {
-		done, err := backup.Rotate(ctx, url, keys)
+	const pause = 250 * time.Millisecond
+	var done backup.Rotation
+	start := time.Now()
+	err := retry.Do(ctx, retry.Backoff{First: pause, Longest: pause}, func(int) (err error) {
+		done, err = backup.Rotate(ctx, url, keys)
 		if !errors.Is(err, backup.ErrHubsLackKey) || time.Since(start) > hubPatience {
-			return done, err
+			return retry.Stop(err)
 		}
-		select {
-		case <-ctx.Done():
-			return done, ctx.Err()
-		case <-time.After(250 * time.Millisecond):
-		}
+		return err
+	})
+	if err != nil && ctx.Err() != nil {
+		return done, ctx.Err()
 	}
+	return done, err
 }

@@ -3,6 +3,7 @@ package mcpbridge
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -16,15 +17,14 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"wheelhouse/internal/support/retry"
 	"wheelhouse/internal/wire/client"
 )
 
-const (
-	firstPause   = 50 * time.Millisecond
-	longestPause = 2 * time.Second
-	// maxReason is how many bytes of a refusal's text are passed on.
-	maxReason = 500
-)
+// maxReason is how many bytes of a refusal's text are passed on.
+const maxReason = 500
+
+var pauses = retry.Backoff{First: 50 * time.Millisecond, Longest: 2 * time.Second}
 
 var (
 	errToken       = errors.New("the hub does not accept the token; give a valid one with --token or WHEELHOUSE_TOKEN")
@@ -50,37 +50,44 @@ type hub struct {
 func (h *hub) call(ctx context.Context, header http.Header, request []byte) (reply []byte, session string, err error) {
 	header.Set(client.KeyHeader, rand.Text())
 	var deadline time.Time
-	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+	err = retry.Do(ctx, pauses, func(earlierFailures int) error {
+		var err error
 		session, err = h.exchange(ctx, header, request, nil, func(message []byte) { reply = message })
 		if err == nil && reply == nil {
 			err = fmt.Errorf("%s sent no MCP reply; check that it is a hub's address", h.url)
 		}
-		if deadline.IsZero() {
+		if earlierFailures == 0 {
 			deadline = time.Now().Add(h.patience)
 		}
-		if !errors.Is(err, errUnavailable) || time.Now().After(deadline) || !sleep(ctx, pause) {
-			return reply, session, err
+		if !errors.Is(err, errUnavailable) || time.Now().After(deadline) {
+			return retry.Stop(err)
 		}
-	}
+		return err
+	})
+	return reply, session, err
 }
 
 // follow keeps a stream open until ctx ends or the hub refuses it. Without a request it is the GET stream.
 // It calls reopened whenever it is back after a gap.
 func (h *hub) follow(ctx context.Context, header http.Header, request []byte, reopened func(), receive func([]byte)) error {
-	for pause, first := firstPause, true; ; pause, first = min(2*pause, longestPause), false {
-		_, err := h.exchange(ctx, header, request, func() {
-			pause = firstPause
-			if !first {
+	err := retry.Do(ctx, pauses, func(earlierFailures int) error {
+		opened := false
+		onOpen := func() {
+			opened = true
+			if earlierFailures > 0 {
 				reopened()
 			}
-		}, receive)
-		if err != nil && !errors.Is(err, errUnavailable) {
-			return err
 		}
-		if !sleep(ctx, pause) {
-			return ctx.Err()
+		_, err := h.exchange(ctx, header, request, onOpen, receive)
+		switch {
+		case err != nil && !errors.Is(err, errUnavailable):
+			return retry.Stop(err)
+		case opened:
+			return retry.After(pauses.First, errUnavailable)
 		}
-	}
+		return errUnavailable
+	})
+	return cmp.Or(ctx.Err(), err)
 }
 
 // exchange makes one HTTP request and hands over each JSON-RPC message of the response.
@@ -154,14 +161,5 @@ func readEvents(stream io.Reader, receive func([]byte)) error {
 		if data, ok := bytes.CutPrefix(line, []byte("data:")); ok && gjson.ValidBytes(data) {
 			receive(data)
 		}
-	}
-}
-
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(pause):
-		return true
 	}
 }

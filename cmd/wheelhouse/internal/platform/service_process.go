@@ -12,6 +12,7 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/internal/support/certs"
+	"wheelhouse/internal/support/retry"
 	"wheelhouse/internal/wire/bus"
 	"wheelhouse/internal/wire/client"
 	"wheelhouse/services/hub"
@@ -106,22 +107,23 @@ func (cfg ServiceConfig) connect(ctx context.Context, service string, w *wiring)
 	return nil
 }
 
+// awaitAddress returns the address of the data folder's hub, and waits at most addressTimeout for a first one to start.
 func awaitAddress(ctx context.Context, data folder, logger *slog.Logger) (Address, error) {
-	deadline := time.After(addressTimeout)
-	for first := true; ; first = false {
-		address, err := data.address()
+	waiting, cancel := context.WithTimeout(ctx, addressTimeout)
+	defer cancel()
+	var address Address
+	err := retry.Do(waiting, retry.Backoff{First: folderPoll, Longest: folderPoll}, func(earlierFailures int) (err error) {
+		address, err = data.address()
 		if !errors.Is(err, fs.ErrNotExist) {
-			return address, err
+			return retry.Stop(err)
 		}
-		if first {
+		if earlierFailures == 0 {
 			logger.Info("waiting for a hub to start in the data folder; to use one elsewhere, give --server", "data", data)
 		}
-		select {
-		case <-time.After(folderPoll):
-		case <-ctx.Done():
-			return address, ctx.Err()
-		case <-deadline:
-			return address, fmt.Errorf("no hub has started in %s; run `wheelhouse serve hub`, or give --data or --server", data)
-		}
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		err = cmp.Or(ctx.Err(), fmt.Errorf("no hub has started in %s; run `wheelhouse serve hub`, or give --data or --server", data))
 	}
+	return address, err
 }

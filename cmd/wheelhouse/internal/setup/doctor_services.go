@@ -2,10 +2,12 @@ package setup
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/support/retry"
 )
 
 // A service calls the hub every second or two while it is idle, and every ten at the least. One that has never called is
@@ -15,6 +17,11 @@ const (
 	firstSilenceLimit = 4 * time.Second
 )
 
+var (
+	statusPauses   = retry.Backoff{First: 250 * time.Millisecond, Longest: 250 * time.Millisecond}
+	errStillSilent = errors.New("a service has not called the hub yet")
+)
+
 // services waits for each service's next call to the hub, and reports whether the worker service is missing. The time of an
 // earlier call proves nothing: the service may have just died, and the hub's clock may differ.
 func (d *diagnosis) services(ctx context.Context) (noWorker bool) {
@@ -22,13 +29,16 @@ func (d *diagnosis) services(ctx context.Context) (noWorker bool) {
 		return d.hub.Orgs.GetStatus(ctx, &v1.GetStatusRequest{Org: d.org})
 	}
 	first, err := status()
+	if err != nil {
+		d.reportError("services", err)
+		return false
+	}
 	start := time.Now()
 	silent := []string{"router", "worker", "ceo"}
-	for err == nil && len(silent) > 0 {
-		time.Sleep(250 * time.Millisecond)
-		var now *v1.GetStatusResponse
-		if now, err = status(); err != nil {
-			break
+	err = retry.Do(ctx, statusPauses, func(int) error {
+		now, err := status()
+		if err != nil {
+			return retry.Stop(err)
 		}
 		silent = slices.DeleteFunc(silent, func(name string) bool {
 			last := now.GetServiceCallTimes()[name]
@@ -44,8 +54,12 @@ func (d *diagnosis) services(ctx context.Context) (noWorker bool) {
 			}
 			return true
 		})
-	}
-	if err != nil {
+		if len(silent) > 0 {
+			return errStillSilent
+		}
+		return nil
+	})
+	if err != nil && ctx.Err() == nil {
 		d.reportError("services", err)
 	}
 	return noWorker

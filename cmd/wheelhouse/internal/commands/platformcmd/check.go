@@ -90,19 +90,7 @@ func readSteps(ctx context.Context, in io.Reader, path string) (data []byte, err
 		defer file.Close()
 		in = file
 	}
-	done := make(chan error, 1)
-	var content []byte
-	go func() {
-		var err error
-		content, err = io.ReadAll(io.LimitReader(in, steps.MaxFileBytes+1))
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return content, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+	return cli.Interruptibly(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(in, steps.MaxFileBytes+1)) })
 }
 
 // checkVerb returns a command that takes one argument, from which load makes the steps.
