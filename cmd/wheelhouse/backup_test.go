@@ -20,6 +20,8 @@ func TestAnInstallationIsBackedUpRekeyedAndRestored(t *testing.T) {
 	contains(t, m.wheelhouse("backup", "all.backup"), "acme", "secrets.key")
 	contains(t, m.refused(1, "backup", "all.backup"), "exists")
 	contains(t, m.refused(2, "backup", "one.backup", "--org", "acme"), "org backup NAME FILE")
+	m.write("passphrase", "caf\xe9 au lait, sans sucre")
+	contains(t, m.refused(1, "backup", "sealed.backup", "--passphrase-file", "passphrase"), "not UTF-8", "iconv -f WINDOWS-1252")
 
 	oldKey := m.read(m.data("secrets.key"))
 	contains(t, m.wheelhouse("key", "rotate"), "resealed: 1")

@@ -54,7 +54,8 @@ func (a *App) Secret(ctx context.Context, name string) (string, error) {
 	switch {
 	case value == "":
 		return "", fmt.Errorf("standard input is empty; pipe the value of %s in, or run this on a terminal", name)
-	case !utf8.ValidString(value):
+		// Unmark turns damaged UTF-16 into U+FFFD, and UTF-32 into text that starts with a NUL. Invalid UTF-8 also matches here.
+	case strings.ContainsRune(value, utf8.RuneError) || strings.HasPrefix(value, "\x00"):
 		return "", errors.New("the value is not UTF-8 text; encode a binary one first, with base64 for example")
 	}
 	return value, nil

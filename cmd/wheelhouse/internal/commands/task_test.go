@@ -145,6 +145,9 @@ func TestASecretReachesItsWorkerAndTheLogCanBeFollowed(t *testing.T) {
 	u.ok("worker", "update", "cheap", "--secrets", "KEY=vendor")
 	u.ok("secret", "list").has("vendor not set worker cheap")
 	u.fails(1, "secret", "set", "vendor").has("standard input is empty")
+	for _, damaged := range []string{"caf\xe9", "\xff\xfea\x00\x00\xd8", "\xff\xfe\x00\x00a\x00\x00\x00"} { // Latin-1, cut UTF-16 and UTF-32
+		u.piping(damaged).fails(1, "secret", "set", "vendor").has("not UTF-8", "base64")
+	}
 	u.piping("two\nlines\n\n").ok("secret", "set", "vendor")
 	u.ok("task", "submit", "Mend the bell")
 	work := attempt(t, hub, "cheap")

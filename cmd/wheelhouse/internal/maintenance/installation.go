@@ -5,7 +5,9 @@ package maintenance
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -67,6 +69,9 @@ func (in *Installation) passphrase() (string, error) {
 		return strings.TrimSpace(in.IO.Getenv("WHEELHOUSE_PASSPHRASE")), nil
 	}
 	text, err := readText(in.passphraseFile)
+	if _, unreadable := errors.AsType[*fs.PathError](err); err != nil && !unreadable {
+		return "", fmt.Errorf("%w\nIf this file sealed an earlier backup, convert it with `iconv -f WINDOWS-1252 -t UTF-8`", err)
+	}
 	if err == nil && text == "" {
 		err = fmt.Errorf("%s is empty; put the passphrase in it", in.passphraseFile)
 	}
