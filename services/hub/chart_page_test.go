@@ -24,7 +24,7 @@ func TestTheChartsListsComeWholeOrInPages(t *testing.T) {
 		o.ok(c.CreateRole(ctx, &v1.CreateRoleRequest{Role: &v1.Role{Name: name}}))
 		o.ok(c.CreatePod(ctx, &v1.CreatePodRequest{Pod: &v1.Pod{Name: name}}))
 		o.ok(c.CreateStream(ctx, &v1.CreateStreamRequest{Stream: &v1.Stream{Name: name}}))
-		o.ok(c.CreatePosition(ctx, chartText[v1.CreatePositionRequest](t, fmt.Sprintf(`position {name: %q, role: %[1]q, subscribes {stream: "ab"}}`, name))))
+		o.ok(c.CreatePosition(ctx, chartText[v1.CreatePositionRequest](t, fmt.Sprintf(`position {name: %q, role: %[1]q, subscribes {stream: "a"}}`, name))))
 		o.ok(c.HireWorker(ctx, chartText[v1.HireWorkerRequest](t, fmt.Sprintf(`worker {name: %q, kind: human, position: "a", grants: ["publish", "dm"]}`, name))))
 	}
 	whole := o.chart()
@@ -57,7 +57,7 @@ func TestTheChartsListsComeWholeOrInPages(t *testing.T) {
 			return c.ListGrants(ctx, &v1.ListGrantsRequest{PageSize: size, PageToken: token})
 		},
 		members: func(size int32, token string) (chartPage, error) {
-			return c.ListMembers(ctx, &v1.ListMembersRequest{Stream: "ab", PageSize: size, PageToken: token})
+			return c.ListMembers(ctx, &v1.ListMembersRequest{Stream: "a", PageSize: size, PageToken: token})
 		},
 	} {
 		all, err := list(0, "")
