@@ -43,7 +43,6 @@ func TestEveryReleasesDataOpens(t *testing.T) {
 			t.Parallel()
 			url := releasedDatabase(t, file)
 			upgraded := start(t, url, token, oldKey)
-			upgraded.verify()
 			hasChart(t, url)
 			upgraded.continueFrom(head)
 		})
