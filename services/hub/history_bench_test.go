@@ -56,8 +56,8 @@ func (o *bigOrg) fill(b *testing.B, url string) {
 	}), new(emptypb.Empty)))
 
 	var last *v1.Message
-	mail := func(position string, _ int64, _ int) ([]org.Letter, error) {
-		return []org.Letter{{Entry: org.MailboxEntry{Position: position, Worker: last.To[0], Sequence: last.Sequence, Message: last.Sequence}, Message: last}}, nil
+	mail := func(position string, _ int64, _ int) ([]org.MailboxMessage, error) {
+		return []org.MailboxMessage{{Entry: org.MailboxEntry{Position: position, Worker: last.To[0], Sequence: last.Sequence, Message: last.Sequence}, Message: last}}, nil
 	}
 	finish := func(d *org.Decision, a *v1.Activation, result *v1.Result) {
 		d.By, d.Now = org.Caller{Level: v1.Access_operator}, d.Now.Add(30*time.Second)

@@ -123,8 +123,8 @@ func (w *wiring) buildDeliveries() (err error) {
 	w.github, err = githubsync.New(githubsync.Config{
 		Timing: w.cfg.GitHub, Log: w.log, Store: w.store, Logger: w.cfg.Logger, Secret: w.secrets.Read, Now: w.cfg.Now,
 		// The transports, which send through the Sync, are set before it runs.
-		Take: func(ctx context.Context, orgID string, parcel org.Parcel) (*v1.Delivery, error) {
-			return w.transports.Take(ctx, w.log, orgID, parcel)
+		Take: func(ctx context.Context, orgID string, raw org.RawDelivery) (*v1.Delivery, error) {
+			return w.transports.Take(ctx, w.log, orgID, raw)
 		},
 	})
 	if err != nil {

@@ -38,8 +38,8 @@ type Reading struct {
 	Unreadable string
 }
 
-// Parcel is an authenticated delivery.
-type Parcel struct {
+// RawDelivery is a delivery as it arrived: authenticated, and not yet read by its transport.
+type RawDelivery struct {
 	Transport string
 	// Stream is the one that it is addressed to. Empty means each stream of the transport.
 	Stream string
@@ -51,22 +51,22 @@ type Parcel struct {
 
 // TakeDelivery offers a delivery to the streams, and records what became of it. One that the hub fetched itself is not
 // recorded if it is a duplicate, and then has no id.
-func (d *Decision) TakeDelivery(parcel Parcel, reading Reading, taken Taken) (*v1.Delivery, error) {
+func (d *Decision) TakeDelivery(raw RawDelivery, reading Reading, taken Taken) (*v1.Delivery, error) {
 	delivery := &v1.Delivery{
-		Direction: v1.Delivery_inbound, Transport: parcel.Transport, Stream: parcel.Stream, Secrets: parcel.Secrets, CreateTime: d.timestamp(),
-		PayloadBlob: fmt.Sprintf("%x", sha256.Sum256(parcel.Payload)), PayloadBytes: int64(len(parcel.Payload)), Headers: map[string]string{},
+		Direction: v1.Delivery_inbound, Transport: raw.Transport, Stream: raw.Stream, Secrets: raw.Secrets, CreateTime: d.timestamp(),
+		PayloadBlob: fmt.Sprintf("%x", sha256.Sum256(raw.Payload)), PayloadBytes: int64(len(raw.Payload)), Headers: map[string]string{},
 	}
-	for name, value := range parcel.Headers {
+	for name, value := range raw.Headers {
 		delivery.Headers[name] = logLine(value)
 	}
-	if err := d.offer(delivery, parcel.Stream, parcel.Secrets, reading, taken); err != nil {
+	if err := d.offer(delivery, raw.Stream, raw.Secrets, reading, taken); err != nil {
 		return nil, err
 	}
-	if len(parcel.Secrets) == 0 && delivery.Status == v1.Delivery_duplicate {
+	if len(raw.Secrets) == 0 && delivery.Status == v1.Delivery_duplicate {
 		return delivery, nil
 	}
 	ensure(&d.Blobs)
-	d.Blobs[delivery.PayloadBlob] = parcel.Payload
+	d.Blobs[delivery.PayloadBlob] = raw.Payload
 	delivery.Id, delivery.Sequence = d.newID("dlv"), d.Sequence+1
 	d.emit(&v1.DeliveryReceived{Delivery: delivery})
 	return delivery, nil

@@ -47,8 +47,8 @@ func HostToken(host string) string {
 	return token
 }
 
-// CheckRun refuses a dedicated host's call about an activation of another host's.
-func (s *State) CheckRun(by Caller, activation string) error {
+// CheckOwnActivation refuses a dedicated host's call about an activation of another host's.
+func (s *State) CheckOwnActivation(by Caller, activation string) error {
 	if a := s.Activations[activation].GetActivation(); a != nil && by.IsHost() && HostToken(a.Host) != by.Token {
 		return fault.New(fault.Denied, "activation %s was not claimed with this token", activation)
 	}

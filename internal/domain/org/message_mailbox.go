@@ -15,15 +15,15 @@ import (
 // batchMessages is the most messages that one activation is given.
 const batchMessages = 200
 
-// Letter is a mailbox entry with its message as the event holds it.
-type Letter struct {
+// MailboxMessage is a mailbox entry with its message as the event holds it.
+type MailboxMessage struct {
 	Entry   MailboxEntry
 	Message *v1.Message
 }
 
 // Mail reads the mailboxes projection: up to limit entries for a position, after a sequence, in order.
 // Unread messages are too many for the state, which keeps only each reader's place.
-type Mail func(position string, after int64, limit int) ([]Letter, error)
+type Mail func(position string, after int64, limit int) ([]MailboxMessage, error)
 
 // Batch is the oldest part of what a worker has not read.
 type Batch struct {

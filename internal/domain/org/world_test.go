@@ -103,10 +103,10 @@ func (w *world) edit(by org.Caller, change func(*v1.Chart)) {
 	w.as(by, func(d *org.Decision) error { return errOf(d.SetChart(next)) })
 }
 
-func (w *world) mail(position string, after int64, limit int) (entries []org.Letter, _ error) {
+func (w *world) mail(position string, after int64, limit int) (entries []org.MailboxMessage, _ error) {
 	for _, d := range w.rows.Mailboxes {
 		if d.Position == position && d.Sequence > after && len(entries) < limit {
-			entries = append(entries, org.Letter{Entry: d, Message: w.log[d.Message-1].GetMessagePublished().Message})
+			entries = append(entries, org.MailboxMessage{Entry: d, Message: w.log[d.Message-1].GetMessagePublished().Message})
 		}
 	}
 	return entries, nil

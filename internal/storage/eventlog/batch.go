@@ -38,7 +38,7 @@ type batch struct {
 	rows    *org.Rows
 }
 
-// commit decides the requests in order and stores the result in one transaction. With mayJoin, commands that wait in StandBy
+// commit decides the requests in order and stores the result in one transaction. With mayJoin, commands that wait in JoinBatch
 // are decided after them. It answers those, and leaves the requests to the caller. After an error the state must be dropped.
 func (w *writer) commit(requests []*request, mayJoin bool) error {
 	ctx, cancel := context.WithTimeout(w.ctx, w.timeout())
@@ -74,7 +74,7 @@ func (w *writer) commit(requests []*request, mayJoin bool) error {
 		startable := !b.due.Claim.IsZero() && !b.due.Claim.After(w.Now())
 		w.Committed(Commit{w.orgID, b.events, b.records, startable})
 		if startable {
-			w.Opened(w.orgID)
+			w.SignalWork(w.orgID)
 		}
 		w.notifyWatchers(b.events)
 	}

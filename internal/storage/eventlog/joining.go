@@ -10,24 +10,24 @@ import (
 	"wheelhouse/internal/domain/org"
 )
 
-// ErrNotTaken reports that StandBy ended without its command taking effect.
+// ErrNotTaken reports that JoinBatch ended without its command taking effect.
 var ErrNotTaken = errors.New("no batch took the command")
 
-// Standby is a command that waits to join another caller's batch: the first, of any org, that leaves work which can start.
+// JoiningCommand is a command that waits to join another caller's batch: the first, of any org, that leaves work which can start.
 // A claim made that way commits with the event that made its work startable, which saves a transaction.
-type Standby struct {
+type JoiningCommand struct {
 	Command
 	// Wants reports whether the command should run in this org. It is called under the log's lock, so it must be quick.
 	Wants func(*org.State) bool
-	// Since is what Openings returned before the caller last looked for work itself.
-	Since Openings
+	// Since is what WorkSignal returned before the caller last looked for work itself.
+	Since WorkSignal
 }
 
-// Openings is closed when a batch has left work that can start, and no joining command has taken it.
-type Openings <-chan struct{}
+// WorkSignal is closed when a batch has left work that can start, and no joining command has taken it.
+type WorkSignal <-chan struct{}
 
-// Openings returns the signal for the next such batch of an org or, if orgID is empty, of any.
-func (l *Log) Openings(orgID string) Openings {
+// WorkSignal returns the signal for the next such batch of an org or, if orgID is empty, of any.
+func (l *Log) WorkSignal(orgID string) WorkSignal {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.workSignals[orgID] == nil {
@@ -36,9 +36,9 @@ func (l *Log) Openings(orgID string) Openings {
 	return l.workSignals[orgID]
 }
 
-// Opened signals that an org has work that can start. The calls of StandBy that wait on that org, or on any, return
+// SignalWork signals that an org has work that can start. The calls of JoinBatch that wait on that org, or on any, return
 // ErrNotTaken, so that their callers look for the work themselves.
-func (l *Log) Opened(orgID string) {
+func (l *Log) SignalWork(orgID string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, key := range []string{"", orgID} {
@@ -49,10 +49,10 @@ func (l *Log) Opened(orgID string) {
 	}
 }
 
-// StandBy waits until a batch has run the command, and fills in reply. If ctx ends or s.Since is closed before a batch
+// JoinBatch waits until a batch has run the command, and fills in reply. If ctx ends or s.Since is closed before a batch
 // takes it, or that batch fails, it returns ErrNotTaken. Once a batch has taken the command, it waits for that batch
 // whatever becomes of ctx, so ErrNotTaken never races with a commit that is still under way.
-func (l *Log) StandBy(ctx context.Context, s Standby, reply proto.Message) error {
+func (l *Log) JoinBatch(ctx context.Context, s JoiningCommand, reply proto.Message) error {
 	req := &request{command: &s.Command, wants: s.Wants, done: make(chan struct{})}
 	l.mu.Lock()
 	l.joining = append(l.joining, req)

@@ -26,15 +26,15 @@ func (t *Turn) Taken(key org.DeliveryKey) (*v1.DeliveryOutcome, error) {
 }
 
 // Mail is the org.Mail of the batch.
-func (t *Turn) Mail(position string, after int64, limit int) (entries []org.Letter, err error) {
+func (t *Turn) Mail(position string, after int64, limit int) (entries []org.MailboxMessage, err error) {
 	if stored, known := t.batch.rows.MailBefore[position]; !known || stored > after {
-		entries, err = t.batch.tx.Letters(t.batch.ctx, position, after, limit)
+		entries, err = t.batch.tx.MailboxMessages(t.batch.ctx, position, after, limit)
 	}
 	for _, d := range t.batch.rows.Mailboxes {
 		if err == nil && len(entries) < limit && d.Position == position && d.Sequence > after {
 			var found []*v1.Message
 			if found, err = t.Reader().MessagesAt(t.batch.ctx, d.Message); len(found) > 0 {
-				entries = append(entries, org.Letter{Entry: d, Message: found[0]})
+				entries = append(entries, org.MailboxMessage{Entry: d, Message: found[0]})
 			}
 		}
 	}

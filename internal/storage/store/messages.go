@@ -51,8 +51,8 @@ func (t *Tx) MessagesAt(ctx context.Context, sequences ...int64) ([]*v1.Message,
 	return slices.DeleteFunc(messages, func(m *v1.Message) bool { return m == nil }), err
 }
 
-// Letters reads a position's mailbox as org.Mail describes.
-func (t *Tx) Letters(ctx context.Context, position string, after int64, limit int) ([]org.Letter, error) {
+// MailboxMessages reads a position's mailbox as org.Mail describes.
+func (t *Tx) MailboxMessages(ctx context.Context, position string, after int64, limit int) ([]org.MailboxMessage, error) {
 	rows, err := t.queries.ListMailbox(ctx, t.orgID, position, after, int32(limit))
 	if err != nil {
 		return nil, translate(err)
@@ -65,8 +65,8 @@ func (t *Tx) Letters(ctx context.Context, position string, after int64, limit in
 	for _, m := range messages {
 		bySequence[m.Sequence] = m
 	}
-	return lists.Map(rows, func(r db.ListMailboxRow) org.Letter {
-		return org.Letter{
+	return lists.Map(rows, func(r db.ListMailboxRow) org.MailboxMessage {
+		return org.MailboxMessage{
 			Entry:   org.MailboxEntry{Position: position, Worker: r.Worker, Sequence: r.Sequence, Message: r.Message},
 			Message: bySequence[r.Message],
 		}

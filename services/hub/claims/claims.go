@@ -73,8 +73,8 @@ func New(cfg Config) (*Claims, error) {
 
 // lastLook is when a host last found nothing due in the database. Its openings tell whether work has opened since.
 type lastLook struct {
-	openings eventlog.Openings
-	at       time.Time
+	workSignal eventlog.WorkSignal
+	at         time.Time
 }
 
 // claim is one call of ClaimActivations. Its reply holds secrets, so it is not kept as an idempotency record: its
@@ -103,7 +103,7 @@ func (cs *Claims) Claim(ctx context.Context, req *v1.ClaimActivationsRequest) (*
 	defer cs.waitingHosts.CompareAndDelete(host.ID, &stop)
 	defer context.AfterFunc(cs.cfg.Draining, stop)()
 
-	// A host whose last claim took all that there was can stand by again without looking.
+	// A host whose last claim took all that there was can wait to join a batch again without looking.
 	since, skipLook := cs.caughtUp.Get(host.ID)
 	cs.caughtUp.Remove(host.ID)
 	skipLook = skipLook && waiting.Err() == nil && cs.cfg.Now().Sub(since.at) < lookEvery
@@ -111,11 +111,11 @@ func (cs *Claims) Claim(ctx context.Context, req *v1.ClaimActivationsRequest) (*
 		reply := new(v1.ClaimActivationsResponse)
 		var err error
 		if !skipLook {
-			since = lastLook{cs.cfg.Log.Openings(c.call.Org.OrgID), cs.cfg.Now()}
+			since = lastLook{cs.cfg.Log.WorkSignal(c.call.Org.OrgID), cs.cfg.Now()}
 			reply, err = c.look(ctx)
 		}
 		if err == nil && len(reply.Assignments)+len(reply.Paths) == 0 && waiting.Err() == nil {
-			err = cs.cfg.Log.StandBy(waiting, eventlog.Standby{Command: c.command(c.limit()), Wants: c.wants, Since: since.openings}, reply)
+			err = cs.cfg.Log.JoinBatch(waiting, eventlog.JoiningCommand{Command: c.command(c.limit()), Wants: c.wants, Since: since.workSignal}, reply)
 			if errors.Is(err, eventlog.ErrNotTaken) && waiting.Err() == nil {
 				continue
 			} else if err == nil {

@@ -118,7 +118,7 @@ func (h *Hooks) receive(r *http.Request) (*v1.Delivery, error) {
 	if err != nil {
 		return nil, err
 	}
-	parcel, err := h.readVerified(r, hook)
+	raw, err := h.readVerified(r, hook)
 	if fault.KindOf(err) == fault.Unauthenticated && hook.noStream {
 		return nil, errNoHook
 	} else if err != nil {
@@ -126,7 +126,7 @@ func (h *Hooks) receive(r *http.Request) (*v1.Delivery, error) {
 	}
 	// The org's rate is charged only for a request that has been verified.
 	h.cfg.Limits.Of(hook.orgID).Charge(ratelimit.Deliveries, h.cfg.Now())
-	delivery, err := h.cfg.Transports.Take(r.Context(), h.cfg.Log, hook.orgID, parcel)
+	delivery, err := h.cfg.Transports.Take(r.Context(), h.cfg.Log, hook.orgID, raw)
 	if errors.Is(err, eventlog.ErrNoOrg) {
 		err = errNoHook
 	}
@@ -187,44 +187,44 @@ func (h *Hooks) hookIn(s *org.State, stream string, marked transport.Transport) 
 }
 
 // readVerified reads a request, and refuses it unless one of the hook's secrets verifies it.
-func (h *Hooks) readVerified(r *http.Request, k hook) (org.Parcel, error) {
-	parcel := org.Parcel{Transport: k.Name, Stream: k.stream, Headers: map[string]string{}}
+func (h *Hooks) readVerified(r *http.Request, k hook) (org.RawDelivery, error) {
+	raw := org.RawDelivery{Transport: k.Name, Stream: k.stream, Headers: map[string]string{}}
 	values, err := h.hookSecrets(r.Context(), k)
 	if err != nil {
-		return parcel, err
+		return raw, err
 	}
 	limit := k.MaxBytes
 	if strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Type")), "application/x-www-form-urlencoded") {
 		limit = cmp.Or(k.MaxFormBytes, limit)
 	}
-	parcel.Payload, err = intake.Read(r, limit)
+	raw.Payload, err = intake.Read(r, limit)
 	if fault.KindOf(err) == fault.TooLarge {
-		return parcel, fault.New(fault.TooLarge, "the body is over the limit of %d MiB for the transport %s", limit>>20, k.Name)
+		return raw, fault.New(fault.TooLarge, "the body is over the limit of %d MiB for the transport %s", limit>>20, k.Name)
 	} else if err != nil {
-		return parcel, err
+		return raw, err
 	}
 	var refusal error
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		if err := k.Verify(values[name], r.Header, parcel.Payload); err != nil {
+		if err := k.Verify(values[name], r.Header, raw.Payload); err != nil {
 			refusal = err
 		} else {
-			parcel.Secrets = append(parcel.Secrets, name)
+			raw.Secrets = append(raw.Secrets, name)
 		}
 	}
-	if len(parcel.Secrets) == 0 {
-		return parcel, fault.New(fault.Unauthenticated, "%v", refusal)
+	if len(raw.Secrets) == 0 {
+		return raw, fault.New(fault.Unauthenticated, "%v", refusal)
 	}
 	if k.DecodesAll {
-		if err := intake.CheckJSON(r.Context(), parcel.Payload); err != nil {
-			return parcel, err
+		if err := intake.CheckJSON(r.Context(), raw.Payload); err != nil {
+			return raw, err
 		}
 	}
 	for _, name := range k.Headers {
 		if value := r.Header.Get(name); value != "" {
-			parcel.Headers[name] = value
+			raw.Headers[name] = value
 		}
 	}
-	return parcel, nil
+	return raw, nil
 }
 
 // hookSecrets returns the values of those of a hook's secrets that are set, of which there is at least one.

@@ -13,13 +13,13 @@ import (
 )
 
 // Take reads an authenticated or fetched delivery, offers it to the streams and records what became of it.
-func (all Transports) Take(ctx context.Context, log *eventlog.Log, orgID string, parcel org.Parcel) (*v1.Delivery, error) {
-	reading := all.Read(parcel.Transport, parcel.Headers, parcel.Payload)
+func (all Transports) Take(ctx context.Context, log *eventlog.Log, orgID string, raw org.RawDelivery) (*v1.Delivery, error) {
+	reading := all.Read(raw.Transport, raw.Headers, raw.Payload)
 	delivery := new(v1.Delivery)
 	return delivery, log.Submit(ctx, orgID, eventlog.Command{
-		Admit: dispatch.AdmitAs(org.Caller{Transport: parcel.Transport}),
+		Admit: dispatch.AdmitAs(org.Caller{Transport: raw.Transport}),
 		Decide: func(turn *eventlog.Turn) (proto.Message, error) {
-			return turn.TakeDelivery(parcel, reading(turn), turn.Taken)
+			return turn.TakeDelivery(raw, reading(turn), turn.Taken)
 		},
 	}, delivery)
 }

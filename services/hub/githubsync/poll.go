@@ -60,7 +60,7 @@ func (ss *streamSync) poll(ctx context.Context) (time.Duration, error) {
 }
 
 func (ss *streamSync) take(ctx context.Context, event, id string, payload []byte) (*v1.Delivery, error) {
-	return ss.Take(ctx, ss.orgID, org.Parcel{
+	return ss.Take(ctx, ss.orgID, org.RawDelivery{
 		Transport: "github", Stream: ss.stream, Payload: payload,
 		Headers: map[string]string{"X-GitHub-Event": event, "X-GitHub-Delivery": id, "Content-Type": "application/json"},
 	})

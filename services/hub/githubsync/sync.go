@@ -46,7 +46,7 @@ type Config struct {
 	// Secret returns a secret's value, or an error that says how to set it.
 	Secret func(ctx context.Context, orgID, name string) ([]byte, error)
 	// Take records a delivery that has been fetched, as if a webhook had brought it.
-	Take func(ctx context.Context, orgID string, parcel org.Parcel) (*v1.Delivery, error)
+	Take func(ctx context.Context, orgID string, raw org.RawDelivery) (*v1.Delivery, error)
 	Now  func() time.Time
 }
 

@@ -106,8 +106,8 @@ func (h StreamService) MarkRead(ctx context.Context, req *v1.MarkReadRequest) (*
 func (h StreamService) GetInbox(ctx context.Context, req *v1.GetInboxRequest) (*v1.GetInboxResponse, error) {
 	return dispatch.Read(ctx, h.Orgs, req.Org, func(s *org.State, by org.Caller) (*v1.GetInboxResponse, error) {
 		return dispatch.Fetch(ctx, h.Store, s.Org.Id, func(tx *store.Tx) (*v1.GetInboxResponse, error) {
-			inbox, err := s.Inbox(by, req.Worker, func(position string, after int64, limit int) ([]org.Letter, error) {
-				return tx.Letters(ctx, position, after, limit)
+			inbox, err := s.Inbox(by, req.Worker, func(position string, after int64, limit int) ([]org.MailboxMessage, error) {
+				return tx.MailboxMessages(ctx, position, after, limit)
 			})
 			if err != nil {
 				return nil, err

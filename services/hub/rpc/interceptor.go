@@ -176,7 +176,7 @@ func (i *interceptor) admitHost(ctx context.Context, c *auth.Call, request proto
 	}
 	_, err := i.cfg.Orgs.View(auth.WithCall(ctx, c), "", func(s *org.State, by org.Caller) error {
 		if r, ok := request.(interface{ GetActivation() string }); ok {
-			return s.CheckRun(by, r.GetActivation())
+			return s.CheckOwnActivation(by, r.GetActivation())
 		}
 		return nil
 	})

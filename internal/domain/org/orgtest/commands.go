@@ -24,22 +24,22 @@ var commands = map[string]command{
 	"route":  {8, false, route},
 	"claim":  {14, false, func(t turn) error { return errOf(t.Claim(Host, t.mail)) }},
 	"finish": {10, false, finish},
-	"expire": {2, false, func(t turn) error { t.Expire(t.run(), "the lease ran out"); return nil }},
+	"expire": {2, false, func(t turn) error { t.Expire(t.activation(), "the lease ran out"); return nil }},
 	"park":   {1, false, park},
 	"reserve call": {8, false, func(t turn) error {
-		a := t.Activations[t.run()].GetActivation()
+		a := t.Activations[t.activation()].GetActivation()
 		t.ReserveCall(&v1.ReserveSpendRequest{Activation: a.GetId(), Fence: a.GetSequence(), InputTokens: pick[int64](t, 100, 900), OutputTokens: 100})
 		return nil
 	}},
 	"settle call": {2, false, func(t turn) error {
-		return t.SettleCall(t.run(), &v1.Settlement{Reservation: pick[int32](t, 0, 1, 1, 2), Usage: pick(t, nil, &v1.Usage{Input: 50, Output: 50})})
+		return t.SettleCall(t.activation(), &v1.Settlement{Reservation: pick[int32](t, 0, 1, 1, 2), Usage: pick(t, nil, &v1.Usage{Input: 50, Output: 50})})
 	}},
 	"probe":  {1, false, func(t turn) error { return errOf(t.RequestProbe(&v1.ProbeRequest{Worker: t.worker()})) }},
 	"sweep":  {2, false, func(t turn) error { t.Sweep(); return nil }},
 	"review": {3, false, review},
 	"risk":   {2, true, editRisk},
 	"transcribe": {1, false, func(t turn) error {
-		t.AppendTranscript(t.run(), []*v1.TranscriptEntry{{Kind: v1.TranscriptEntry_text, Body: "a\x00b"}})
+		t.AppendTranscript(t.activation(), []*v1.TranscriptEntry{{Kind: v1.TranscriptEntry_text, Body: "a\x00b"}})
 		return nil
 	}},
 
@@ -52,7 +52,7 @@ var commands = map[string]command{
 	}},
 	"task budget":       {1, false, func(t turn) error { return t.SetTaskBudget(t.task(), budget(t)) }},
 	"cancel task":       {1, false, func(t turn) error { return t.CancelTask(t.task()) }},
-	"cancel activation": {1, false, func(t turn) error { return t.CancelActivation(t.run()) }},
+	"cancel activation": {1, false, func(t turn) error { return t.CancelActivation(t.activation()) }},
 	"retry":             {2, false, func(t turn) error { return t.RetryTask(t.task(), t.oneIn(2)) }},
 	"hand over":         {2, false, func(t turn) error { return t.HandOverTask(&v1.HandOverTaskRequest{Id: t.task(), Answer: "42"}) }},
 
@@ -64,7 +64,7 @@ var commands = map[string]command{
 	"follow issue": {3, false, followIssue},
 	"receive": {1, false, func(t turn) error {
 		issue := t.issueRequest()
-		return errOf(t.TakeDelivery(org.Parcel{Transport: "github"}, org.Reading{Offer: func(s *v1.Stream) (*v1.DeliveryOutcome, error) {
+		return errOf(t.TakeDelivery(org.RawDelivery{Transport: "github"}, org.Reading{Offer: func(s *v1.Stream) (*v1.DeliveryOutcome, error) {
 			return t.ReceiveIssue(s, org.Inbound{From: "octocat", Message: &v1.Draft{Body: "labelled"}}, issue)
 		}}, func(org.DeliveryKey) (*v1.DeliveryOutcome, error) { return nil, nil }))
 	}},
@@ -193,7 +193,7 @@ func route(t turn) error {
 
 // finish reports any outcome, for a running activation or a lost one, and never more spend than was reserved.
 func finish(t turn) error {
-	a := t.Activations[t.run()].GetActivation()
+	a := t.Activations[t.activation()].GetActivation()
 	outcomes := []v1.Result_Outcome{v1.Result_passed, v1.Result_passed, v1.Result_passed}
 	for number := range len(v1.Result_Outcome_name) {
 		outcomes = append(outcomes, v1.Result_Outcome(number))

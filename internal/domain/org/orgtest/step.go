@@ -78,9 +78,9 @@ func oneOf[V any](dice *rand.Rand, m map[string]V) string {
 }
 
 // Few names are used, so that they come back after a delete.
-func (t turn) worker() string   { return pick(t, "ann", "boss", "coder", "dora", "eve") }
-func (t turn) position() string { return pick(t, "chief", "lead", "dev", "dev", "spare") }
-func (t turn) pod() string      { return pick(t, "backend", "backend", "web") }
-func (t turn) stream() string   { return pick(t, "general", "general", "general", "news") }
-func (t turn) task() string     { return oneOf(t.dice, t.Tasks) }
-func (t turn) run() string      { return oneOf(t.dice, t.Activations) }
+func (t turn) worker() string     { return pick(t, "ann", "boss", "coder", "dora", "eve") }
+func (t turn) position() string   { return pick(t, "chief", "lead", "dev", "dev", "spare") }
+func (t turn) pod() string        { return pick(t, "backend", "backend", "web") }
+func (t turn) stream() string     { return pick(t, "general", "general", "general", "news") }
+func (t turn) task() string       { return oneOf(t.dice, t.Tasks) }
+func (t turn) activation() string { return oneOf(t.dice, t.Activations) }

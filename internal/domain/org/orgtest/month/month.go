@@ -59,10 +59,10 @@ func Generate(t testing.TB, cfg Config) *History {
 	s, rows := newSim(t, cfg), org.NewRows()
 	s.OrgID = "org_1"
 	s.d = org.New(s.OrgID).Decide(operator, s.Start, rand.New(rand.NewPCG(cfg.Seed, 1)), rows)
-	s.mail = func(position string, after int64, limit int) (entries []org.Letter, _ error) {
+	s.mail = func(position string, after int64, limit int) (entries []org.MailboxMessage, _ error) {
 		for _, delivery := range rows.Mailboxes {
 			if delivery.Position == position && delivery.Sequence > after && len(entries) < limit {
-				entries = append(entries, org.Letter{Entry: delivery, Message: s.d.Events[delivery.Message-1].GetMessagePublished().Message})
+				entries = append(entries, org.MailboxMessage{Entry: delivery, Message: s.d.Events[delivery.Message-1].GetMessagePublished().Message})
 			}
 		}
 		return entries, nil
