@@ -19,9 +19,6 @@ var Assumption = fmt.Sprintf("all tokens / %v (the assumed overhead of delegatin
 // Count writes a number in groups of three digits.
 func Count(n int64) string { return message.NewPrinter(language.English).Sprint(n) }
 
-// Percent is [phrase.Percent].
-func Percent(share float64) string { return phrase.Percent(share) }
-
 // Dollars is money.Format with its thousands in groups.
 func Dollars(nanos int64) string {
 	if nanos < 1000*money.Dollar {

@@ -71,12 +71,6 @@ func isoDay(text string) string {
 	return text
 }
 
-// ParseDuration is [duration.Parse].
-func ParseDuration(text string) (time.Duration, error) { return duration.Parse(text) }
-
-// FormatDuration is [duration.Format].
-func FormatDuration(length time.Duration) string { return duration.Format(length) }
-
 // remote is git's own rule: a colon before any slash makes a URL or HOST:PATH. One letter before it is a drive.
 var remote = regexp.MustCompile(`^[^/\\]{2,}:`)
 
