@@ -96,7 +96,7 @@ func (t *terminal) run(worker string) error {
 	go func() { ended <- t.listen(master) }()
 	go func() {
 		defer close(printed)
-		_ = workspace.Pump(master, t.print) // A pty ends with an error.
+		_ = workspace.Forward(master, t.print) // A pty ends with an error.
 	}()
 	go func() {
 		_ = shell.Wait() // The state says it all.

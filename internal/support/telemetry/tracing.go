@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"os"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -25,16 +26,16 @@ var tracer atomic.Pointer[trace.Tracer]
 func Tracing() bool { return tracer.Load() != nil }
 
 // StartTracing turns tracing on for the process, if the standard OTEL_ variables name an endpoint. stop sends what is left.
-func StartTracing(ctx context.Context, service, version string, getenv func(string) string, logger *slog.Logger) (stop func(), err error) {
-	exporter := strings.ToLower(getenv("OTEL_TRACES_EXPORTER"))
+func StartTracing(ctx context.Context, service, version string, logger *slog.Logger) (stop func(), err error) {
+	exporter := strings.ToLower(os.Getenv("OTEL_TRACES_EXPORTER"))
 	_, endpoint := otlpSetting("ENDPOINT")
 	switch {
-	case strings.EqualFold(getenv("OTEL_SDK_DISABLED"), "true"), exporter == "none", exporter == "" && endpoint == "":
+	case strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true"), exporter == "none", exporter == "" && endpoint == "":
 		return func() {}, nil
 	case exporter != "" && exporter != "otlp":
 		return nil, fmt.Errorf("OTEL_TRACES_EXPORTER is %q; write otlp or none", exporter)
 	}
-	share, err := sampledShare(getenv)
+	share, err := sampledShare()
 	if err != nil {
 		return nil, err
 	}
@@ -63,14 +64,14 @@ func StartTracing(ctx context.Context, service, version string, getenv func(stri
 
 // sampledShare is the share of traces to keep. No process hears from a span's parent, so each goes by the trace's id, and
 // they all agree.
-func sampledShare(getenv func(string) string) (float64, error) {
-	switch sampler := strings.ToLower(getenv("OTEL_TRACES_SAMPLER")); strings.TrimPrefix(sampler, "parentbased_") {
+func sampledShare() (float64, error) {
+	switch sampler := strings.ToLower(os.Getenv("OTEL_TRACES_SAMPLER")); strings.TrimPrefix(sampler, "parentbased_") {
 	case "", "always_on":
 		return 1, nil
 	case "always_off":
 		return 0, nil
 	case "traceidratio":
-		text := cmp.Or(getenv("OTEL_TRACES_SAMPLER_ARG"), "1")
+		text := cmp.Or(os.Getenv("OTEL_TRACES_SAMPLER_ARG"), "1")
 		if share, err := strconv.ParseFloat(text, 64); err == nil && share >= 0 && share <= 1 {
 			return share, nil
 		}

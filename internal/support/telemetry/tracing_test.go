@@ -26,7 +26,7 @@ func start(t *testing.T, variables map[string]string) (stop func(), err error) {
 	for name, value := range variables {
 		t.Setenv("OTEL_"+name, value)
 	}
-	return StartTracing(t.Context(), "test", "1", os.Getenv, slog.New(slog.NewTextHandler(t.Output(), nil)))
+	return StartTracing(t.Context(), "test", "1", slog.New(slog.NewTextHandler(t.Output(), nil)))
 }
 
 // traced makes a task's span and one under it, for each of some tasks.

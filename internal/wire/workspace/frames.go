@@ -43,8 +43,8 @@ func Terminal(data []byte) *v1.WorkspaceFrame {
 	return &v1.WorkspaceFrame{Kind: &v1.WorkspaceFrame_Terminal{Terminal: data}}
 }
 
-// Pump gives send what it reads, a frame's worth at a time, until either fails. The bytes are good only during the call.
-func Pump(from io.Reader, send func([]byte) error) error {
+// Forward gives send what it reads, a frame's worth at a time, until either fails. The bytes are good only during the call.
+func Forward(from io.Reader, send func([]byte) error) error {
 	buffer := make([]byte, MaxData)
 	for {
 		n, err := from.Read(buffer)

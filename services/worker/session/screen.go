@@ -74,7 +74,7 @@ func (s *screen) watch(ctx context.Context, watch *v1.WorkspaceFrame_Watch) {
 	}
 	s.connection, s.conn = watch.GetConnection(), conn
 	s.reading.Go(func() {
-		_ = workspace.Pump(conn, send)
+		_ = workspace.Forward(conn, send)
 		_ = send(nil)
 	})
 }

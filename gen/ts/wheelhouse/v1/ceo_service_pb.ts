@@ -9,15 +9,19 @@ import { file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import { file_wheelhouse_v1_access } from "./access_pb";
 import type { Evidence } from "./evidence_pb";
 import { file_wheelhouse_v1_evidence } from "./evidence_pb";
+import type { GetReportResponse } from "./report_service_pb";
+import { file_wheelhouse_v1_report_service } from "./report_service_pb";
 import type { Risk } from "./risk_pb";
 import { file_wheelhouse_v1_risk } from "./risk_pb";
+import type { Task } from "./work_pb";
+import { file_wheelhouse_v1_work } from "./work_pb";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file wheelhouse/v1/ceo_service.proto.
  */
 export const file_wheelhouse_v1_ceo_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch93aGVlbGhvdXNlL3YxL2Nlb19zZXJ2aWNlLnByb3RvEg13aGVlbGhvdXNlLnYxIhcKFUxpc3RSZXZpZXdPcmdzUmVxdWVzdCIpChZMaXN0UmV2aWV3T3Jnc1Jlc3BvbnNlEg8KB29yZ19pZHMYASADKAkiIQoSR2V0RXZpZGVuY2VSZXF1ZXN0EgsKA29yZxgBIAEoCSJAChNHZXRFdmlkZW5jZVJlc3BvbnNlEikKCGV2aWRlbmNlGAEgASgLMhcud2hlZWxob3VzZS52MS5FdmlkZW5jZSLKAQoTUmVjb3JkUmV2aWV3UmVxdWVzdBILCgNvcmcYASABKAkSEAoIcmV2aXNpb24YAiABKAMSKAoEdGltZRgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJQoIZmluZGluZ3MYAyADKAsyEy53aGVlbGhvdXNlLnYxLlJpc2sSLQoJbmV4dF90aW1lGAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIUCgxmYWlsZWRfcnVsZXMYBiADKAkiFgoUUmVjb3JkUmV2aWV3UmVzcG9uc2UiIAoRUGFya1Jldmlld1JlcXVlc3QSCwoDb3JnGAEgASgJIhQKElBhcmtSZXZpZXdSZXNwb25zZTKZAwoKQ2VvU2VydmljZRJoCg5MaXN0UmV2aWV3T3JncxIkLndoZWVsaG91c2UudjEuTGlzdFJldmlld09yZ3NSZXF1ZXN0GiUud2hlZWxob3VzZS52MS5MaXN0UmV2aWV3T3Jnc1Jlc3BvbnNlIgnK8xgFGgNjZW8SXwoLR2V0RXZpZGVuY2USIS53aGVlbGhvdXNlLnYxLkdldEV2aWRlbmNlUmVxdWVzdBoiLndoZWVsaG91c2UudjEuR2V0RXZpZGVuY2VSZXNwb25zZSIJyvMYBRoDY2VvEmIKDFJlY29yZFJldmlldxIiLndoZWVsaG91c2UudjEuUmVjb3JkUmV2aWV3UmVxdWVzdBojLndoZWVsaG91c2UudjEuUmVjb3JkUmV2aWV3UmVzcG9uc2UiCcrzGAUaA2NlbxJcCgpQYXJrUmV2aWV3EiAud2hlZWxob3VzZS52MS5QYXJrUmV2aWV3UmVxdWVzdBohLndoZWVsaG91c2UudjEuUGFya1Jldmlld1Jlc3BvbnNlIgnK8xgFGgNjZW9CK1opd2hlZWxob3VzZS9nZW4vd2hlZWxob3VzZS92MTt3aGVlbGhvdXNldjFiBnByb3RvMw", [file_google_protobuf_timestamp, file_wheelhouse_v1_access, file_wheelhouse_v1_evidence, file_wheelhouse_v1_risk]);
+  fileDesc("Ch93aGVlbGhvdXNlL3YxL2Nlb19zZXJ2aWNlLnByb3RvEg13aGVlbGhvdXNlLnYxIhcKFUxpc3RSZXZpZXdPcmdzUmVxdWVzdCIpChZMaXN0UmV2aWV3T3Jnc1Jlc3BvbnNlEg8KB29yZ19pZHMYASADKAkiIQoSR2V0RXZpZGVuY2VSZXF1ZXN0EgsKA29yZxgBIAEoCSJAChNHZXRFdmlkZW5jZVJlc3BvbnNlEikKCGV2aWRlbmNlGAEgASgLMhcud2hlZWxob3VzZS52MS5FdmlkZW5jZSLKAQoTUmVjb3JkUmV2aWV3UmVxdWVzdBILCgNvcmcYASABKAkSEAoIcmV2aXNpb24YAiABKAMSKAoEdGltZRgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJQoIZmluZGluZ3MYAyADKAsyEy53aGVlbGhvdXNlLnYxLlJpc2sSLQoJbmV4dF90aW1lGAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIUCgxmYWlsZWRfcnVsZXMYBiADKAkiFgoUUmVjb3JkUmV2aWV3UmVzcG9uc2UiIAoRUGFya1Jldmlld1JlcXVlc3QSCwoDb3JnGAEgASgJIhQKElBhcmtSZXZpZXdSZXNwb25zZSJwCgpEdWVTdW1tYXJ5EikKBXNpbmNlGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIpCgV1bnRpbBgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDAoEdGFzaxgDIAEoCSIYChZMaXN0U3VtbWFyeU9yZ3NSZXF1ZXN0IioKF0xpc3RTdW1tYXJ5T3Jnc1Jlc3BvbnNlEg8KB29yZ19pZHMYASADKAkiIwoUR2V0RHVlU3VtbWFyeVJlcXVlc3QSCwoDb3JnGAEgASgJIp0BChVHZXREdWVTdW1tYXJ5UmVzcG9uc2USKgoHc3VtbWFyeRgBIAEoCzIZLndoZWVsaG91c2UudjEuRHVlU3VtbWFyeRIwCgZyZXBvcnQYAiABKAsyIC53aGVlbGhvdXNlLnYxLkdldFJlcG9ydFJlc3BvbnNlEiYKCW5hcnJhdGl2ZRgDIAEoCzITLndoZWVsaG91c2UudjEuVGFzayJcChNEcmFmdFN1bW1hcnlSZXF1ZXN0EgsKA29yZxgBIAEoCRIqCgdzdW1tYXJ5GAIgASgLMhkud2hlZWxob3VzZS52MS5EdWVTdW1tYXJ5EgwKBHRleHQYAyABKAkiOAoURHJhZnRTdW1tYXJ5UmVzcG9uc2USDwoHcHVibGlzaBgBIAEoCBIPCgd0cm91YmxlGAIgASgJInMKFVB1Ymxpc2hTdW1tYXJ5UmVxdWVzdBILCgNvcmcYASABKAkSKgoHc3VtbWFyeRgCIAEoCzIZLndoZWVsaG91c2UudjEuRHVlU3VtbWFyeRIPCgdzdWJqZWN0GAMgASgJEhAKCG1hcmtkb3duGAQgASgJIhgKFlB1Ymxpc2hTdW1tYXJ5UmVzcG9uc2UyuwYKCkNlb1NlcnZpY2USaAoOTGlzdFJldmlld09yZ3MSJC53aGVlbGhvdXNlLnYxLkxpc3RSZXZpZXdPcmdzUmVxdWVzdBolLndoZWVsaG91c2UudjEuTGlzdFJldmlld09yZ3NSZXNwb25zZSIJyvMYBRoDY2VvEl8KC0dldEV2aWRlbmNlEiEud2hlZWxob3VzZS52MS5HZXRFdmlkZW5jZVJlcXVlc3QaIi53aGVlbGhvdXNlLnYxLkdldEV2aWRlbmNlUmVzcG9uc2UiCcrzGAUaA2NlbxJiCgxSZWNvcmRSZXZpZXcSIi53aGVlbGhvdXNlLnYxLlJlY29yZFJldmlld1JlcXVlc3QaIy53aGVlbGhvdXNlLnYxLlJlY29yZFJldmlld1Jlc3BvbnNlIgnK8xgFGgNjZW8SXAoKUGFya1JldmlldxIgLndoZWVsaG91c2UudjEuUGFya1Jldmlld1JlcXVlc3QaIS53aGVlbGhvdXNlLnYxLlBhcmtSZXZpZXdSZXNwb25zZSIJyvMYBRoDY2VvEmsKD0xpc3RTdW1tYXJ5T3JncxIlLndoZWVsaG91c2UudjEuTGlzdFN1bW1hcnlPcmdzUmVxdWVzdBomLndoZWVsaG91c2UudjEuTGlzdFN1bW1hcnlPcmdzUmVzcG9uc2UiCcrzGAUaA2NlbxJlCg1HZXREdWVTdW1tYXJ5EiMud2hlZWxob3VzZS52MS5HZXREdWVTdW1tYXJ5UmVxdWVzdBokLndoZWVsaG91c2UudjEuR2V0RHVlU3VtbWFyeVJlc3BvbnNlIgnK8xgFGgNjZW8SYgoMRHJhZnRTdW1tYXJ5EiIud2hlZWxob3VzZS52MS5EcmFmdFN1bW1hcnlSZXF1ZXN0GiMud2hlZWxob3VzZS52MS5EcmFmdFN1bW1hcnlSZXNwb25zZSIJyvMYBRoDY2VvEmgKDlB1Ymxpc2hTdW1tYXJ5EiQud2hlZWxob3VzZS52MS5QdWJsaXNoU3VtbWFyeVJlcXVlc3QaJS53aGVlbGhvdXNlLnYxLlB1Ymxpc2hTdW1tYXJ5UmVzcG9uc2UiCcrzGAUaA2Nlb0IrWil3aGVlbGhvdXNlL2dlbi93aGVlbGhvdXNlL3YxO3doZWVsaG91c2V2MWIGcHJvdG8z", [file_google_protobuf_timestamp, file_wheelhouse_v1_access, file_wheelhouse_v1_evidence, file_wheelhouse_v1_report_service, file_wheelhouse_v1_risk, file_wheelhouse_v1_work]);
 
 /**
  * @generated from message wheelhouse.v1.ListReviewOrgsRequest
@@ -177,6 +181,215 @@ export const ParkReviewResponseSchema: GenMessage<ParkReviewResponse> = /*@__PUR
   messageDesc(file_wheelhouse_v1_ceo_service, 7);
 
 /**
+ * DueSummary names a summary that is due. It is sent back as it was received.
+ *
+ * @generated from message wheelhouse.v1.DueSummary
+ */
+export type DueSummary = Message<"wheelhouse.v1.DueSummary"> & {
+  /**
+   * @generated from field: google.protobuf.Timestamp since = 1;
+   */
+  since?: Timestamp | undefined;
+
+  /**
+   * @generated from field: google.protobuf.Timestamp until = 2;
+   */
+  until?: Timestamp | undefined;
+
+  /**
+   * The id of the task that was asked for its narrative, if one was.
+   *
+   * @generated from field: string task = 3;
+   */
+  task: string;
+};
+
+/**
+ * Describes the message wheelhouse.v1.DueSummary.
+ * Use `create(DueSummarySchema)` to create a new message.
+ */
+export const DueSummarySchema: GenMessage<DueSummary> = /*@__PURE__*/
+  messageDesc(file_wheelhouse_v1_ceo_service, 8);
+
+/**
+ * @generated from message wheelhouse.v1.ListSummaryOrgsRequest
+ */
+export type ListSummaryOrgsRequest = Message<"wheelhouse.v1.ListSummaryOrgsRequest"> & {
+};
+
+/**
+ * Describes the message wheelhouse.v1.ListSummaryOrgsRequest.
+ * Use `create(ListSummaryOrgsRequestSchema)` to create a new message.
+ */
+export const ListSummaryOrgsRequestSchema: GenMessage<ListSummaryOrgsRequest> = /*@__PURE__*/
+  messageDesc(file_wheelhouse_v1_ceo_service, 9);
+
+/**
+ * @generated from message wheelhouse.v1.ListSummaryOrgsResponse
+ */
+export type ListSummaryOrgsResponse = Message<"wheelhouse.v1.ListSummaryOrgsResponse"> & {
+  /**
+   * @generated from field: repeated string org_ids = 1;
+   */
+  orgIds: string[];
+};
+
+/**
+ * Describes the message wheelhouse.v1.ListSummaryOrgsResponse.
+ * Use `create(ListSummaryOrgsResponseSchema)` to create a new message.
+ */
+export const ListSummaryOrgsResponseSchema: GenMessage<ListSummaryOrgsResponse> = /*@__PURE__*/
+  messageDesc(file_wheelhouse_v1_ceo_service, 10);
+
+/**
+ * @generated from message wheelhouse.v1.GetDueSummaryRequest
+ */
+export type GetDueSummaryRequest = Message<"wheelhouse.v1.GetDueSummaryRequest"> & {
+  /**
+   * @generated from field: string org = 1;
+   */
+  org: string;
+};
+
+/**
+ * Describes the message wheelhouse.v1.GetDueSummaryRequest.
+ * Use `create(GetDueSummaryRequestSchema)` to create a new message.
+ */
+export const GetDueSummaryRequestSchema: GenMessage<GetDueSummaryRequest> = /*@__PURE__*/
+  messageDesc(file_wheelhouse_v1_ceo_service, 11);
+
+/**
+ * @generated from message wheelhouse.v1.GetDueSummaryResponse
+ */
+export type GetDueSummaryResponse = Message<"wheelhouse.v1.GetDueSummaryResponse"> & {
+  /**
+   * Unset, as the rest is, if none is due.
+   *
+   * @generated from field: wheelhouse.v1.DueSummary summary = 1;
+   */
+  summary?: DueSummary | undefined;
+
+  /**
+   * @generated from field: wheelhouse.v1.GetReportResponse report = 2;
+   */
+  report?: GetReportResponse | undefined;
+
+  /**
+   * The summary's task, with its whole answer.
+   *
+   * @generated from field: wheelhouse.v1.Task narrative = 3;
+   */
+  narrative?: Task | undefined;
+};
+
+/**
+ * Describes the message wheelhouse.v1.GetDueSummaryResponse.
+ * Use `create(GetDueSummaryResponseSchema)` to create a new message.
+ */
+export const GetDueSummaryResponseSchema: GenMessage<GetDueSummaryResponse> = /*@__PURE__*/
+  messageDesc(file_wheelhouse_v1_ceo_service, 12);
+
+/**
+ * @generated from message wheelhouse.v1.DraftSummaryRequest
+ */
+export type DraftSummaryRequest = Message<"wheelhouse.v1.DraftSummaryRequest"> & {
+  /**
+   * @generated from field: string org = 1;
+   */
+  org: string;
+
+  /**
+   * @generated from field: wheelhouse.v1.DueSummary summary = 2;
+   */
+  summary?: DueSummary | undefined;
+
+  /**
+   * The text of the writer's task.
+   *
+   * @generated from field: string text = 3;
+   */
+  text: string;
+};
+
+/**
+ * Describes the message wheelhouse.v1.DraftSummaryRequest.
+ * Use `create(DraftSummaryRequestSchema)` to create a new message.
+ */
+export const DraftSummaryRequestSchema: GenMessage<DraftSummaryRequest> = /*@__PURE__*/
+  messageDesc(file_wheelhouse_v1_ceo_service, 13);
+
+/**
+ * @generated from message wheelhouse.v1.DraftSummaryResponse
+ */
+export type DraftSummaryResponse = Message<"wheelhouse.v1.DraftSummaryResponse"> & {
+  /**
+   * No narrative will come, so the summary is to be published now.
+   *
+   * @generated from field: bool publish = 1;
+   */
+  publish: boolean;
+
+  /**
+   * Why the org's writer could not be asked. Empty if the org wants no narrative.
+   *
+   * @generated from field: string trouble = 2;
+   */
+  trouble: string;
+};
+
+/**
+ * Describes the message wheelhouse.v1.DraftSummaryResponse.
+ * Use `create(DraftSummaryResponseSchema)` to create a new message.
+ */
+export const DraftSummaryResponseSchema: GenMessage<DraftSummaryResponse> = /*@__PURE__*/
+  messageDesc(file_wheelhouse_v1_ceo_service, 14);
+
+/**
+ * @generated from message wheelhouse.v1.PublishSummaryRequest
+ */
+export type PublishSummaryRequest = Message<"wheelhouse.v1.PublishSummaryRequest"> & {
+  /**
+   * @generated from field: string org = 1;
+   */
+  org: string;
+
+  /**
+   * @generated from field: wheelhouse.v1.DueSummary summary = 2;
+   */
+  summary?: DueSummary | undefined;
+
+  /**
+   * @generated from field: string subject = 3;
+   */
+  subject: string;
+
+  /**
+   * @generated from field: string markdown = 4;
+   */
+  markdown: string;
+};
+
+/**
+ * Describes the message wheelhouse.v1.PublishSummaryRequest.
+ * Use `create(PublishSummaryRequestSchema)` to create a new message.
+ */
+export const PublishSummaryRequestSchema: GenMessage<PublishSummaryRequest> = /*@__PURE__*/
+  messageDesc(file_wheelhouse_v1_ceo_service, 15);
+
+/**
+ * @generated from message wheelhouse.v1.PublishSummaryResponse
+ */
+export type PublishSummaryResponse = Message<"wheelhouse.v1.PublishSummaryResponse"> & {
+};
+
+/**
+ * Describes the message wheelhouse.v1.PublishSummaryResponse.
+ * Use `create(PublishSummaryResponseSchema)` to create a new message.
+ */
+export const PublishSummaryResponseSchema: GenMessage<PublishSummaryResponse> = /*@__PURE__*/
+  messageDesc(file_wheelhouse_v1_ceo_service, 16);
+
+/**
  * CeoService is what the hub offers the ceo service.
  *
  * @generated from service wheelhouse.v1.CeoService
@@ -214,7 +427,7 @@ export const CeoService: GenService<{
     output: typeof RecordReviewResponseSchema;
   },
   /**
-   * ParkReview opens a risk which says that the org's reviews keep failing.
+   * ParkReview opens a risk which says that the org's reviews or summaries keep failing.
    *
    * @generated from rpc wheelhouse.v1.CeoService.ParkReview
    */
@@ -222,6 +435,48 @@ export const CeoService: GenService<{
     methodKind: "unary";
     input: typeof ParkReviewRequestSchema;
     output: typeof ParkReviewResponseSchema;
+  },
+  /**
+   * ListSummaryOrgs names the orgs for which a summary is due.
+   *
+   * @generated from rpc wheelhouse.v1.CeoService.ListSummaryOrgs
+   */
+  listSummaryOrgs: {
+    methodKind: "unary";
+    input: typeof ListSummaryOrgsRequestSchema;
+    output: typeof ListSummaryOrgsResponseSchema;
+  },
+  /**
+   * GetDueSummary returns the summary that is due, if one is, with its figures and the task that wrote its narrative.
+   *
+   * @generated from rpc wheelhouse.v1.CeoService.GetDueSummary
+   */
+  getDueSummary: {
+    methodKind: "unary";
+    input: typeof GetDueSummaryRequestSchema;
+    output: typeof GetDueSummaryResponseSchema;
+  },
+  /**
+   * DraftSummary asks the org's writer, if it has one, for a narrative. The summary is due again once that task has
+   * ended or is late. It does nothing if the summary is no longer due.
+   *
+   * @generated from rpc wheelhouse.v1.CeoService.DraftSummary
+   */
+  draftSummary: {
+    methodKind: "unary";
+    input: typeof DraftSummaryRequestSchema;
+    output: typeof DraftSummaryResponseSchema;
+  },
+  /**
+   * PublishSummary publishes a summary on the notification stream and plans the next. It does nothing if the summary is
+   * no longer due, so each is published once however many processes compose it.
+   *
+   * @generated from rpc wheelhouse.v1.CeoService.PublishSummary
+   */
+  publishSummary: {
+    methodKind: "unary";
+    input: typeof PublishSummaryRequestSchema;
+    output: typeof PublishSummaryResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_wheelhouse_v1_ceo_service, 0);

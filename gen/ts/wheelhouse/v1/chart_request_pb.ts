@@ -17,7 +17,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wheelhouse/v1/chart_request.proto.
  */
 export const file_wheelhouse_v1_chart_request: GenFile = /*@__PURE__*/
-  fileDesc("CiF3aGVlbGhvdXNlL3YxL2NoYXJ0X3JlcXVlc3QucHJvdG8SDXdoZWVsaG91c2UudjEiSwoRQ3JlYXRlUm9sZVJlcXVlc3QSCwoDb3JnGAEgASgJEikKBHJvbGUYAiABKAsyEy53aGVlbGhvdXNlLnYxLlJvbGVCBrpIA8gBASJhChJDcmVhdGVSb2xlUmVzcG9uc2USIQoEcm9sZRgBIAEoCzITLndoZWVsaG91c2UudjEuUm9sZRIoCgh3YXJuaW5ncxgCIAMoCzIWLndoZWVsaG91c2UudjEuUHJvYmxlbSIrCg5HZXRSb2xlUmVxdWVzdBILCgNvcmcYASABKAkSDAoEbmFtZRgCIAEoCSI0Cg9HZXRSb2xlUmVzcG9uc2USIQoEcm9sZRgBIAEoCzITLndoZWVsaG91c2UudjEuUm9sZSIfChBMaXN0Um9sZXNSZXF1ZXN0EgsKA29yZxgBIAEoCSI3ChFMaXN0Um9sZXNSZXNwb25zZRIiCgVyb2xlcxgBIAMoCzITLndoZWVsaG91c2UudjEuUm9sZSJ8ChFVcGRhdGVSb2xlUmVxdWVzdBILCgNvcmcYASABKAkSKQoEcm9sZRgCIAEoCzITLndoZWVsaG91c2UudjEuUm9sZUIGukgDyAEBEi8KC3VwZGF0ZV9tYXNrGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLkZpZWxkTWFzayJhChJVcGRhdGVSb2xlUmVzcG9uc2USIQoEcm9sZRgBIAEoCzITLndoZWVsaG91c2UudjEuUm9sZRIoCgh3YXJuaW5ncxgCIAMoCzIWLndoZWVsaG91c2UudjEuUHJvYmxlbSI/ChFEZWxldGVSb2xlUmVxdWVzdBILCgNvcmcYASABKAkSDAoEbmFtZRgCIAEoCRIPCgdkcnlfcnVuGAMgASgIIjwKEkRlbGV0ZVJvbGVSZXNwb25zZRImCgdjaGFuZ2VzGAEgAygLMhUud2hlZWxob3VzZS52MS5DaGFuZ2UiSAoQQ3JlYXRlUG9kUmVxdWVzdBILCgNvcmcYASABKAkSJwoDcG9kGAIgASgLMhIud2hlZWxob3VzZS52MS5Qb2RCBrpIA8gBASJeChFDcmVhdGVQb2RSZXNwb25zZRIfCgNwb2QYASABKAsyEi53aGVlbGhvdXNlLnYxLlBvZBIoCgh3YXJuaW5ncxgCIAMoCzIWLndoZWVsaG91c2UudjEuUHJvYmxlbSIqCg1HZXRQb2RSZXF1ZXN0EgsKA29yZxgBIAEoCRIMCgRuYW1lGAIgASgJIjEKDkdldFBvZFJlc3BvbnNlEh8KA3BvZBgBIAEoCzISLndoZWVsaG91c2UudjEuUG9kIh4KD0xpc3RQb2RzUmVxdWVzdBILCgNvcmcYASABKAkiNAoQTGlzdFBvZHNSZXNwb25zZRIgCgRwb2RzGAEgAygLMhIud2hlZWxob3VzZS52MS5Qb2QieQoQVXBkYXRlUG9kUmVxdWVzdBILCgNvcmcYASABKAkSJwoDcG9kGAIgASgLMhIud2hlZWxob3VzZS52MS5Qb2RCBrpIA8gBARIvCgt1cGRhdGVfbWFzaxgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5GaWVsZE1hc2siXgoRVXBkYXRlUG9kUmVzcG9uc2USHwoDcG9kGAEgASgLMhIud2hlZWxob3VzZS52MS5Qb2QSKAoId2FybmluZ3MYAiADKAsyFi53aGVlbGhvdXNlLnYxLlByb2JsZW0iPgoQRGVsZXRlUG9kUmVxdWVzdBILCgNvcmcYASABKAkSDAoEbmFtZRgCIAEoCRIPCgdkcnlfcnVuGAMgASgIIjsKEURlbGV0ZVBvZFJlc3BvbnNlEiYKB2NoYW5nZXMYASADKAsyFS53aGVlbGhvdXNlLnYxLkNoYW5nZSJXChVDcmVhdGVQb3NpdGlvblJlcXVlc3QSCwoDb3JnGAEgASgJEjEKCHBvc2l0aW9uGAIgASgLMhcud2hlZWxob3VzZS52MS5Qb3NpdGlvbkIGukgDyAEBIm0KFkNyZWF0ZVBvc2l0aW9uUmVzcG9uc2USKQoIcG9zaXRpb24YASABKAsyFy53aGVlbGhvdXNlLnYxLlBvc2l0aW9uEigKCHdhcm5pbmdzGAIgAygLMhYud2hlZWxob3VzZS52MS5Qcm9ibGVtIi8KEkdldFBvc2l0aW9uUmVxdWVzdBILCgNvcmcYASABKAkSDAoEbmFtZRgCIAEoCSJAChNHZXRQb3NpdGlvblJlc3BvbnNlEikKCHBvc2l0aW9uGAEgASgLMhcud2hlZWxob3VzZS52MS5Qb3NpdGlvbiIjChRMaXN0UG9zaXRpb25zUmVxdWVzdBILCgNvcmcYASABKAkiQwoVTGlzdFBvc2l0aW9uc1Jlc3BvbnNlEioKCXBvc2l0aW9ucxgBIAMoCzIXLndoZWVsaG91c2UudjEuUG9zaXRpb24iiAEKFVVwZGF0ZVBvc2l0aW9uUmVxdWVzdBILCgNvcmcYASABKAkSMQoIcG9zaXRpb24YAiABKAsyFy53aGVlbGhvdXNlLnYxLlBvc2l0aW9uQga6SAPIAQESLwoLdXBkYXRlX21hc2sYAyABKAsyGi5nb29nbGUucHJvdG9idWYuRmllbGRNYXNrIm0KFlVwZGF0ZVBvc2l0aW9uUmVzcG9uc2USKQoIcG9zaXRpb24YASABKAsyFy53aGVlbGhvdXNlLnYxLlBvc2l0aW9uEigKCHdhcm5pbmdzGAIgAygLMhYud2hlZWxob3VzZS52MS5Qcm9ibGVtIkMKFURlbGV0ZVBvc2l0aW9uUmVxdWVzdBILCgNvcmcYASABKAkSDAoEbmFtZRgCIAEoCRIPCgdkcnlfcnVuGAMgASgIIkAKFkRlbGV0ZVBvc2l0aW9uUmVzcG9uc2USJgoHY2hhbmdlcxgBIAMoCzIVLndoZWVsaG91c2UudjEuQ2hhbmdlIk8KEUhpcmVXb3JrZXJSZXF1ZXN0EgsKA29yZxgBIAEoCRItCgZ3b3JrZXIYAiABKAsyFS53aGVlbGhvdXNlLnYxLldvcmtlckIGukgDyAEBImUKEkhpcmVXb3JrZXJSZXNwb25zZRIlCgZ3b3JrZXIYASABKAsyFS53aGVlbGhvdXNlLnYxLldvcmtlchIoCgh3YXJuaW5ncxgCIAMoCzIWLndoZWVsaG91c2UudjEuUHJvYmxlbSItChBHZXRXb3JrZXJSZXF1ZXN0EgsKA29yZxgBIAEoCRIMCgRuYW1lGAIgASgJIjoKEUdldFdvcmtlclJlc3BvbnNlEiUKBndvcmtlchgBIAEoCzIVLndoZWVsaG91c2UudjEuV29ya2VyIiEKEkxpc3RXb3JrZXJzUmVxdWVzdBILCgNvcmcYASABKAkiPQoTTGlzdFdvcmtlcnNSZXNwb25zZRImCgd3b3JrZXJzGAEgAygLMhUud2hlZWxob3VzZS52MS5Xb3JrZXIiggEKE1VwZGF0ZVdvcmtlclJlcXVlc3QSCwoDb3JnGAEgASgJEi0KBndvcmtlchgCIAEoCzIVLndoZWVsaG91c2UudjEuV29ya2VyQga6SAPIAQESLwoLdXBkYXRlX21hc2sYAyABKAsyGi5nb29nbGUucHJvdG9idWYuRmllbGRNYXNrImcKFFVwZGF0ZVdvcmtlclJlc3BvbnNlEiUKBndvcmtlchgBIAEoCzIVLndoZWVsaG91c2UudjEuV29ya2VyEigKCHdhcm5pbmdzGAIgAygLMhYud2hlZWxob3VzZS52MS5Qcm9ibGVtIj8KEUZpcmVXb3JrZXJSZXF1ZXN0EgsKA29yZxgBIAEoCRIMCgRuYW1lGAIgASgJEg8KB2RyeV9ydW4YAyABKAgiPAoSRmlyZVdvcmtlclJlc3BvbnNlEiYKB2NoYW5nZXMYASADKAsyFS53aGVlbGhvdXNlLnYxLkNoYW5nZSJRChNDcmVhdGVTdHJlYW1SZXF1ZXN0EgsKA29yZxgBIAEoCRItCgZzdHJlYW0YAiABKAsyFS53aGVlbGhvdXNlLnYxLlN0cmVhbUIGukgDyAEBImcKFENyZWF0ZVN0cmVhbVJlc3BvbnNlEiUKBnN0cmVhbRgBIAEoCzIVLndoZWVsaG91c2UudjEuU3RyZWFtEigKCHdhcm5pbmdzGAIgAygLMhYud2hlZWxob3VzZS52MS5Qcm9ibGVtIi0KEEdldFN0cmVhbVJlcXVlc3QSCwoDb3JnGAEgASgJEgwKBG5hbWUYAiABKAkiOgoRR2V0U3RyZWFtUmVzcG9uc2USJQoGc3RyZWFtGAEgASgLMhUud2hlZWxob3VzZS52MS5TdHJlYW0iIQoSTGlzdFN0cmVhbXNSZXF1ZXN0EgsKA29yZxgBIAEoCSI9ChNMaXN0U3RyZWFtc1Jlc3BvbnNlEiYKB3N0cmVhbXMYASADKAsyFS53aGVlbGhvdXNlLnYxLlN0cmVhbSKCAQoTVXBkYXRlU3RyZWFtUmVxdWVzdBILCgNvcmcYASABKAkSLQoGc3RyZWFtGAIgASgLMhUud2hlZWxob3VzZS52MS5TdHJlYW1CBrpIA8gBARIvCgt1cGRhdGVfbWFzaxgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5GaWVsZE1hc2siZwoUVXBkYXRlU3RyZWFtUmVzcG9uc2USJQoGc3RyZWFtGAEgASgLMhUud2hlZWxob3VzZS52MS5TdHJlYW0SKAoId2FybmluZ3MYAiADKAsyFi53aGVlbGhvdXNlLnYxLlByb2JsZW0iQQoTRGVsZXRlU3RyZWFtUmVxdWVzdBILCgNvcmcYASABKAkSDAoEbmFtZRgCIAEoCRIPCgdkcnlfcnVuGAMgASgIIj4KFERlbGV0ZVN0cmVhbVJlc3BvbnNlEiYKB2NoYW5nZXMYASADKAsyFS53aGVlbGhvdXNlLnYxLkNoYW5nZSIlCgVHcmFudBIOCgZ3b3JrZXIYASABKAkSDAoEdG9vbBgCIAEoCSI9ChBHcmFudFRvb2xSZXF1ZXN0EgsKA29yZxgBIAEoCRIOCgZ3b3JrZXIYAiABKAkSDAoEdG9vbBgDIAEoCSITChFHcmFudFRvb2xSZXNwb25zZSIwChFMaXN0R3JhbnRzUmVxdWVzdBILCgNvcmcYASABKAkSDgoGd29ya2VyGAIgASgJIjoKEkxpc3RHcmFudHNSZXNwb25zZRIkCgZncmFudHMYASADKAsyFC53aGVlbGhvdXNlLnYxLkdyYW50Ik8KEVJldm9rZVRvb2xSZXF1ZXN0EgsKA29yZxgBIAEoCRIOCgZ3b3JrZXIYAiABKAkSDAoEdG9vbBgDIAEoCRIPCgdkcnlfcnVuGAQgASgIIjwKElJldm9rZVRvb2xSZXNwb25zZRImCgdjaGFuZ2VzGAEgAygLMhUud2hlZWxob3VzZS52MS5DaGFuZ2UiUQoQU3Vic2NyaWJlUmVxdWVzdBILCgNvcmcYASABKAkSDgoGc3RyZWFtGAIgASgJEhAKCHBvc2l0aW9uGAMgASgJEg4KBmZpbHRlchgEIAEoCSITChFTdWJzY3JpYmVSZXNwb25zZSJDChJVbnN1YnNjcmliZVJlcXVlc3QSCwoDb3JnGAEgASgJEg4KBnN0cmVhbRgCIAEoCRIQCghwb3NpdGlvbhgDIAEoCSIVChNVbnN1YnNjcmliZVJlc3BvbnNlIjEKEkxpc3RNZW1iZXJzUmVxdWVzdBILCgNvcmcYASABKAkSDgoGc3RyZWFtGAIgASgJIj0KE0xpc3RNZW1iZXJzUmVzcG9uc2USJgoHbWVtYmVycxgBIAMoCzIVLndoZWVsaG91c2UudjEuTWVtYmVyIjsKBk1lbWJlchIQCghwb3NpdGlvbhgBIAEoCRIPCgd3b3JrZXJzGAIgAygJEg4KBmZpbHRlchgDIAEoCUIrWil3aGVlbGhvdXNlL2dlbi93aGVlbGhvdXNlL3YxO3doZWVsaG91c2V2MWIGcHJvdG8z", [file_buf_validate_validate, file_google_protobuf_field_mask, file_wheelhouse_v1_chart, file_wheelhouse_v1_problem]);
+  fileDesc("CiF3aGVlbGhvdXNlL3YxL2NoYXJ0X3JlcXVlc3QucHJvdG8SDXdoZWVsaG91c2UudjEiSwoRQ3JlYXRlUm9sZVJlcXVlc3QSCwoDb3JnGAEgASgJEikKBHJvbGUYAiABKAsyEy53aGVlbGhvdXNlLnYxLlJvbGVCBrpIA8gBASJhChJDcmVhdGVSb2xlUmVzcG9uc2USIQoEcm9sZRgBIAEoCzITLndoZWVsaG91c2UudjEuUm9sZRIoCgh3YXJuaW5ncxgCIAMoCzIWLndoZWVsaG91c2UudjEuUHJvYmxlbSIrCg5HZXRSb2xlUmVxdWVzdBILCgNvcmcYASABKAkSDAoEbmFtZRgCIAEoCSI0Cg9HZXRSb2xlUmVzcG9uc2USIQoEcm9sZRgBIAEoCzITLndoZWVsaG91c2UudjEuUm9sZSJSChBMaXN0Um9sZXNSZXF1ZXN0EgsKA29yZxgBIAEoCRIdCglwYWdlX3NpemUYAiABKAVCCrpIBxoFGOgHKAASEgoKcGFnZV90b2tlbhgDIAEoCSJQChFMaXN0Um9sZXNSZXNwb25zZRIiCgVyb2xlcxgBIAMoCzITLndoZWVsaG91c2UudjEuUm9sZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkifAoRVXBkYXRlUm9sZVJlcXVlc3QSCwoDb3JnGAEgASgJEikKBHJvbGUYAiABKAsyEy53aGVlbGhvdXNlLnYxLlJvbGVCBrpIA8gBARIvCgt1cGRhdGVfbWFzaxgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5GaWVsZE1hc2siYQoSVXBkYXRlUm9sZVJlc3BvbnNlEiEKBHJvbGUYASABKAsyEy53aGVlbGhvdXNlLnYxLlJvbGUSKAoId2FybmluZ3MYAiADKAsyFi53aGVlbGhvdXNlLnYxLlByb2JsZW0iPwoRRGVsZXRlUm9sZVJlcXVlc3QSCwoDb3JnGAEgASgJEgwKBG5hbWUYAiABKAkSDwoHZHJ5X3J1bhgDIAEoCCI8ChJEZWxldGVSb2xlUmVzcG9uc2USJgoHY2hhbmdlcxgBIAMoCzIVLndoZWVsaG91c2UudjEuQ2hhbmdlIkgKEENyZWF0ZVBvZFJlcXVlc3QSCwoDb3JnGAEgASgJEicKA3BvZBgCIAEoCzISLndoZWVsaG91c2UudjEuUG9kQga6SAPIAQEiXgoRQ3JlYXRlUG9kUmVzcG9uc2USHwoDcG9kGAEgASgLMhIud2hlZWxob3VzZS52MS5Qb2QSKAoId2FybmluZ3MYAiADKAsyFi53aGVlbGhvdXNlLnYxLlByb2JsZW0iKgoNR2V0UG9kUmVxdWVzdBILCgNvcmcYASABKAkSDAoEbmFtZRgCIAEoCSIxCg5HZXRQb2RSZXNwb25zZRIfCgNwb2QYASABKAsyEi53aGVlbGhvdXNlLnYxLlBvZCJRCg9MaXN0UG9kc1JlcXVlc3QSCwoDb3JnGAEgASgJEh0KCXBhZ2Vfc2l6ZRgCIAEoBUIKukgHGgUY6AcoABISCgpwYWdlX3Rva2VuGAMgASgJIk0KEExpc3RQb2RzUmVzcG9uc2USIAoEcG9kcxgBIAMoCzISLndoZWVsaG91c2UudjEuUG9kEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJ5ChBVcGRhdGVQb2RSZXF1ZXN0EgsKA29yZxgBIAEoCRInCgNwb2QYAiABKAsyEi53aGVlbGhvdXNlLnYxLlBvZEIGukgDyAEBEi8KC3VwZGF0ZV9tYXNrGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLkZpZWxkTWFzayJeChFVcGRhdGVQb2RSZXNwb25zZRIfCgNwb2QYASABKAsyEi53aGVlbGhvdXNlLnYxLlBvZBIoCgh3YXJuaW5ncxgCIAMoCzIWLndoZWVsaG91c2UudjEuUHJvYmxlbSI+ChBEZWxldGVQb2RSZXF1ZXN0EgsKA29yZxgBIAEoCRIMCgRuYW1lGAIgASgJEg8KB2RyeV9ydW4YAyABKAgiOwoRRGVsZXRlUG9kUmVzcG9uc2USJgoHY2hhbmdlcxgBIAMoCzIVLndoZWVsaG91c2UudjEuQ2hhbmdlIlcKFUNyZWF0ZVBvc2l0aW9uUmVxdWVzdBILCgNvcmcYASABKAkSMQoIcG9zaXRpb24YAiABKAsyFy53aGVlbGhvdXNlLnYxLlBvc2l0aW9uQga6SAPIAQEibQoWQ3JlYXRlUG9zaXRpb25SZXNwb25zZRIpCghwb3NpdGlvbhgBIAEoCzIXLndoZWVsaG91c2UudjEuUG9zaXRpb24SKAoId2FybmluZ3MYAiADKAsyFi53aGVlbGhvdXNlLnYxLlByb2JsZW0iLwoSR2V0UG9zaXRpb25SZXF1ZXN0EgsKA29yZxgBIAEoCRIMCgRuYW1lGAIgASgJIkAKE0dldFBvc2l0aW9uUmVzcG9uc2USKQoIcG9zaXRpb24YASABKAsyFy53aGVlbGhvdXNlLnYxLlBvc2l0aW9uIlYKFExpc3RQb3NpdGlvbnNSZXF1ZXN0EgsKA29yZxgBIAEoCRIdCglwYWdlX3NpemUYAiABKAVCCrpIBxoFGOgHKAASEgoKcGFnZV90b2tlbhgDIAEoCSJcChVMaXN0UG9zaXRpb25zUmVzcG9uc2USKgoJcG9zaXRpb25zGAEgAygLMhcud2hlZWxob3VzZS52MS5Qb3NpdGlvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiiAEKFVVwZGF0ZVBvc2l0aW9uUmVxdWVzdBILCgNvcmcYASABKAkSMQoIcG9zaXRpb24YAiABKAsyFy53aGVlbGhvdXNlLnYxLlBvc2l0aW9uQga6SAPIAQESLwoLdXBkYXRlX21hc2sYAyABKAsyGi5nb29nbGUucHJvdG9idWYuRmllbGRNYXNrIm0KFlVwZGF0ZVBvc2l0aW9uUmVzcG9uc2USKQoIcG9zaXRpb24YASABKAsyFy53aGVlbGhvdXNlLnYxLlBvc2l0aW9uEigKCHdhcm5pbmdzGAIgAygLMhYud2hlZWxob3VzZS52MS5Qcm9ibGVtIkMKFURlbGV0ZVBvc2l0aW9uUmVxdWVzdBILCgNvcmcYASABKAkSDAoEbmFtZRgCIAEoCRIPCgdkcnlfcnVuGAMgASgIIkAKFkRlbGV0ZVBvc2l0aW9uUmVzcG9uc2USJgoHY2hhbmdlcxgBIAMoCzIVLndoZWVsaG91c2UudjEuQ2hhbmdlIk8KEUhpcmVXb3JrZXJSZXF1ZXN0EgsKA29yZxgBIAEoCRItCgZ3b3JrZXIYAiABKAsyFS53aGVlbGhvdXNlLnYxLldvcmtlckIGukgDyAEBImUKEkhpcmVXb3JrZXJSZXNwb25zZRIlCgZ3b3JrZXIYASABKAsyFS53aGVlbGhvdXNlLnYxLldvcmtlchIoCgh3YXJuaW5ncxgCIAMoCzIWLndoZWVsaG91c2UudjEuUHJvYmxlbSItChBHZXRXb3JrZXJSZXF1ZXN0EgsKA29yZxgBIAEoCRIMCgRuYW1lGAIgASgJIjoKEUdldFdvcmtlclJlc3BvbnNlEiUKBndvcmtlchgBIAEoCzIVLndoZWVsaG91c2UudjEuV29ya2VyIlQKEkxpc3RXb3JrZXJzUmVxdWVzdBILCgNvcmcYASABKAkSHQoJcGFnZV9zaXplGAIgASgFQgq6SAcaBRjoBygAEhIKCnBhZ2VfdG9rZW4YAyABKAkiVgoTTGlzdFdvcmtlcnNSZXNwb25zZRImCgd3b3JrZXJzGAEgAygLMhUud2hlZWxob3VzZS52MS5Xb3JrZXISFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIoIBChNVcGRhdGVXb3JrZXJSZXF1ZXN0EgsKA29yZxgBIAEoCRItCgZ3b3JrZXIYAiABKAsyFS53aGVlbGhvdXNlLnYxLldvcmtlckIGukgDyAEBEi8KC3VwZGF0ZV9tYXNrGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLkZpZWxkTWFzayJnChRVcGRhdGVXb3JrZXJSZXNwb25zZRIlCgZ3b3JrZXIYASABKAsyFS53aGVlbGhvdXNlLnYxLldvcmtlchIoCgh3YXJuaW5ncxgCIAMoCzIWLndoZWVsaG91c2UudjEuUHJvYmxlbSI/ChFGaXJlV29ya2VyUmVxdWVzdBILCgNvcmcYASABKAkSDAoEbmFtZRgCIAEoCRIPCgdkcnlfcnVuGAMgASgIIjwKEkZpcmVXb3JrZXJSZXNwb25zZRImCgdjaGFuZ2VzGAEgAygLMhUud2hlZWxob3VzZS52MS5DaGFuZ2UiUQoTQ3JlYXRlU3RyZWFtUmVxdWVzdBILCgNvcmcYASABKAkSLQoGc3RyZWFtGAIgASgLMhUud2hlZWxob3VzZS52MS5TdHJlYW1CBrpIA8gBASJnChRDcmVhdGVTdHJlYW1SZXNwb25zZRIlCgZzdHJlYW0YASABKAsyFS53aGVlbGhvdXNlLnYxLlN0cmVhbRIoCgh3YXJuaW5ncxgCIAMoCzIWLndoZWVsaG91c2UudjEuUHJvYmxlbSItChBHZXRTdHJlYW1SZXF1ZXN0EgsKA29yZxgBIAEoCRIMCgRuYW1lGAIgASgJIjoKEUdldFN0cmVhbVJlc3BvbnNlEiUKBnN0cmVhbRgBIAEoCzIVLndoZWVsaG91c2UudjEuU3RyZWFtIlQKEkxpc3RTdHJlYW1zUmVxdWVzdBILCgNvcmcYASABKAkSHQoJcGFnZV9zaXplGAIgASgFQgq6SAcaBRjoBygAEhIKCnBhZ2VfdG9rZW4YAyABKAkiVgoTTGlzdFN0cmVhbXNSZXNwb25zZRImCgdzdHJlYW1zGAEgAygLMhUud2hlZWxob3VzZS52MS5TdHJlYW0SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIoIBChNVcGRhdGVTdHJlYW1SZXF1ZXN0EgsKA29yZxgBIAEoCRItCgZzdHJlYW0YAiABKAsyFS53aGVlbGhvdXNlLnYxLlN0cmVhbUIGukgDyAEBEi8KC3VwZGF0ZV9tYXNrGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLkZpZWxkTWFzayJnChRVcGRhdGVTdHJlYW1SZXNwb25zZRIlCgZzdHJlYW0YASABKAsyFS53aGVlbGhvdXNlLnYxLlN0cmVhbRIoCgh3YXJuaW5ncxgCIAMoCzIWLndoZWVsaG91c2UudjEuUHJvYmxlbSJBChNEZWxldGVTdHJlYW1SZXF1ZXN0EgsKA29yZxgBIAEoCRIMCgRuYW1lGAIgASgJEg8KB2RyeV9ydW4YAyABKAgiPgoURGVsZXRlU3RyZWFtUmVzcG9uc2USJgoHY2hhbmdlcxgBIAMoCzIVLndoZWVsaG91c2UudjEuQ2hhbmdlIiUKBUdyYW50Eg4KBndvcmtlchgBIAEoCRIMCgR0b29sGAIgASgJIj0KEEdyYW50VG9vbFJlcXVlc3QSCwoDb3JnGAEgASgJEg4KBndvcmtlchgCIAEoCRIMCgR0b29sGAMgASgJIhMKEUdyYW50VG9vbFJlc3BvbnNlImMKEUxpc3RHcmFudHNSZXF1ZXN0EgsKA29yZxgBIAEoCRIOCgZ3b3JrZXIYAiABKAkSHQoJcGFnZV9zaXplGAMgASgFQgq6SAcaBRjoBygAEhIKCnBhZ2VfdG9rZW4YBCABKAkiUwoSTGlzdEdyYW50c1Jlc3BvbnNlEiQKBmdyYW50cxgBIAMoCzIULndoZWVsaG91c2UudjEuR3JhbnQSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIk8KEVJldm9rZVRvb2xSZXF1ZXN0EgsKA29yZxgBIAEoCRIOCgZ3b3JrZXIYAiABKAkSDAoEdG9vbBgDIAEoCRIPCgdkcnlfcnVuGAQgASgIIjwKElJldm9rZVRvb2xSZXNwb25zZRImCgdjaGFuZ2VzGAEgAygLMhUud2hlZWxob3VzZS52MS5DaGFuZ2UiUQoQU3Vic2NyaWJlUmVxdWVzdBILCgNvcmcYASABKAkSDgoGc3RyZWFtGAIgASgJEhAKCHBvc2l0aW9uGAMgASgJEg4KBmZpbHRlchgEIAEoCSITChFTdWJzY3JpYmVSZXNwb25zZSJDChJVbnN1YnNjcmliZVJlcXVlc3QSCwoDb3JnGAEgASgJEg4KBnN0cmVhbRgCIAEoCRIQCghwb3NpdGlvbhgDIAEoCSIVChNVbnN1YnNjcmliZVJlc3BvbnNlImQKEkxpc3RNZW1iZXJzUmVxdWVzdBILCgNvcmcYASABKAkSDgoGc3RyZWFtGAIgASgJEh0KCXBhZ2Vfc2l6ZRgDIAEoBUIKukgHGgUY6AcoABISCgpwYWdlX3Rva2VuGAQgASgJIlYKE0xpc3RNZW1iZXJzUmVzcG9uc2USJgoHbWVtYmVycxgBIAMoCzIVLndoZWVsaG91c2UudjEuTWVtYmVyEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSI7CgZNZW1iZXISEAoIcG9zaXRpb24YASABKAkSDwoHd29ya2VycxgCIAMoCRIOCgZmaWx0ZXIYAyABKAlCK1opd2hlZWxob3VzZS9nZW4vd2hlZWxob3VzZS92MTt3aGVlbGhvdXNldjFiBnByb3RvMw", [file_buf_validate_validate, file_google_protobuf_field_mask, file_wheelhouse_v1_chart, file_wheelhouse_v1_problem]);
 
 /**
  * @generated from message wheelhouse.v1.CreateRoleRequest
@@ -110,6 +110,18 @@ export type ListRolesRequest = Message<"wheelhouse.v1.ListRolesRequest"> & {
    * @generated from field: string org = 1;
    */
   org: string;
+
+  /**
+   * Zero means all.
+   *
+   * @generated from field: int32 page_size = 2;
+   */
+  pageSize: number;
+
+  /**
+   * @generated from field: string page_token = 3;
+   */
+  pageToken: string;
 };
 
 /**
@@ -127,6 +139,11 @@ export type ListRolesResponse = Message<"wheelhouse.v1.ListRolesResponse"> & {
    * @generated from field: repeated wheelhouse.v1.Role roles = 1;
    */
   roles: Role[];
+
+  /**
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
 };
 
 /**
@@ -320,6 +337,18 @@ export type ListPodsRequest = Message<"wheelhouse.v1.ListPodsRequest"> & {
    * @generated from field: string org = 1;
    */
   org: string;
+
+  /**
+   * Zero means all.
+   *
+   * @generated from field: int32 page_size = 2;
+   */
+  pageSize: number;
+
+  /**
+   * @generated from field: string page_token = 3;
+   */
+  pageToken: string;
 };
 
 /**
@@ -337,6 +366,11 @@ export type ListPodsResponse = Message<"wheelhouse.v1.ListPodsResponse"> & {
    * @generated from field: repeated wheelhouse.v1.Pod pods = 1;
    */
   pods: Pod[];
+
+  /**
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
 };
 
 /**
@@ -530,6 +564,18 @@ export type ListPositionsRequest = Message<"wheelhouse.v1.ListPositionsRequest">
    * @generated from field: string org = 1;
    */
   org: string;
+
+  /**
+   * Zero means all.
+   *
+   * @generated from field: int32 page_size = 2;
+   */
+  pageSize: number;
+
+  /**
+   * @generated from field: string page_token = 3;
+   */
+  pageToken: string;
 };
 
 /**
@@ -547,6 +593,11 @@ export type ListPositionsResponse = Message<"wheelhouse.v1.ListPositionsResponse
    * @generated from field: repeated wheelhouse.v1.Position positions = 1;
    */
   positions: Position[];
+
+  /**
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
 };
 
 /**
@@ -740,6 +791,18 @@ export type ListWorkersRequest = Message<"wheelhouse.v1.ListWorkersRequest"> & {
    * @generated from field: string org = 1;
    */
   org: string;
+
+  /**
+   * Zero means all.
+   *
+   * @generated from field: int32 page_size = 2;
+   */
+  pageSize: number;
+
+  /**
+   * @generated from field: string page_token = 3;
+   */
+  pageToken: string;
 };
 
 /**
@@ -757,6 +820,11 @@ export type ListWorkersResponse = Message<"wheelhouse.v1.ListWorkersResponse"> &
    * @generated from field: repeated wheelhouse.v1.Worker workers = 1;
    */
   workers: Worker[];
+
+  /**
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
 };
 
 /**
@@ -950,6 +1018,18 @@ export type ListStreamsRequest = Message<"wheelhouse.v1.ListStreamsRequest"> & {
    * @generated from field: string org = 1;
    */
   org: string;
+
+  /**
+   * Zero means all.
+   *
+   * @generated from field: int32 page_size = 2;
+   */
+  pageSize: number;
+
+  /**
+   * @generated from field: string page_token = 3;
+   */
+  pageToken: string;
 };
 
 /**
@@ -967,6 +1047,11 @@ export type ListStreamsResponse = Message<"wheelhouse.v1.ListStreamsResponse"> &
    * @generated from field: repeated wheelhouse.v1.Stream streams = 1;
    */
   streams: Stream[];
+
+  /**
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
 };
 
 /**
@@ -1148,6 +1233,18 @@ export type ListGrantsRequest = Message<"wheelhouse.v1.ListGrantsRequest"> & {
    * @generated from field: string worker = 2;
    */
   worker: string;
+
+  /**
+   * Zero means all.
+   *
+   * @generated from field: int32 page_size = 3;
+   */
+  pageSize: number;
+
+  /**
+   * @generated from field: string page_token = 4;
+   */
+  pageToken: string;
 };
 
 /**
@@ -1165,6 +1262,11 @@ export type ListGrantsResponse = Message<"wheelhouse.v1.ListGrantsResponse"> & {
    * @generated from field: repeated wheelhouse.v1.Grant grants = 1;
    */
   grants: Grant[];
+
+  /**
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
 };
 
 /**
@@ -1325,6 +1427,18 @@ export type ListMembersRequest = Message<"wheelhouse.v1.ListMembersRequest"> & {
    * @generated from field: string stream = 2;
    */
   stream: string;
+
+  /**
+   * Zero means all.
+   *
+   * @generated from field: int32 page_size = 3;
+   */
+  pageSize: number;
+
+  /**
+   * @generated from field: string page_token = 4;
+   */
+  pageToken: string;
 };
 
 /**
@@ -1342,6 +1456,11 @@ export type ListMembersResponse = Message<"wheelhouse.v1.ListMembersResponse"> &
    * @generated from field: repeated wheelhouse.v1.Member members = 1;
    */
   members: Member[];
+
+  /**
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
 };
 
 /**

@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wheelhouse/v1/router_service.proto.
  */
 export const file_wheelhouse_v1_router_service: GenFile = /*@__PURE__*/
-  fileDesc("CiJ3aGVlbGhvdXNlL3YxL3JvdXRlcl9zZXJ2aWNlLnByb3RvEg13aGVlbGhvdXNlLnYxIhgKFkxpc3RSb3V0aW5nT3Jnc1JlcXVlc3QiKgoXTGlzdFJvdXRpbmdPcmdzUmVzcG9uc2USDwoHb3JnX2lkcxgBIAMoCSImChdMaXN0Um91dGluZ0Nhc2VzUmVxdWVzdBILCgNvcmcYASABKAki1QEKGExpc3RSb3V0aW5nQ2FzZXNSZXNwb25zZRIpCgVjYXNlcxgBIAMoCzIaLndoZWVsaG91c2UudjEuUm91dGluZ0Nhc2USSQoJc2VudGluZWxzGAIgAygLMjYud2hlZWxob3VzZS52MS5MaXN0Um91dGluZ0Nhc2VzUmVzcG9uc2UuU2VudGluZWxzRW50cnkSEQoJZHVlX2dvYWxzGAMgAygJGjAKDlNlbnRpbmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoDDoCOAEiRgoRUm91dGVUYXNrc1JlcXVlc3QSCwoDb3JnGAEgASgJEiQKBnJvdXRlcxgCIAMoCzIULndoZWVsaG91c2UudjEuUm91dGUiFAoSUm91dGVUYXNrc1Jlc3BvbnNlIjAKE0FkdmFuY2VHb2Fsc1JlcXVlc3QSCwoDb3JnGAEgASgJEgwKBGdvYWwYAiABKAkiFgoUQWR2YW5jZUdvYWxzUmVzcG9uc2UiTwoSUGFya1JvdXRpbmdSZXF1ZXN0EgsKA29yZxgBIAEoCRIMCgR0YXNrGAIgASgJEhAKCHJldmlzaW9uGAMgASgDEgwKBGdvYWwYBCABKAkiFQoTUGFya1JvdXRpbmdSZXNwb25zZTKeBAoNUm91dGVyU2VydmljZRJuCg9MaXN0Um91dGluZ09yZ3MSJS53aGVlbGhvdXNlLnYxLkxpc3RSb3V0aW5nT3Jnc1JlcXVlc3QaJi53aGVlbGhvdXNlLnYxLkxpc3RSb3V0aW5nT3Jnc1Jlc3BvbnNlIgzK8xgIGgZyb3V0ZXIScQoQTGlzdFJvdXRpbmdDYXNlcxImLndoZWVsaG91c2UudjEuTGlzdFJvdXRpbmdDYXNlc1JlcXVlc3QaJy53aGVlbGhvdXNlLnYxLkxpc3RSb3V0aW5nQ2FzZXNSZXNwb25zZSIMyvMYCBoGcm91dGVyEmUKDEFkdmFuY2VHb2FscxIiLndoZWVsaG91c2UudjEuQWR2YW5jZUdvYWxzUmVxdWVzdBojLndoZWVsaG91c2UudjEuQWR2YW5jZUdvYWxzUmVzcG9uc2UiDMrzGAgaBnJvdXRlchJfCgpSb3V0ZVRhc2tzEiAud2hlZWxob3VzZS52MS5Sb3V0ZVRhc2tzUmVxdWVzdBohLndoZWVsaG91c2UudjEuUm91dGVUYXNrc1Jlc3BvbnNlIgzK8xgIGgZyb3V0ZXISYgoLUGFya1JvdXRpbmcSIS53aGVlbGhvdXNlLnYxLlBhcmtSb3V0aW5nUmVxdWVzdBoiLndoZWVsaG91c2UudjEuUGFya1JvdXRpbmdSZXNwb25zZSIMyvMYCBoGcm91dGVyQitaKXdoZWVsaG91c2UvZ2VuL3doZWVsaG91c2UvdjE7d2hlZWxob3VzZXYxYgZwcm90bzM", [file_wheelhouse_v1_access, file_wheelhouse_v1_routing]);
+  fileDesc("CiJ3aGVlbGhvdXNlL3YxL3JvdXRlcl9zZXJ2aWNlLnByb3RvEg13aGVlbGhvdXNlLnYxIhgKFkxpc3RSb3V0aW5nT3Jnc1JlcXVlc3QiKgoXTGlzdFJvdXRpbmdPcmdzUmVzcG9uc2USDwoHb3JnX2lkcxgBIAMoCSI/ChdMaXN0Um91dGluZ0Nhc2VzUmVxdWVzdBILCgNvcmcYASABKAkSFwoPZmV0Y2hfc2VudGluZWxzGAIgAygJIvcCChhMaXN0Um91dGluZ0Nhc2VzUmVzcG9uc2USKQoFY2FzZXMYASADKAsyGi53aGVlbGhvdXNlLnYxLlJvdXRpbmdDYXNlEkkKCXNlbnRpbmVscxgCIAMoCzI2LndoZWVsaG91c2UudjEuTGlzdFJvdXRpbmdDYXNlc1Jlc3BvbnNlLlNlbnRpbmVsc0VudHJ5EhEKCWR1ZV9nb2FscxgDIAMoCRJWChBzZW50aW5lbF9kaWdlc3RzGAQgAygLMjwud2hlZWxob3VzZS52MS5MaXN0Um91dGluZ0Nhc2VzUmVzcG9uc2UuU2VudGluZWxEaWdlc3RzRW50cnkSEAoIc2VxdWVuY2UYBSABKAMaMAoOU2VudGluZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgMOgI4ARo2ChRTZW50aW5lbERpZ2VzdHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAY6AjgBIkYKEVJvdXRlVGFza3NSZXF1ZXN0EgsKA29yZxgBIAEoCRIkCgZyb3V0ZXMYAiADKAsyFC53aGVlbGhvdXNlLnYxLlJvdXRlIhQKElJvdXRlVGFza3NSZXNwb25zZSIwChNBZHZhbmNlR29hbHNSZXF1ZXN0EgsKA29yZxgBIAEoCRIMCgRnb2FsGAIgASgJIhYKFEFkdmFuY2VHb2Fsc1Jlc3BvbnNlIk8KElBhcmtSb3V0aW5nUmVxdWVzdBILCgNvcmcYASABKAkSDAoEdGFzaxgCIAEoCRIQCghyZXZpc2lvbhgDIAEoAxIMCgRnb2FsGAQgASgJIhUKE1BhcmtSb3V0aW5nUmVzcG9uc2UyngQKDVJvdXRlclNlcnZpY2USbgoPTGlzdFJvdXRpbmdPcmdzEiUud2hlZWxob3VzZS52MS5MaXN0Um91dGluZ09yZ3NSZXF1ZXN0GiYud2hlZWxob3VzZS52MS5MaXN0Um91dGluZ09yZ3NSZXNwb25zZSIMyvMYCBoGcm91dGVyEnEKEExpc3RSb3V0aW5nQ2FzZXMSJi53aGVlbGhvdXNlLnYxLkxpc3RSb3V0aW5nQ2FzZXNSZXF1ZXN0Gicud2hlZWxob3VzZS52MS5MaXN0Um91dGluZ0Nhc2VzUmVzcG9uc2UiDMrzGAgaBnJvdXRlchJlCgxBZHZhbmNlR29hbHMSIi53aGVlbGhvdXNlLnYxLkFkdmFuY2VHb2Fsc1JlcXVlc3QaIy53aGVlbGhvdXNlLnYxLkFkdmFuY2VHb2Fsc1Jlc3BvbnNlIgzK8xgIGgZyb3V0ZXISXwoKUm91dGVUYXNrcxIgLndoZWVsaG91c2UudjEuUm91dGVUYXNrc1JlcXVlc3QaIS53aGVlbGhvdXNlLnYxLlJvdXRlVGFza3NSZXNwb25zZSIMyvMYCBoGcm91dGVyEmIKC1BhcmtSb3V0aW5nEiEud2hlZWxob3VzZS52MS5QYXJrUm91dGluZ1JlcXVlc3QaIi53aGVlbGhvdXNlLnYxLlBhcmtSb3V0aW5nUmVzcG9uc2UiDMrzGAgaBnJvdXRlckIrWil3aGVlbGhvdXNlL2dlbi93aGVlbGhvdXNlL3YxO3doZWVsaG91c2V2MWIGcHJvdG8z", [file_wheelhouse_v1_access, file_wheelhouse_v1_routing]);
 
 /**
  * @generated from message wheelhouse.v1.ListRoutingOrgsRequest
@@ -53,6 +53,13 @@ export type ListRoutingCasesRequest = Message<"wheelhouse.v1.ListRoutingCasesReq
    * @generated from field: string org = 1;
    */
   org: string;
+
+  /**
+   * The pods whose models the caller lacks. It keeps the others current from their events.
+   *
+   * @generated from field: repeated string fetch_sentinels = 2;
+   */
+  fetchSentinels: string[];
 };
 
 /**
@@ -72,7 +79,7 @@ export type ListRoutingCasesResponse = Message<"wheelhouse.v1.ListRoutingCasesRe
   cases: RoutingCase[];
 
   /**
-   * The learned state of the cases' pods, in the router's own encoding.
+   * The models that were asked for, if their pods have cases here, in the router's own encoding.
    *
    * @generated from field: map<string, bytes> sentinels = 2;
    */
@@ -84,6 +91,21 @@ export type ListRoutingCasesResponse = Message<"wheelhouse.v1.ListRoutingCasesRe
    * @generated from field: repeated string due_goals = 3;
    */
   dueGoals: string[];
+
+  /**
+   * For each of the cases' pods, a digest of the events that its model has learned from. A model with another digest
+   * has missed an event.
+   *
+   * @generated from field: map<string, fixed64> sentinel_digests = 4;
+   */
+  sentinelDigests: { [key: string]: bigint };
+
+  /**
+   * The org's latest event.
+   *
+   * @generated from field: int64 sequence = 5;
+   */
+  sequence: bigint;
 };
 
 /**
@@ -229,8 +251,8 @@ export const RouterService: GenService<{
     output: typeof ListRoutingOrgsResponseSchema;
   },
   /**
-   * ListRoutingCases returns the oldest tasks that need a decision, with all that the decision rests on. It shows few
-   * more than can start soon, so that later ones gain from what is learned meanwhile.
+   * ListRoutingCases returns the oldest tasks that need a decision, each with the revision of its pod's model that the
+   * decision must rest on. It shows few more than can start soon, so that later ones gain from what is learned meanwhile.
    *
    * @generated from rpc wheelhouse.v1.RouterService.ListRoutingCases
    */

@@ -111,7 +111,7 @@ func (s *terminalSession) forward(ctx context.Context) {
 	}
 	resize()
 	// The read ends with the process.
-	go workspace.Pump(s.keyboard, func(keys []byte) error { return s.socket.Send(workspace.Terminal(keys)) }) //nolint:errcheck // run reports a lost socket.
+	go workspace.Forward(s.keyboard, func(keys []byte) error { return s.socket.Send(workspace.Terminal(keys)) }) //nolint:errcheck // run reports a lost socket.
 	for ticks := time.Tick(250 * time.Millisecond); ; resize() {
 		select {
 		case <-ticks:

@@ -36,7 +36,7 @@ func servingVerb(a *cli.App, h cli.Help, addFlags func(*pflag.FlagSet), run func
 			handler = slog.NewJSONHandler(a.IO.Err, options)
 		}
 		logger := slog.New(handler)
-		stopTracing, err := startTracing(cmd, a.IO.Getenv, logger)
+		stopTracing, err := startTracing(cmd, logger)
 		if err != nil {
 			return cli.Usagef("%v", err)
 		}
@@ -96,10 +96,10 @@ func credentialsFlag(flags *pflag.FlagSet, s *platform.Security) {
 }
 
 // startTracing names the process wheelhouse for `up`, and wheelhouse-hub and so on for `serve`.
-func startTracing(cmd *cobra.Command, getenv func(string) string, logger *slog.Logger) (stop func(), err error) {
+func startTracing(cmd *cobra.Command, logger *slog.Logger) (stop func(), err error) {
 	name := "wheelhouse"
 	if cmd.Parent() != cmd.Root() {
 		name += "-" + cmd.Name()
 	}
-	return telemetry.StartTracing(cmd.Context(), name, cli.Version(), getenv, logger)
+	return telemetry.StartTracing(cmd.Context(), name, cli.Version(), logger)
 }

@@ -47,7 +47,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wheelhouse/state/v1/state.proto.
  */
 export const file_wheelhouse_state_v1_state: GenFile = /*@__PURE__*/
-  fileDesc("Ch93aGVlbGhvdXNlL3N0YXRlL3YxL3N0YXRlLnByb3RvEhN3aGVlbGhvdXNlLnN0YXRlLnYxItMgCgVTdGF0ZRIfCgNvcmcYASABKAsyEi53aGVlbGhvdXNlLnYxLk9yZxIQCghzZXF1ZW5jZRgCIAEoAxIOCgZwYXVzZWQYAyABKAgSOgoIc2V0dGluZ3MYBCADKAsyKC53aGVlbGhvdXNlLnN0YXRlLnYxLlN0YXRlLlNldHRpbmdzRW50cnkSOAoHc2VjcmV0cxgFIAMoCzInLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuU2VjcmV0c0VudHJ5EjYKBnRva2VucxgGIAMoCzImLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuVG9rZW5zRW50cnkSKwoJYWxsb3dhbmNlGAcgASgLMhgud2hlZWxob3VzZS52MS5BbGxvd2FuY2USOgoIY29uc2VudHMYCCADKAsyKC53aGVlbGhvdXNlLnN0YXRlLnYxLlN0YXRlLkNvbnNlbnRzRW50cnkSJQoGYnVkZ2V0GAkgASgLMhUud2hlZWxob3VzZS52MS5CdWRnZXQSNAoFcm9sZXMYCiADKAsyJS53aGVlbGhvdXNlLnN0YXRlLnYxLlN0YXRlLlJvbGVzRW50cnkSMgoEcG9kcxgLIAMoCzIkLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuUG9kc0VudHJ5EjwKCXBvc2l0aW9ucxgMIAMoCzIpLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuUG9zaXRpb25zRW50cnkSOAoHd29ya2VycxgNIAMoCzInLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuV29ya2Vyc0VudHJ5EjgKB3N0cmVhbXMYDiADKAsyJy53aGVlbGhvdXNlLnN0YXRlLnYxLlN0YXRlLlN0cmVhbXNFbnRyeRI2CgZtb2RlbHMYDyADKAsyJi53aGVlbGhvdXNlLnN0YXRlLnYxLlN0YXRlLk1vZGVsc0VudHJ5EjoKCGFjY291bnRzGBQgAygLMigud2hlZWxob3VzZS5zdGF0ZS52MS5TdGF0ZS5BY2NvdW50c0VudHJ5Ej8KC3BhdXNlZF9wb2RzGBUgAygLMioud2hlZWxob3VzZS5zdGF0ZS52MS5TdGF0ZS5QYXVzZWRQb2RzRW50cnkSNAoFdHJheXMYFiADKAsyJS53aGVlbGhvdXNlLnN0YXRlLnYxLlN0YXRlLlRyYXlzRW50cnkSNAoFc2VhdHMYFyADKAsyJS53aGVlbGhvdXNlLnN0YXRlLnYxLlN0YXRlLlNlYXRzRW50cnkSQwoNc3RyZWFtX3N0YXJ0cxgYIAMoCzIsLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuU3RyZWFtU3RhcnRzRW50cnkSOgoIb3V0Ym94ZXMYHCADKAsyKC53aGVlbGhvdXNlLnN0YXRlLnYxLlN0YXRlLk91dGJveGVzRW50cnkSPAoJc2NoZWR1bGVzGB0gAygLMikud2hlZWxob3VzZS5zdGF0ZS52MS5TdGF0ZS5TY2hlZHVsZXNFbnRyeRI8CglzZW50aW5lbHMYGSADKAsyKS53aGVlbGhvdXNlLnN0YXRlLnYxLlN0YXRlLlNlbnRpbmVsc0VudHJ5EjQKBXNpdGVzGD8gAygLMiUud2hlZWxob3VzZS5zdGF0ZS52MS5TdGF0ZS5TaXRlc0VudHJ5EjYKBmlzc3Vlcxg8IAMoCzImLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuSXNzdWVzRW50cnkSQgoMcmVwb3NpdG9yaWVzGD0gAygLMiwud2hlZWxob3VzZS5zdGF0ZS52MS5TdGF0ZS5SZXBvc2l0b3JpZXNFbnRyeRJRChRmYWlsaW5nX3JlcG9zaXRvcmllcxg+IAMoCzIzLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuRmFpbGluZ1JlcG9zaXRvcmllc0VudHJ5EjIKBGpvYnMYHiADKAsyJC53aGVlbGhvdXNlLnN0YXRlLnYxLlN0YXRlLkpvYnNFbnRyeRIyCgRydW5zGB8gAygLMiQud2hlZWxob3VzZS5zdGF0ZS52MS5TdGF0ZS5SdW5zRW50cnkSNgoGY2hhaW5zGCAgAygLMiYud2hlZWxob3VzZS5zdGF0ZS52MS5TdGF0ZS5DaGFpbnNFbnRyeRI8CglxdWVzdGlvbnMYISADKAsyKS53aGVlbGhvdXNlLnN0YXRlLnYxLlN0YXRlLlF1ZXN0aW9uc0VudHJ5EjQKBXJpc2tzGCIgAygLMiUud2hlZWxob3VzZS5zdGF0ZS52MS5TdGF0ZS5SaXNrc0VudHJ5EhkKEWV2aWRlbmNlX3JldmlzaW9uGCMgASgDEikKBXdhdGNoGEYgASgLMhoud2hlZWxob3VzZS5zdGF0ZS52MS5XYXRjaBItCgZwcm9iZXMYJCADKAsyHS53aGVlbGhvdXNlLnYxLlByb2JlUmVxdWVzdGVkEjMKDHN1bW1hcnlfcGxhbhhQIAEoCzIdLndoZWVsaG91c2UudjEuU3VtbWFyeVBsYW5uZWQSNAoNc3VtbWFyeV9kcmFmdBhRIAEoCzIdLndoZWVsaG91c2UudjEuU3VtbWFyeURyYWZ0ZWQSOgoIcHVyc3VpdHMYJSADKAsyKC53aGVlbGhvdXNlLnN0YXRlLnYxLlN0YXRlLlB1cnN1aXRzRW50cnkSOgoIcHJvZmlsZXMYJiADKAsyKC53aGVlbGhvdXNlLnN0YXRlLnYxLlN0YXRlLlByb2ZpbGVzRW50cnkaLwoNU2V0dGluZ3NFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGkoKDFNlY3JldHNFbnRyeRILCgNrZXkYASABKAkSKQoFdmFsdWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wOgI4ARpDCgtUb2tlbnNFbnRyeRILCgNrZXkYASABKAkSIwoFdmFsdWUYAiABKAsyFC53aGVlbGhvdXNlLnYxLlRva2VuOgI4ARpHCg1Db25zZW50c0VudHJ5EgsKA2tleRgBIAEoCRIlCgV2YWx1ZRgCIAEoCzIWLndoZWVsaG91c2UudjEuQ29uc2VudDoCOAEaQQoKUm9sZXNFbnRyeRILCgNrZXkYASABKAkSIgoFdmFsdWUYAiABKAsyEy53aGVlbGhvdXNlLnYxLlJvbGU6AjgBGj8KCVBvZHNFbnRyeRILCgNrZXkYASABKAkSIQoFdmFsdWUYAiABKAsyEi53aGVlbGhvdXNlLnYxLlBvZDoCOAEaSQoOUG9zaXRpb25zRW50cnkSCwoDa2V5GAEgASgJEiYKBXZhbHVlGAIgASgLMhcud2hlZWxob3VzZS52MS5Qb3NpdGlvbjoCOAEaRQoMV29ya2Vyc0VudHJ5EgsKA2tleRgBIAEoCRIkCgV2YWx1ZRgCIAEoCzIVLndoZWVsaG91c2UudjEuV29ya2VyOgI4ARpFCgxTdHJlYW1zRW50cnkSCwoDa2V5GAEgASgJEiQKBXZhbHVlGAIgASgLMhUud2hlZWxob3VzZS52MS5TdHJlYW06AjgBGkMKC01vZGVsc0VudHJ5EgsKA2tleRgBIAEoCRIjCgV2YWx1ZRgCIAEoCzIULndoZWVsaG91c2UudjEuTW9kZWw6AjgBGk0KDUFjY291bnRzRW50cnkSCwoDa2V5GAEgASgJEisKBXZhbHVlGAIgASgLMhwud2hlZWxob3VzZS5zdGF0ZS52MS5BY2NvdW50OgI4ARoxCg9QYXVzZWRQb2RzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgIOgI4ARpHCgpUcmF5c0VudHJ5EgsKA2tleRgBIAEoCRIoCgV2YWx1ZRgCIAEoCzIZLndoZWVsaG91c2Uuc3RhdGUudjEuVHJheToCOAEaRwoKU2VhdHNFbnRyeRILCgNrZXkYASABKAkSKAoFdmFsdWUYAiABKAsyGS53aGVlbGhvdXNlLnN0YXRlLnYxLlNlYXQ6AjgBGjMKEVN0cmVhbVN0YXJ0c0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoAzoCOAEaTAoNT3V0Ym94ZXNFbnRyeRILCgNrZXkYASABKAkSKgoFdmFsdWUYAiABKAsyGy53aGVlbGhvdXNlLnN0YXRlLnYxLk91dGJveDoCOAEaTwoOU2NoZWR1bGVzRW50cnkSCwoDa2V5GAEgASgJEiwKBXZhbHVlGAIgASgLMh0ud2hlZWxob3VzZS5zdGF0ZS52MS5TY2hlZHVsZToCOAEaTwoOU2VudGluZWxzRW50cnkSCwoDa2V5GAEgASgJEiwKBXZhbHVlGAIgASgLMh0ud2hlZWxob3VzZS5zdGF0ZS52MS5TZW50aW5lbDoCOAEaRwoKU2l0ZXNFbnRyeRILCgNrZXkYASABKAkSKAoFdmFsdWUYAiABKAsyGS53aGVlbGhvdXNlLnN0YXRlLnYxLlNpdGU6AjgBGkMKC0lzc3Vlc0VudHJ5EgsKA2tleRgBIAEoCRIjCgV2YWx1ZRgCIAEoCzIULndoZWVsaG91c2UudjEuSXNzdWU6AjgBGk4KEVJlcG9zaXRvcmllc0VudHJ5EgsKA2tleRgBIAEoCRIoCgV2YWx1ZRgCIAEoCzIZLndoZWVsaG91c2UudjEuUmVwb3NpdG9yeToCOAEaWwoYRmFpbGluZ1JlcG9zaXRvcmllc0VudHJ5EgsKA2tleRgBIAEoCRIuCgV2YWx1ZRgCIAEoCzIfLndoZWVsaG91c2UudjEuRmFpbGluZ1RyYW5zcG9ydDoCOAEaRQoJSm9ic0VudHJ5EgsKA2tleRgBIAEoCRInCgV2YWx1ZRgCIAEoCzIYLndoZWVsaG91c2Uuc3RhdGUudjEuSm9iOgI4ARpFCglSdW5zRW50cnkSCwoDa2V5GAEgASgJEicKBXZhbHVlGAIgASgLMhgud2hlZWxob3VzZS5zdGF0ZS52MS5SdW46AjgBGkkKC0NoYWluc0VudHJ5EgsKA2tleRgBIAEoAxIpCgV2YWx1ZRgCIAEoCzIaLndoZWVsaG91c2Uuc3RhdGUudjEuVGFsbHk6AjgBGkkKDlF1ZXN0aW9uc0VudHJ5EgsKA2tleRgBIAEoCRImCgV2YWx1ZRgCIAEoCzIXLndoZWVsaG91c2UudjEuUXVlc3Rpb246AjgBGkEKClJpc2tzRW50cnkSCwoDa2V5GAEgASgJEiIKBXZhbHVlGAIgASgLMhMud2hlZWxob3VzZS52MS5SaXNrOgI4ARpNCg1QdXJzdWl0c0VudHJ5EgsKA2tleRgBIAEoCRIrCgV2YWx1ZRgCIAEoCzIcLndoZWVsaG91c2Uuc3RhdGUudjEuUHVyc3VpdDoCOAEaRwoNUHJvZmlsZXNFbnRyeRILCgNrZXkYASABKAkSJQoFdmFsdWUYAiABKAsyFi53aGVlbGhvdXNlLnYxLlByb2ZpbGU6AjgBIocBCgRTaXRlEh8KA3BpbhgBIAEoCzISLndoZWVsaG91c2UudjEuUGluEi8KBm1pc3NlcxgCIAMoCzIfLndoZWVsaG91c2UudjEuUmVwb3NpdG9yeU1pc3NlZBItCgltaXNzX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wItoBCgdBY2NvdW50EikKBGhlbGQYASABKAsyGy53aGVlbGhvdXNlLnN0YXRlLnYxLkFtb3VudBIqCgV0b3RhbBgCIAEoCzIbLndoZWVsaG91c2Uuc3RhdGUudjEuQW1vdW50EgsKA2RheRgDIAEoAxIsCgdkYXlfc3VtGAQgASgLMhsud2hlZWxob3VzZS5zdGF0ZS52MS5BbW91bnQSDQoFbW9udGgYBSABKAMSLgoJbW9udGhfc3VtGAYgASgLMhsud2hlZWxob3VzZS5zdGF0ZS52MS5BbW91bnQiJwoGQW1vdW50Eg0KBW5hbm9zGAEgASgDEg4KBnRva2VucxgCIAEoAyJGCgRUcmF5Eg4KBmxhdGVzdBgBIAEoAxIMCgRyZWFkGAIgASgDEhQKB2xlZnRfYXQYAyABKANIAIgBAUIKCghfbGVmdF9hdCLVAgoEU2VhdBINCgVoaXJlZBgBIAEoAxIOCgZzZWF0ZWQYAiABKAMSDgoGcGF1c2VkGAMgASgIEiMKBWJyaWVmGAQgASgLMhQud2hlZWxob3VzZS52MS5DaGFpbhIOCgZsYXRlc3QYBSABKAMSDAoEcmVhZBgGIAEoAxISCgphY3RpdmF0aW9uGAcgASgJEhQKDGxhc3Rfc3RhcnRlZBgIIAEoAxItCgdiYWNrb2ZmGAkgASgLMhwud2hlZWxob3VzZS5zdGF0ZS52MS5CYWNrb2ZmEhMKC3JlYWRfYmVmb3JlGAogASgDEioKBHJlc3QYCyABKAsyHC53aGVlbGhvdXNlLnN0YXRlLnYxLkJhY2tvZmYSKQoEbmVlZBgMIAEoCzIbLndoZWVsaG91c2Uuc3RhdGUudjEuQW1vdW50EhYKDnNpbmdseV90aHJvdWdoGA0gASgDIq4BCgdCYWNrb2ZmEhAKCGZhaWx1cmVzGAEgASgFEhUKDXBhaWRfZmFpbHVyZXMYAiABKAUSLgoKcmV0cnlfdGltZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGZGV0YWlsGAQgASgJEikKBG5lZWQYBSABKAsyGy53aGVlbGhvdXNlLnN0YXRlLnYxLkFtb3VudBIPCgdjcmFzaGVzGAYgASgFIrgCCgNKb2ISIQoEdGFzaxgBIAEoCzITLndoZWVsaG91c2UudjEuVGFzaxIOCgZyb3V0ZWQYAiABKAgSGAoQZWFybGllcl9hdHRlbXB0cxgDIAEoBRIpCghoYW5kb3ZlchgEIAEoCzIXLndoZWVsaG91c2UudjEuSGFuZG92ZXISLQoHYmFja29mZhgFIAEoCzIcLndoZWVsaG91c2Uuc3RhdGUudjEuQmFja29mZhIMCgRydW5zGAYgASgFEhYKDnJlZnVzZWRfd29ya2VyGAcgASgJEiMKBGhlbGQYCCABKAsyFS53aGVlbGhvdXNlLnYxLlJlc3VsdBITCgtyZXZpZXdlZF9ieRgJIAEoCRITCgthcHByb3ZlZF9ieRgKIAEoCRIVCg1tb3ZlX3NlcXVlbmNlGAsgASgDIsYBCgNSdW4SLQoKYWN0aXZhdGlvbhgBIAEoCzIZLndoZWVsaG91c2UudjEuQWN0aXZhdGlvbhIPCgd0aHJvdWdoGAIgASgDEiwKB3JlZnVzZWQYAyABKAsyGy53aGVlbGhvdXNlLnN0YXRlLnYxLkFtb3VudBIjCgVtb2RlbBgEIAEoCzIULndoZWVsaG91c2UudjEuTW9kZWwSLAoFcHJvYmUYBSABKAsyHS53aGVlbGhvdXNlLnYxLlByb2JlUmVxdWVzdGVkIoECCgVUYWxseRITCgthY3RpdmF0aW9ucxgBIAEoBRITCgtzcGVudF9uYW5vcxgCIAEoAxISCgpiYXNlX2RlcHRoGAMgASgFEgwKBGxpdmUYBCABKAUSDgoGc3ByZWFkGAUgASgIEi8KC2FjdGl2ZV90aW1lGAYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIqCgZjYXBwZWQYByABKAsyGi53aGVlbGhvdXNlLnYxLkNoYWluQ2FwcGVkEhcKD2NhcHBlZF9zZXF1ZW5jZRgIIAEoAxImCgRoZWxkGAkgAygLMhgud2hlZWxob3VzZS52MS5DaGFpbkhlbGQiUwoIU2VudGluZWwSDQoFbW9kZWwYASABKAwSEAoIcmV2aXNpb24YAiABKAMSJgoHbGVzc29ucxgDIAMoCzIVLndoZWVsaG91c2UudjEuTGVzc29uIssCCgdQdXJzdWl0EiEKBGdvYWwYASABKAsyEy53aGVlbGhvdXNlLnYxLkdvYWwSDQoFdGFza3MYAiADKAkSJgoEYXNrcxgDIAMoCzIYLndoZWVsaG91c2Uuc3RhdGUudjEuQXNrEg0KBW5vdGVzGAQgAygJEhAKCGV4YW1pbmVkGAUgASgIEhIKCm5lZWRzX3BsYW4YBiABKAgSDwoHc2NvdXRlZBgHIAEoCBIPCgdjb25maXJtGAggASgIEhYKDm5lZWRzX2FwcHJvdmFsGAkgASgIEhUKDWZhaWxlZF9jb21taXQYCiABKAkSFgoOcHJvZ3Jlc3Nfcm91bmQYCyABKAUSEwoLZnJlc2hfcm91bmQYDCABKAUSFAoMcmVzdW1lX3JvdW5kGA0gASgFEg0KBWV4aXRzGA4gASgFEg4KBmJsb2NrcxgPIAEoBSJjCgNBc2sSJwoFYXNrZWQYASABKAsyGC53aGVlbGhvdXNlLnYxLkdvYWxBc2tlZBITCgZhbnN3ZXIYAiABKAlIAIgBARITCgthbnN3ZXJlZF9ieRgDIAEoCUIJCgdfYW5zd2VyQixaKndoZWVsaG91c2UvZ2VuL3doZWVsaG91c2Uvc3RhdGUvdjE7c3RhdGV2MWIGcHJvdG8z", [file_google_protobuf_timestamp, file_wheelhouse_state_v1_transport, file_wheelhouse_state_v1_watch, file_wheelhouse_v1_access, file_wheelhouse_v1_chart, file_wheelhouse_v1_delivery, file_wheelhouse_v1_event, file_wheelhouse_v1_github, file_wheelhouse_v1_goal, file_wheelhouse_v1_goal_event, file_wheelhouse_v1_host, file_wheelhouse_v1_message, file_wheelhouse_v1_model, file_wheelhouse_v1_risk, file_wheelhouse_v1_routing, file_wheelhouse_v1_summary_event, file_wheelhouse_v1_work]);
+  fileDesc("Ch93aGVlbGhvdXNlL3N0YXRlL3YxL3N0YXRlLnByb3RvEhN3aGVlbGhvdXNlLnN0YXRlLnYxIqghCgVTdGF0ZRIfCgNvcmcYASABKAsyEi53aGVlbGhvdXNlLnYxLk9yZxIQCghzZXF1ZW5jZRgCIAEoAxIOCgZwYXVzZWQYAyABKAgSOgoIc2V0dGluZ3MYBCADKAsyKC53aGVlbGhvdXNlLnN0YXRlLnYxLlN0YXRlLlNldHRpbmdzRW50cnkSOAoHc2VjcmV0cxgFIAMoCzInLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuU2VjcmV0c0VudHJ5EjYKBnRva2VucxgGIAMoCzImLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuVG9rZW5zRW50cnkSKwoJYWxsb3dhbmNlGAcgASgLMhgud2hlZWxob3VzZS52MS5BbGxvd2FuY2USOgoIY29uc2VudHMYCCADKAsyKC53aGVlbGhvdXNlLnN0YXRlLnYxLlN0YXRlLkNvbnNlbnRzRW50cnkSJQoGYnVkZ2V0GAkgASgLMhUud2hlZWxob3VzZS52MS5CdWRnZXQSNAoFcm9sZXMYCiADKAsyJS53aGVlbGhvdXNlLnN0YXRlLnYxLlN0YXRlLlJvbGVzRW50cnkSMgoEcG9kcxgLIAMoCzIkLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuUG9kc0VudHJ5EjwKCXBvc2l0aW9ucxgMIAMoCzIpLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuUG9zaXRpb25zRW50cnkSOAoHd29ya2VycxgNIAMoCzInLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuV29ya2Vyc0VudHJ5EjgKB3N0cmVhbXMYDiADKAsyJy53aGVlbGhvdXNlLnN0YXRlLnYxLlN0YXRlLlN0cmVhbXNFbnRyeRI2CgZtb2RlbHMYDyADKAsyJi53aGVlbGhvdXNlLnN0YXRlLnYxLlN0YXRlLk1vZGVsc0VudHJ5EjoKCGFjY291bnRzGBQgAygLMigud2hlZWxob3VzZS5zdGF0ZS52MS5TdGF0ZS5BY2NvdW50c0VudHJ5Ej8KC3BhdXNlZF9wb2RzGBUgAygLMioud2hlZWxob3VzZS5zdGF0ZS52MS5TdGF0ZS5QYXVzZWRQb2RzRW50cnkSPAoJbWFpbGJveGVzGBYgAygLMikud2hlZWxob3VzZS5zdGF0ZS52MS5TdGF0ZS5NYWlsYm94ZXNFbnRyeRJDCg13b3JrZXJfc3RhdGVzGBcgAygLMiwud2hlZWxob3VzZS5zdGF0ZS52MS5TdGF0ZS5Xb3JrZXJTdGF0ZXNFbnRyeRJDCg1zdHJlYW1fc3RhcnRzGBggAygLMiwud2hlZWxob3VzZS5zdGF0ZS52MS5TdGF0ZS5TdHJlYW1TdGFydHNFbnRyeRI6CghvdXRib3hlcxgcIAMoCzIoLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuT3V0Ym94ZXNFbnRyeRI8CglzY2hlZHVsZXMYHSADKAsyKS53aGVlbGhvdXNlLnN0YXRlLnYxLlN0YXRlLlNjaGVkdWxlc0VudHJ5EjwKCXNlbnRpbmVscxgZIAMoCzIpLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuU2VudGluZWxzRW50cnkSMgoEcGlucxg/IAMoCzIkLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuUGluc0VudHJ5EjYKBmlzc3Vlcxg8IAMoCzImLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuSXNzdWVzRW50cnkSQgoMcmVwb3NpdG9yaWVzGD0gAygLMiwud2hlZWxob3VzZS5zdGF0ZS52MS5TdGF0ZS5SZXBvc2l0b3JpZXNFbnRyeRJRChRmYWlsaW5nX3JlcG9zaXRvcmllcxg+IAMoCzIzLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuRmFpbGluZ1JlcG9zaXRvcmllc0VudHJ5EjQKBXRhc2tzGB4gAygLMiUud2hlZWxob3VzZS5zdGF0ZS52MS5TdGF0ZS5UYXNrc0VudHJ5EkAKC2FjdGl2YXRpb25zGB8gAygLMisud2hlZWxob3VzZS5zdGF0ZS52MS5TdGF0ZS5BY3RpdmF0aW9uc0VudHJ5EjYKBmNoYWlucxggIAMoCzImLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuQ2hhaW5zRW50cnkSPAoJcXVlc3Rpb25zGCEgAygLMikud2hlZWxob3VzZS5zdGF0ZS52MS5TdGF0ZS5RdWVzdGlvbnNFbnRyeRI0CgVyaXNrcxgiIAMoCzIlLndoZWVsaG91c2Uuc3RhdGUudjEuU3RhdGUuUmlza3NFbnRyeRIZChFldmlkZW5jZV9yZXZpc2lvbhgjIAEoAxIpCgV3YXRjaBhGIAEoCzIaLndoZWVsaG91c2Uuc3RhdGUudjEuV2F0Y2gSLQoGcHJvYmVzGCQgAygLMh0ud2hlZWxob3VzZS52MS5Qcm9iZVJlcXVlc3RlZBIzCgxzdW1tYXJ5X3BsYW4YUCABKAsyHS53aGVlbGhvdXNlLnYxLlN1bW1hcnlQbGFubmVkEjQKDXN1bW1hcnlfZHJhZnQYUSABKAsyHS53aGVlbGhvdXNlLnYxLlN1bW1hcnlEcmFmdGVkEjQKBWdvYWxzGCUgAygLMiUud2hlZWxob3VzZS5zdGF0ZS52MS5TdGF0ZS5Hb2Fsc0VudHJ5EjoKCHByb2ZpbGVzGCYgAygLMigud2hlZWxob3VzZS5zdGF0ZS52MS5TdGF0ZS5Qcm9maWxlc0VudHJ5Gi8KDVNldHRpbmdzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ARpKCgxTZWNyZXRzRW50cnkSCwoDa2V5GAEgASgJEikKBXZhbHVlGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcDoCOAEaQwoLVG9rZW5zRW50cnkSCwoDa2V5GAEgASgJEiMKBXZhbHVlGAIgASgLMhQud2hlZWxob3VzZS52MS5Ub2tlbjoCOAEaRwoNQ29uc2VudHNFbnRyeRILCgNrZXkYASABKAkSJQoFdmFsdWUYAiABKAsyFi53aGVlbGhvdXNlLnYxLkNvbnNlbnQ6AjgBGkEKClJvbGVzRW50cnkSCwoDa2V5GAEgASgJEiIKBXZhbHVlGAIgASgLMhMud2hlZWxob3VzZS52MS5Sb2xlOgI4ARo/CglQb2RzRW50cnkSCwoDa2V5GAEgASgJEiEKBXZhbHVlGAIgASgLMhIud2hlZWxob3VzZS52MS5Qb2Q6AjgBGkkKDlBvc2l0aW9uc0VudHJ5EgsKA2tleRgBIAEoCRImCgV2YWx1ZRgCIAEoCzIXLndoZWVsaG91c2UudjEuUG9zaXRpb246AjgBGkUKDFdvcmtlcnNFbnRyeRILCgNrZXkYASABKAkSJAoFdmFsdWUYAiABKAsyFS53aGVlbGhvdXNlLnYxLldvcmtlcjoCOAEaRQoMU3RyZWFtc0VudHJ5EgsKA2tleRgBIAEoCRIkCgV2YWx1ZRgCIAEoCzIVLndoZWVsaG91c2UudjEuU3RyZWFtOgI4ARpDCgtNb2RlbHNFbnRyeRILCgNrZXkYASABKAkSIwoFdmFsdWUYAiABKAsyFC53aGVlbGhvdXNlLnYxLk1vZGVsOgI4ARpNCg1BY2NvdW50c0VudHJ5EgsKA2tleRgBIAEoCRIrCgV2YWx1ZRgCIAEoCzIcLndoZWVsaG91c2Uuc3RhdGUudjEuQWNjb3VudDoCOAEaMQoPUGF1c2VkUG9kc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCDoCOAEaTgoOTWFpbGJveGVzRW50cnkSCwoDa2V5GAEgASgJEisKBXZhbHVlGAIgASgLMhwud2hlZWxob3VzZS5zdGF0ZS52MS5NYWlsYm94OgI4ARpVChFXb3JrZXJTdGF0ZXNFbnRyeRILCgNrZXkYASABKAkSLwoFdmFsdWUYAiABKAsyIC53aGVlbGhvdXNlLnN0YXRlLnYxLldvcmtlclN0YXRlOgI4ARozChFTdHJlYW1TdGFydHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAM6AjgBGkwKDU91dGJveGVzRW50cnkSCwoDa2V5GAEgASgJEioKBXZhbHVlGAIgASgLMhsud2hlZWxob3VzZS5zdGF0ZS52MS5PdXRib3g6AjgBGk8KDlNjaGVkdWxlc0VudHJ5EgsKA2tleRgBIAEoCRIsCgV2YWx1ZRgCIAEoCzIdLndoZWVsaG91c2Uuc3RhdGUudjEuU2NoZWR1bGU6AjgBGk8KDlNlbnRpbmVsc0VudHJ5EgsKA2tleRgBIAEoCRIsCgV2YWx1ZRgCIAEoCzIdLndoZWVsaG91c2Uuc3RhdGUudjEuU2VudGluZWw6AjgBGkoKCVBpbnNFbnRyeRILCgNrZXkYASABKAkSLAoFdmFsdWUYAiABKAsyHS53aGVlbGhvdXNlLnN0YXRlLnYxLlBpblN0YXRlOgI4ARpDCgtJc3N1ZXNFbnRyeRILCgNrZXkYASABKAkSIwoFdmFsdWUYAiABKAsyFC53aGVlbGhvdXNlLnYxLklzc3VlOgI4ARpOChFSZXBvc2l0b3JpZXNFbnRyeRILCgNrZXkYASABKAkSKAoFdmFsdWUYAiABKAsyGS53aGVlbGhvdXNlLnYxLlJlcG9zaXRvcnk6AjgBGlsKGEZhaWxpbmdSZXBvc2l0b3JpZXNFbnRyeRILCgNrZXkYASABKAkSLgoFdmFsdWUYAiABKAsyHy53aGVlbGhvdXNlLnYxLkZhaWxpbmdUcmFuc3BvcnQ6AjgBGkwKClRhc2tzRW50cnkSCwoDa2V5GAEgASgJEi0KBXZhbHVlGAIgASgLMh4ud2hlZWxob3VzZS5zdGF0ZS52MS5UYXNrU3RhdGU6AjgBGlgKEEFjdGl2YXRpb25zRW50cnkSCwoDa2V5GAEgASgJEjMKBXZhbHVlGAIgASgLMiQud2hlZWxob3VzZS5zdGF0ZS52MS5BY3RpdmF0aW9uU3RhdGU6AjgBGk4KC0NoYWluc0VudHJ5EgsKA2tleRgBIAEoAxIuCgV2YWx1ZRgCIAEoCzIfLndoZWVsaG91c2Uuc3RhdGUudjEuQ2hhaW5TdGF0ZToCOAEaSQoOUXVlc3Rpb25zRW50cnkSCwoDa2V5GAEgASgJEiYKBXZhbHVlGAIgASgLMhcud2hlZWxob3VzZS52MS5RdWVzdGlvbjoCOAEaQQoKUmlza3NFbnRyeRILCgNrZXkYASABKAkSIgoFdmFsdWUYAiABKAsyEy53aGVlbGhvdXNlLnYxLlJpc2s6AjgBGkwKCkdvYWxzRW50cnkSCwoDa2V5GAEgASgJEi0KBXZhbHVlGAIgASgLMh4ud2hlZWxob3VzZS5zdGF0ZS52MS5Hb2FsU3RhdGU6AjgBGkcKDVByb2ZpbGVzRW50cnkSCwoDa2V5GAEgASgJEiUKBXZhbHVlGAIgASgLMhYud2hlZWxob3VzZS52MS5Qcm9maWxlOgI4ASKLAQoIUGluU3RhdGUSHwoDcGluGAEgASgLMhIud2hlZWxob3VzZS52MS5QaW4SLwoGbWlzc2VzGAIgAygLMh8ud2hlZWxob3VzZS52MS5SZXBvc2l0b3J5TWlzc2VkEi0KCW1pc3NfdGltZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAi2gEKB0FjY291bnQSKQoEaGVsZBgBIAEoCzIbLndoZWVsaG91c2Uuc3RhdGUudjEuQW1vdW50EioKBXRvdGFsGAIgASgLMhsud2hlZWxob3VzZS5zdGF0ZS52MS5BbW91bnQSCwoDZGF5GAMgASgDEiwKB2RheV9zdW0YBCABKAsyGy53aGVlbGhvdXNlLnN0YXRlLnYxLkFtb3VudBINCgVtb250aBgFIAEoAxIuCgltb250aF9zdW0YBiABKAsyGy53aGVlbGhvdXNlLnN0YXRlLnYxLkFtb3VudCInCgZBbW91bnQSDQoFbmFub3MYASABKAMSDgoGdG9rZW5zGAIgASgDIkkKB01haWxib3gSDgoGbGF0ZXN0GAEgASgDEgwKBHJlYWQYAiABKAMSFAoHbGVmdF9hdBgDIAEoA0gAiAEBQgoKCF9sZWZ0X2F0IuQCCgtXb3JrZXJTdGF0ZRINCgVoaXJlZBgBIAEoAxIWCg5wb3NpdGlvbl9zaW5jZRgCIAEoAxIOCgZwYXVzZWQYAyABKAgSIwoFYnJpZWYYBCABKAsyFC53aGVlbGhvdXNlLnYxLkNoYWluEg4KBmxhdGVzdBgFIAEoAxIMCgRyZWFkGAYgASgDEhIKCmFjdGl2YXRpb24YByABKAkSFAoMbGFzdF9zdGFydGVkGAggASgDEi0KB2JhY2tvZmYYCSABKAsyHC53aGVlbGhvdXNlLnN0YXRlLnYxLkJhY2tvZmYSEwoLcmVhZF9iZWZvcmUYCiABKAMSKgoEcmVzdBgLIAEoCzIcLndoZWVsaG91c2Uuc3RhdGUudjEuQmFja29mZhIpCgRuZWVkGAwgASgLMhsud2hlZWxob3VzZS5zdGF0ZS52MS5BbW91bnQSFgoOc2luZ2x5X3Rocm91Z2gYDSABKAMirgEKB0JhY2tvZmYSEAoIZmFpbHVyZXMYASABKAUSFQoNcGFpZF9mYWlsdXJlcxgCIAEoBRIuCgpyZXRyeV90aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIOCgZkZXRhaWwYBCABKAkSKQoEbmVlZBgFIAEoCzIbLndoZWVsaG91c2Uuc3RhdGUudjEuQW1vdW50Eg8KB2NyYXNoZXMYBiABKAUixQIKCVRhc2tTdGF0ZRIhCgR0YXNrGAEgASgLMhMud2hlZWxob3VzZS52MS5UYXNrEg4KBnJvdXRlZBgCIAEoCBIYChBlYXJsaWVyX2F0dGVtcHRzGAMgASgFEikKCGhhbmRvdmVyGAQgASgLMhcud2hlZWxob3VzZS52MS5IYW5kb3ZlchItCgdiYWNrb2ZmGAUgASgLMhwud2hlZWxob3VzZS5zdGF0ZS52MS5CYWNrb2ZmEhMKC2FjdGl2YXRpb25zGAYgASgFEhYKDnJlZnVzZWRfd29ya2VyGAcgASgJEiMKBGhlbGQYCCABKAsyFS53aGVlbGhvdXNlLnYxLlJlc3VsdBITCgtyZXZpZXdlZF9ieRgJIAEoCRITCgthcHByb3ZlZF9ieRgKIAEoCRIVCg1tb3ZlX3NlcXVlbmNlGAsgASgDItIBCg9BY3RpdmF0aW9uU3RhdGUSLQoKYWN0aXZhdGlvbhgBIAEoCzIZLndoZWVsaG91c2UudjEuQWN0aXZhdGlvbhIPCgd0aHJvdWdoGAIgASgDEiwKB3JlZnVzZWQYAyABKAsyGy53aGVlbGhvdXNlLnN0YXRlLnYxLkFtb3VudBIjCgVtb2RlbBgEIAEoCzIULndoZWVsaG91c2UudjEuTW9kZWwSLAoFcHJvYmUYBSABKAsyHS53aGVlbGhvdXNlLnYxLlByb2JlUmVxdWVzdGVkIoYCCgpDaGFpblN0YXRlEhMKC2FjdGl2YXRpb25zGAEgASgFEhMKC3NwZW50X25hbm9zGAIgASgDEhIKCmJhc2VfZGVwdGgYAyABKAUSDAoEbGl2ZRgEIAEoBRIOCgZzcHJlYWQYBSABKAgSLwoLYWN0aXZlX3RpbWUYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEioKBmNhcHBlZBgHIAEoCzIaLndoZWVsaG91c2UudjEuQ2hhaW5DYXBwZWQSFwoPY2FwcGVkX3NlcXVlbmNlGAggASgDEiYKBGhlbGQYCSADKAsyGC53aGVlbGhvdXNlLnYxLkNoYWluSGVsZCJjCghTZW50aW5lbBINCgVtb2RlbBgBIAEoDBIQCghyZXZpc2lvbhgCIAEoAxIOCgZkaWdlc3QYBCABKAYSJgoHbGVzc29ucxgDIAMoCzIVLndoZWVsaG91c2UudjEuTGVzc29uItACCglHb2FsU3RhdGUSIQoEZ29hbBgBIAEoCzITLndoZWVsaG91c2UudjEuR29hbBIQCgh0YXNrX2lkcxgCIAMoCRImCgRhc2tzGAMgAygLMhgud2hlZWxob3VzZS5zdGF0ZS52MS5Bc2sSDQoFbm90ZXMYBCADKAkSEAoIZXhhbWluZWQYBSABKAgSEgoKbmVlZHNfcGxhbhgGIAEoCBIPCgdzY291dGVkGAcgASgIEg8KB2NvbmZpcm0YCCABKAgSFgoObmVlZHNfYXBwcm92YWwYCSABKAgSFQoNZmFpbGVkX2NvbW1pdBgKIAEoCRIWCg5wcm9ncmVzc19yb3VuZBgLIAEoBRITCgtmcmVzaF9yb3VuZBgMIAEoBRIUCgxyZXN1bWVfcm91bmQYDSABKAUSDQoFZXhpdHMYDiABKAUSDgoGYmxvY2tzGA8gASgFImMKA0FzaxInCgVhc2tlZBgBIAEoCzIYLndoZWVsaG91c2UudjEuR29hbEFza2VkEhMKBmFuc3dlchgCIAEoCUgAiAEBEhMKC2Fuc3dlcmVkX2J5GAMgASgJQgkKB19hbnN3ZXJCLFoqd2hlZWxob3VzZS9nZW4vd2hlZWxob3VzZS9zdGF0ZS92MTtzdGF0ZXYxYgZwcm90bzM", [file_google_protobuf_timestamp, file_wheelhouse_state_v1_transport, file_wheelhouse_state_v1_watch, file_wheelhouse_v1_access, file_wheelhouse_v1_chart, file_wheelhouse_v1_delivery, file_wheelhouse_v1_event, file_wheelhouse_v1_github, file_wheelhouse_v1_goal, file_wheelhouse_v1_goal_event, file_wheelhouse_v1_host, file_wheelhouse_v1_message, file_wheelhouse_v1_model, file_wheelhouse_v1_risk, file_wheelhouse_v1_routing, file_wheelhouse_v1_summary_event, file_wheelhouse_v1_work]);
 
 /**
  * State holds an org's live things only.
@@ -147,16 +147,16 @@ export type State = Message<"wheelhouse.state.v1.State"> & {
   /**
    * By position.
    *
-   * @generated from field: map<string, wheelhouse.state.v1.Tray> trays = 22;
+   * @generated from field: map<string, wheelhouse.state.v1.Mailbox> mailboxes = 22;
    */
-  trays: { [key: string]: Tray };
+  mailboxes: { [key: string]: Mailbox };
 
   /**
    * By worker.
    *
-   * @generated from field: map<string, wheelhouse.state.v1.Seat> seats = 23;
+   * @generated from field: map<string, wheelhouse.state.v1.WorkerState> worker_states = 23;
    */
-  seats: { [key: string]: Seat };
+  workerStates: { [key: string]: WorkerState };
 
   /**
    * By stream: the sequence of its creation. Earlier messages belong to a deleted stream of that name.
@@ -185,9 +185,9 @@ export type State = Message<"wheelhouse.state.v1.State"> & {
   sentinels: { [key: string]: Sentinel };
 
   /**
-   * @generated from field: map<string, wheelhouse.state.v1.Site> sites = 63;
+   * @generated from field: map<string, wheelhouse.state.v1.PinState> pins = 63;
    */
-  sites: { [key: string]: Site };
+  pins: { [key: string]: PinState };
 
   /**
    * By STREAM#NUMBER, and by stream. The values are replaced, never changed in place.
@@ -209,21 +209,21 @@ export type State = Message<"wheelhouse.state.v1.State"> & {
   /**
    * Open and blocked tasks, and ended ones with a charge that may yet be corrected.
    *
-   * @generated from field: map<string, wheelhouse.state.v1.Job> jobs = 30;
+   * @generated from field: map<string, wheelhouse.state.v1.TaskState> tasks = 30;
    */
-  jobs: { [key: string]: Job };
+  tasks: { [key: string]: TaskState };
 
   /**
    * Running activations, and ended ones with a charge that may yet be corrected.
    *
-   * @generated from field: map<string, wheelhouse.state.v1.Run> runs = 31;
+   * @generated from field: map<string, wheelhouse.state.v1.ActivationState> activations = 31;
    */
-  runs: { [key: string]: Run };
+  activations: { [key: string]: ActivationState };
 
   /**
-   * @generated from field: map<int64, wheelhouse.state.v1.Tally> chains = 32;
+   * @generated from field: map<int64, wheelhouse.state.v1.ChainState> chains = 32;
    */
-  chains: { [key: string]: Tally };
+  chains: { [key: string]: ChainState };
 
   /**
    * @generated from field: map<string, wheelhouse.v1.Question> questions = 33;
@@ -265,11 +265,11 @@ export type State = Message<"wheelhouse.state.v1.State"> & {
   summaryDraft?: SummaryDrafted | undefined;
 
   /**
-   * Open goals, and ended ones with a task in `jobs`.
+   * Open goals, and ended ones with a task in `tasks`.
    *
-   * @generated from field: map<string, wheelhouse.state.v1.Pursuit> pursuits = 37;
+   * @generated from field: map<string, wheelhouse.state.v1.GoalState> goals = 37;
    */
-  pursuits: { [key: string]: Pursuit };
+  goals: { [key: string]: GoalState };
 
   /**
    * @generated from field: map<string, wheelhouse.v1.Profile> profiles = 38;
@@ -285,11 +285,11 @@ export const StateSchema: GenMessage<State> = /*@__PURE__*/
   messageDesc(file_wheelhouse_state_v1_state, 0);
 
 /**
- * Site is what is known of where a pod's local repository is.
+ * PinState is what is known of where a pod's local repository is.
  *
- * @generated from message wheelhouse.state.v1.Site
+ * @generated from message wheelhouse.state.v1.PinState
  */
-export type Site = Message<"wheelhouse.state.v1.Site"> & {
+export type PinState = Message<"wheelhouse.state.v1.PinState"> & {
   /**
    * Its host is empty while the pod is pinned to none.
    *
@@ -311,10 +311,10 @@ export type Site = Message<"wheelhouse.state.v1.Site"> & {
 };
 
 /**
- * Describes the message wheelhouse.state.v1.Site.
- * Use `create(SiteSchema)` to create a new message.
+ * Describes the message wheelhouse.state.v1.PinState.
+ * Use `create(PinStateSchema)` to create a new message.
  */
-export const SiteSchema: GenMessage<Site> = /*@__PURE__*/
+export const PinStateSchema: GenMessage<PinState> = /*@__PURE__*/
   messageDesc(file_wheelhouse_state_v1_state, 1);
 
 /**
@@ -388,11 +388,11 @@ export const AmountSchema: GenMessage<Amount> = /*@__PURE__*/
   messageDesc(file_wheelhouse_state_v1_state, 3);
 
 /**
- * Tray marks a position's place in what was delivered to it. All values are sequences.
+ * Mailbox marks a position's place in what was delivered to it. All values are sequences.
  *
- * @generated from message wheelhouse.state.v1.Tray
+ * @generated from message wheelhouse.state.v1.Mailbox
  */
-export type Tray = Message<"wheelhouse.state.v1.Tray"> & {
+export type Mailbox = Message<"wheelhouse.state.v1.Mailbox"> & {
   /**
    * @generated from field: int64 latest = 1;
    */
@@ -414,18 +414,18 @@ export type Tray = Message<"wheelhouse.state.v1.Tray"> & {
 };
 
 /**
- * Describes the message wheelhouse.state.v1.Tray.
- * Use `create(TraySchema)` to create a new message.
+ * Describes the message wheelhouse.state.v1.Mailbox.
+ * Use `create(MailboxSchema)` to create a new message.
  */
-export const TraySchema: GenMessage<Tray> = /*@__PURE__*/
+export const MailboxSchema: GenMessage<Mailbox> = /*@__PURE__*/
   messageDesc(file_wheelhouse_state_v1_state, 4);
 
 /**
- * Seat is what the org knows of a worker beyond the chart.
+ * WorkerState is what the org knows of a worker beyond the chart.
  *
- * @generated from message wheelhouse.state.v1.Seat
+ * @generated from message wheelhouse.state.v1.WorkerState
  */
-export type Seat = Message<"wheelhouse.state.v1.Seat"> & {
+export type WorkerState = Message<"wheelhouse.state.v1.WorkerState"> & {
   /**
    * @generated from field: int64 hired = 1;
    */
@@ -434,9 +434,9 @@ export type Seat = Message<"wheelhouse.state.v1.Seat"> & {
   /**
    * When it took its present position.
    *
-   * @generated from field: int64 seated = 2;
+   * @generated from field: int64 position_since = 2;
    */
-  seated: bigint;
+  positionSince: bigint;
 
   /**
    * @generated from field: bool paused = 3;
@@ -509,10 +509,10 @@ export type Seat = Message<"wheelhouse.state.v1.Seat"> & {
 };
 
 /**
- * Describes the message wheelhouse.state.v1.Seat.
- * Use `create(SeatSchema)` to create a new message.
+ * Describes the message wheelhouse.state.v1.WorkerState.
+ * Use `create(WorkerStateSchema)` to create a new message.
  */
-export const SeatSchema: GenMessage<Seat> = /*@__PURE__*/
+export const WorkerStateSchema: GenMessage<WorkerState> = /*@__PURE__*/
   messageDesc(file_wheelhouse_state_v1_state, 5);
 
 /**
@@ -566,11 +566,11 @@ export const BackoffSchema: GenMessage<Backoff> = /*@__PURE__*/
   messageDesc(file_wheelhouse_state_v1_state, 6);
 
 /**
- * Job is a task with what only the hub needs.
+ * TaskState is a task with what only the hub needs.
  *
- * @generated from message wheelhouse.state.v1.Job
+ * @generated from message wheelhouse.state.v1.TaskState
  */
-export type Job = Message<"wheelhouse.state.v1.Job"> & {
+export type TaskState = Message<"wheelhouse.state.v1.TaskState"> & {
   /**
    * @generated from field: wheelhouse.v1.Task task = 1;
    */
@@ -601,11 +601,11 @@ export type Job = Message<"wheelhouse.state.v1.Job"> & {
   backoff?: Backoff | undefined;
 
   /**
-   * How many of its activations are in `runs`.
+   * How many of its activations are in `activations`.
    *
-   * @generated from field: int32 runs = 6;
+   * @generated from field: int32 activations = 6;
    */
-  runs: number;
+  activations: number;
 
   /**
    * Whose reservation backoff.need was.
@@ -640,18 +640,18 @@ export type Job = Message<"wheelhouse.state.v1.Job"> & {
 };
 
 /**
- * Describes the message wheelhouse.state.v1.Job.
- * Use `create(JobSchema)` to create a new message.
+ * Describes the message wheelhouse.state.v1.TaskState.
+ * Use `create(TaskStateSchema)` to create a new message.
  */
-export const JobSchema: GenMessage<Job> = /*@__PURE__*/
+export const TaskStateSchema: GenMessage<TaskState> = /*@__PURE__*/
   messageDesc(file_wheelhouse_state_v1_state, 7);
 
 /**
- * Run is an activation with what only the hub needs.
+ * ActivationState is an activation with what only the hub needs.
  *
- * @generated from message wheelhouse.state.v1.Run
+ * @generated from message wheelhouse.state.v1.ActivationState
  */
-export type Run = Message<"wheelhouse.state.v1.Run"> & {
+export type ActivationState = Message<"wheelhouse.state.v1.ActivationState"> & {
   /**
    * @generated from field: wheelhouse.v1.Activation activation = 1;
    */
@@ -681,18 +681,18 @@ export type Run = Message<"wheelhouse.state.v1.Run"> & {
 };
 
 /**
- * Describes the message wheelhouse.state.v1.Run.
- * Use `create(RunSchema)` to create a new message.
+ * Describes the message wheelhouse.state.v1.ActivationState.
+ * Use `create(ActivationStateSchema)` to create a new message.
  */
-export const RunSchema: GenMessage<Run> = /*@__PURE__*/
+export const ActivationStateSchema: GenMessage<ActivationState> = /*@__PURE__*/
   messageDesc(file_wheelhouse_state_v1_state, 8);
 
 /**
- * Tally is what a chain has used since it started or was resumed.
+ * ChainState is what a chain has used since it started or was resumed.
  *
- * @generated from message wheelhouse.state.v1.Tally
+ * @generated from message wheelhouse.state.v1.ChainState
  */
-export type Tally = Message<"wheelhouse.state.v1.Tally"> & {
+export type ChainState = Message<"wheelhouse.state.v1.ChainState"> & {
   /**
    * @generated from field: int32 activations = 1;
    */
@@ -746,10 +746,10 @@ export type Tally = Message<"wheelhouse.state.v1.Tally"> & {
 };
 
 /**
- * Describes the message wheelhouse.state.v1.Tally.
- * Use `create(TallySchema)` to create a new message.
+ * Describes the message wheelhouse.state.v1.ChainState.
+ * Use `create(ChainStateSchema)` to create a new message.
  */
-export const TallySchema: GenMessage<Tally> = /*@__PURE__*/
+export const ChainStateSchema: GenMessage<ChainState> = /*@__PURE__*/
   messageDesc(file_wheelhouse_state_v1_state, 9);
 
 /**
@@ -759,7 +759,7 @@ export const TallySchema: GenMessage<Tally> = /*@__PURE__*/
  */
 export type Sentinel = Message<"wheelhouse.state.v1.Sentinel"> & {
   /**
-   * A routing.Model, and the sequence of the last event that changed it.
+   * An EncodedRoutingModel, and its sentinel.Version.
    *
    * @generated from field: bytes model = 1;
    */
@@ -769,6 +769,11 @@ export type Sentinel = Message<"wheelhouse.state.v1.Sentinel"> & {
    * @generated from field: int64 revision = 2;
    */
   revision: bigint;
+
+  /**
+   * @generated from field: fixed64 digest = 4;
+   */
+  digest: bigint;
 
   /**
    * @generated from field: repeated wheelhouse.v1.Lesson lessons = 3;
@@ -784,22 +789,22 @@ export const SentinelSchema: GenMessage<Sentinel> = /*@__PURE__*/
   messageDesc(file_wheelhouse_state_v1_state, 10);
 
 /**
- * Pursuit is a goal with what only the hub needs.
+ * GoalState is a goal with what only the hub needs.
  *
- * @generated from message wheelhouse.state.v1.Pursuit
+ * @generated from message wheelhouse.state.v1.GoalState
  */
-export type Pursuit = Message<"wheelhouse.state.v1.Pursuit"> & {
+export type GoalState = Message<"wheelhouse.state.v1.GoalState"> & {
   /**
    * @generated from field: wheelhouse.v1.Goal goal = 1;
    */
   goal?: Goal | undefined;
 
   /**
-   * Its tasks that are in `jobs`, oldest first.
+   * Its tasks that are in `tasks`, oldest first.
    *
-   * @generated from field: repeated string tasks = 2;
+   * @generated from field: repeated string task_ids = 2;
    */
-  tasks: string[];
+  taskIds: string[];
 
   /**
    * @generated from field: repeated wheelhouse.state.v1.Ask asks = 3;
@@ -878,10 +883,10 @@ export type Pursuit = Message<"wheelhouse.state.v1.Pursuit"> & {
 };
 
 /**
- * Describes the message wheelhouse.state.v1.Pursuit.
- * Use `create(PursuitSchema)` to create a new message.
+ * Describes the message wheelhouse.state.v1.GoalState.
+ * Use `create(GoalStateSchema)` to create a new message.
  */
-export const PursuitSchema: GenMessage<Pursuit> = /*@__PURE__*/
+export const GoalStateSchema: GenMessage<GoalState> = /*@__PURE__*/
   messageDesc(file_wheelhouse_state_v1_state, 11);
 
 /**
