@@ -25,9 +25,10 @@ func TestADrainingServiceFinishesWhatItHasAndClaimsNoMore(t *testing.T) {
 	})
 	first := o.submit("one")
 	o.heard(first, "waiting")
-	second := o.submit("two") // It waits for the same worker.
 	go stop()
 	<-draining
+	second := o.submit("two")
+	o.await(second, func(task *v1.Task) bool { return task.GetWorker() != "" })
 	gates, _ := filepath.Glob(filepath.Join(dir, "orgs/*/workers/*/home/gate"))
 	must(t, os.WriteFile(gates[0], nil, 0))
 	stop()
