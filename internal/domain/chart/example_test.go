@@ -32,10 +32,10 @@ func ExampleCheck() {
 	given := &v1.Chart{
 		Org:       "acme",
 		Roles:     []*v1.Role{{Name: "engineer"}},
-		Positions: []*v1.Position{{Name: "web-dev", Role: "enginer"}},
+		Positions: []*v1.Position{{Name: "web-dev", Role: "enginear"}},
 	}
 	_, err := chart.Check(chart.Merge(chart.Starter("acme", given), given, false))
 	fmt.Println(err)
 	// Output:
-	// positions.web-dev.role: there is no role "enginer"; did you mean "engineer"? (choices: engineer, owner)
+	// positions.web-dev.role: there is no role "enginear"; did you mean "engineer"? (choices: engineer, owner)
 }

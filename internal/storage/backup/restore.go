@@ -229,7 +229,7 @@ func (in *inserter) add(ctx context.Context, t *table, row []byte) error {
 	}
 	in.table = t
 	in.rows = append(append(in.rows, ','), row...)
-	in.count = in.count + 1
+	in.count++
 	return nil
 }
 

@@ -18,8 +18,8 @@ var (
 )
 
 func TestPausesDoubleUpToTheLongest(t *testing.T) {
-	for failures, want := range map[int]time.Duration{0: 1, 1: 2, 2: 4, 3: 5, math.MaxInt: 5} {
-		if got := pauses.Pause(failures); got != want*time.Second {
+	for failures, want := range map[int]int{0: 1, 1: 2, 2: 4, 3: 5, math.MaxInt: 5} {
+		if got := pauses.Pause(failures); got != time.Duration(want)*time.Second {
 			t.Errorf("after %d failures the pause is %s, want %d s", failures, got, want)
 		}
 	}

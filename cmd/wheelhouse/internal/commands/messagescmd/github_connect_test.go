@@ -47,7 +47,7 @@ func TestOnLoopbackConnectOffersPolling(t *testing.T) {
 func TestARefusedSignInChangesNothing(t *testing.T) {
 	w := newWorld(t, false)
 	before := w.run("", "export")
-	admin := strings.SplitN(w.run("", "token", "create"), "\n", 2)[0]
+	admin, _, _ := strings.Cut(w.run("", "token", "create"), "\n")
 	for _, c := range []struct {
 		stdin, want string
 		args        []string

@@ -15,7 +15,7 @@ import (
 
 	"wheelhouse/internal/execution/git/gittest"
 	"wheelhouse/internal/execution/launcher"
-	"wheelhouse/services/hub/hubtest" //nolint:depguard // Only tests import this package.
+	"wheelhouse/services/hub/hubtest"
 )
 
 // stdioServer is the name under which the test binary is an MCP server.

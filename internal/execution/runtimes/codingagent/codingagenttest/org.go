@@ -14,7 +14,7 @@ import (
 	"wheelhouse/internal/execution/runtimes"
 	"wheelhouse/internal/execution/runtimes/runtimestest"
 	"wheelhouse/internal/wire/client"
-	"wheelhouse/services/hub/hubtest" //nolint:depguard // Only tests import this package.
+	"wheelhouse/services/hub/hubtest"
 )
 
 const (
