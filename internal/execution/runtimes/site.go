@@ -113,6 +113,16 @@ func (s *Site) Setenv(name, value string) {
 	s.env = append(slices.DeleteFunc(s.env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") }), name+"="+value)
 }
 
+// Getenv returns the value that a variable has for the site's commands.
+func (s *Site) Getenv(name string) string {
+	for _, entry := range slices.Backward(s.env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
 // Export sets variables whose values come from users.
 func (s *Site) Export(variables map[string]string) error {
 	for name, value := range variables {
@@ -140,6 +150,30 @@ func (s *Site) Put(files map[string]string) error {
 		s.Setenv(variable, filepath.Join(s.files, name))
 	}
 	return s.host.own(s.files)
+}
+
+// Folder returns the path of a folder outside Dir that PutFolder makes. Commands can replace it, but not the folder above it.
+func (s *Site) Folder(name string) string { return filepath.Join(s.files, name) }
+
+// PutFolder makes a folder afresh, has fill write its contents, and gives it to the site's commands. No command may be running at the site.
+func (s *Site) PutFolder(name string, fill func(*os.Root) error) error {
+	root, err := os.OpenRoot(s.files)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err := errors.Join(root.RemoveAll(name), root.Mkdir(name, 0o700)); err != nil {
+		return err
+	}
+	folder, err := root.OpenRoot(name)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	if err := fill(folder); err != nil {
+		return err
+	}
+	return s.host.own(s.Folder(name))
 }
 
 // PutNotes writes files in the notes folder, while no command is running.
