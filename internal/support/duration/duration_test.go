@@ -36,7 +36,7 @@ func TestParse(t *testing.T) {
 }
 
 func TestParseRefuses(t *testing.T) {
-	for _, text := range []string{"", "30", "d", ".d", "1d12", "1h2d", "1d-2h", "-1s", "-1d", "-0d5h", "1,5h", "1 month", "2w", "106752d", "106751d24h"} {
+	for _, text := range []string{"", "30", "d", ".d", "1d12", "1h2d", "1d-2h", "-1s", "-1d", "-0d5h", "1,5h", "1 30m", "1. 5h", "1 2 days", "1 month", "2w", "106752d", "106751d24h"} {
 		got, err := duration.Parse(text)
 		if err == nil || !strings.Contains(err.Error(), "such as 90s") {
 			t.Errorf("Parse(%q) = %v, %v; want an error with an example", text, got, err)
