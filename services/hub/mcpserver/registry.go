@@ -12,7 +12,7 @@ var registry = []tool{
 	define("delete_role", alters, deleteRole,
 		"Delete a role that no position has."),
 	define("create_position", adds, createPosition,
-		"Create a position: a seat with a role, into which a worker can then be hired."),
+		"Create a position with a role. A worker can then be hired into it."),
 	define("update_position", alters, updatePosition,
 		"Change a position's role, pod or parent. Only the arguments given change."),
 	define("delete_position", alters, deletePosition,

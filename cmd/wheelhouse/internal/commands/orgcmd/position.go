@@ -32,5 +32,5 @@ func positionCommand(a *cli.App) *cobra.Command {
 			Empty: "There are no positions. `wheelhouse position create` makes one.",
 		},
 	}
-	return cli.Noun("position", "Manage seats, which keep their messages and work", kind.Verbs(a)...)
+	return cli.Noun("position", "Manage positions, which keep their messages and work", kind.Verbs(a)...)
 }
