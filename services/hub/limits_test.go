@@ -111,7 +111,7 @@ func TestAnOrgMayKeepOnlySoManyTailsOpen(t *testing.T) {
 	}
 }
 
-func TestEveryDoorRefusesWhatWouldSwell(t *testing.T) {
+func TestEveryEndpointRefusesDeepNestingAndLongBatches(t *testing.T) {
 	o := startTenant(t)
 	defer o.rescue()
 	deep := strings.Repeat("[", 200) + strings.Repeat("]", 200)

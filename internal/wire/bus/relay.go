@@ -13,7 +13,7 @@ const (
 	// streamBytes bounds the services' stream, which drops its oldest events to stay within it.
 	streamBytes = 256 << 20
 	// refillEvents is how many of the latest events are copied for the orgs that the stream has none of, between them.
-	// Each gets at least leastReach. The services need no more: they ask the hub for whatever they have missed.
+	// Each gets at least leastRefill. The services need no more: they ask the hub for whatever they have missed.
 	refillEvents = 20_000
 	leastRefill  = 16
 )

@@ -73,7 +73,6 @@ func (o *Orgs) Admit(c *auth.Call) func(*org.State, time.Time) (org.Caller, erro
 
 // AdoptLimits copies an org's rate limits from its state. Call it wherever a request reaches that state: every hub
 // then learns of a change, and can refuse a request without reading anything.
-
 func AdoptLimits(all *ratelimit.Orgs, s *org.State) {
 	if id := s.Org.GetId(); id != "" {
 		all.Of(id).Adopt(s.Allowance.GetRateLimits())

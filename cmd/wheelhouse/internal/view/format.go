@@ -94,7 +94,7 @@ func Budget(budget *v1.Budget) string {
 	return limits + " in total"
 }
 
-// tokenCommand writes a count in groups of three digits, and leaves zero blank.
+// Tokens writes a count in groups of three digits, and leaves zero blank.
 func Tokens(count int64) string {
 	if count < 1000 {
 		return phrase.If(count != 0, fmt.Sprint(count))
