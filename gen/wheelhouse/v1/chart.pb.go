@@ -23,6 +23,58 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// Review is when an advisor reviews work that has passed its check and the gate.
+type Pod_Review int32
+
+const (
+	// A model's work, and anybody's that the evidence cannot prove. If no reviewer can run, the task ends without one.
+	Pod_auto Pod_Review = 0
+	// All work. A task waits until a reviewer can run.
+	Pod_always Pod_Review = 1
+	Pod_never  Pod_Review = 2
+)
+
+// Enum value maps for Pod_Review.
+var (
+	Pod_Review_name = map[int32]string{
+		0: "auto",
+		1: "always",
+		2: "never",
+	}
+	Pod_Review_value = map[string]int32{
+		"auto":   0,
+		"always": 1,
+		"never":  2,
+	}
+)
+
+func (x Pod_Review) Enum() *Pod_Review {
+	p := new(Pod_Review)
+	*p = x
+	return p
+}
+
+func (x Pod_Review) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Pod_Review) Descriptor() protoreflect.EnumDescriptor {
+	return file_wheelhouse_v1_chart_proto_enumTypes[0].Descriptor()
+}
+
+func (Pod_Review) Type() protoreflect.EnumType {
+	return &file_wheelhouse_v1_chart_proto_enumTypes[0]
+}
+
+func (x Pod_Review) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Pod_Review.Descriptor instead.
+func (Pod_Review) EnumDescriptor() ([]byte, []int) {
+	return file_wheelhouse_v1_chart_proto_rawDescGZIP(), []int{3, 0}
+}
+
 // Period is a calendar period in UTC.
 type Budget_Period int32
 
@@ -60,11 +112,11 @@ func (x Budget_Period) String() string {
 }
 
 func (Budget_Period) Descriptor() protoreflect.EnumDescriptor {
-	return file_wheelhouse_v1_chart_proto_enumTypes[0].Descriptor()
+	return file_wheelhouse_v1_chart_proto_enumTypes[1].Descriptor()
 }
 
 func (Budget_Period) Type() protoreflect.EnumType {
-	return &file_wheelhouse_v1_chart_proto_enumTypes[0]
+	return &file_wheelhouse_v1_chart_proto_enumTypes[1]
 }
 
 func (x Budget_Period) Number() protoreflect.EnumNumber {
@@ -110,11 +162,11 @@ func (x Worker_Kind) String() string {
 }
 
 func (Worker_Kind) Descriptor() protoreflect.EnumDescriptor {
-	return file_wheelhouse_v1_chart_proto_enumTypes[1].Descriptor()
+	return file_wheelhouse_v1_chart_proto_enumTypes[2].Descriptor()
 }
 
 func (Worker_Kind) Type() protoreflect.EnumType {
-	return &file_wheelhouse_v1_chart_proto_enumTypes[1]
+	return &file_wheelhouse_v1_chart_proto_enumTypes[2]
 }
 
 func (x Worker_Kind) Number() protoreflect.EnumNumber {
@@ -162,11 +214,11 @@ func (x Change_Action) String() string {
 }
 
 func (Change_Action) Descriptor() protoreflect.EnumDescriptor {
-	return file_wheelhouse_v1_chart_proto_enumTypes[2].Descriptor()
+	return file_wheelhouse_v1_chart_proto_enumTypes[3].Descriptor()
 }
 
 func (Change_Action) Type() protoreflect.EnumType {
-	return &file_wheelhouse_v1_chart_proto_enumTypes[2]
+	return &file_wheelhouse_v1_chart_proto_enumTypes[3]
 }
 
 func (x Change_Action) Number() protoreflect.EnumNumber {
@@ -474,8 +526,11 @@ type Pod struct {
 	// Files that `wheelhouse gate` expects to exist.
 	RequiredFiles []string `protobuf:"bytes,16,rep,name=required_files,json=requiredFiles,proto3" json:"required_files,omitempty"`
 	// A person must approve each plan of a goal, and each commit that is merged into one.
-	ApprovePlans  bool `protobuf:"varint,17,opt,name=approve_plans,json=approvePlans,proto3" json:"approve_plans,omitempty"`
-	ApproveMerges bool `protobuf:"varint,18,opt,name=approve_merges,json=approveMerges,proto3" json:"approve_merges,omitempty"`
+	ApprovePlans  bool       `protobuf:"varint,17,opt,name=approve_plans,json=approvePlans,proto3" json:"approve_plans,omitempty"`
+	ApproveMerges bool       `protobuf:"varint,18,opt,name=approve_merges,json=approveMerges,proto3" json:"approve_merges,omitempty"`
+	Review        Pod_Review `protobuf:"varint,19,opt,name=review,proto3,enum=wheelhouse.v1.Pod_Review" json:"review,omitempty"`
+	// Patterns, as in .gitignore, for JUnit XML files that the gate or a check writes. Common test runners need none.
+	Junit         []string `protobuf:"bytes,20,rep,name=junit,proto3" json:"junit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -634,6 +689,20 @@ func (x *Pod) GetApproveMerges() bool {
 		return x.ApproveMerges
 	}
 	return false
+}
+
+func (x *Pod) GetReview() Pod_Review {
+	if x != nil {
+		return x.Review
+	}
+	return Pod_auto
+}
+
+func (x *Pod) GetJunit() []string {
+	if x != nil {
+		return x.Junit
+	}
+	return nil
 }
 
 // Budget caps spending in dollars, in tokens or in both.
@@ -1609,7 +1678,7 @@ const file_wheelhouse_v1_chart_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12\x14\n" +
 	"\x05tools\x18\x03 \x03(\tR\x05tools\x12\x18\n" +
-	"\astreams\x18\x04 \x03(\tR\astreams\"\x83\x06\n" +
+	"\astreams\x18\x04 \x03(\tR\astreams\"\xf7\x06\n" +
 	"\x03Pod\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04repo\x18\x02 \x01(\tR\x04repo\x12\x12\n" +
@@ -1633,13 +1702,20 @@ const file_wheelhouse_v1_chart_proto_rawDesc = "" +
 	"\tprotected\x18\x0f \x03(\tR\tprotected\x12%\n" +
 	"\x0erequired_files\x18\x10 \x03(\tR\rrequiredFiles\x12#\n" +
 	"\rapprove_plans\x18\x11 \x01(\bR\fapprovePlans\x12%\n" +
-	"\x0eapprove_merges\x18\x12 \x01(\bR\rapproveMerges\x1a6\n" +
+	"\x0eapprove_merges\x18\x12 \x01(\bR\rapproveMerges\x121\n" +
+	"\x06review\x18\x13 \x01(\x0e2\x19.wheelhouse.v1.Pod.ReviewR\x06review\x12\x14\n" +
+	"\x05junit\x18\x14 \x03(\tR\x05junit\x1a6\n" +
 	"\bEnvEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a:\n" +
 	"\fSecretsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xd7\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\")\n" +
+	"\x06Review\x12\b\n" +
+	"\x04auto\x10\x00\x12\n" +
+	"\n" +
+	"\x06always\x10\x01\x12\t\n" +
+	"\x05never\x10\x02\"\xd7\x01\n" +
 	"\x06Budget\x12$\n" +
 	"\vlimit_nanos\x18\x01 \x01(\x03H\x00R\n" +
 	"limitNanos\x88\x01\x01\x12.\n" +
@@ -1747,84 +1823,86 @@ func file_wheelhouse_v1_chart_proto_rawDescGZIP() []byte {
 	return file_wheelhouse_v1_chart_proto_rawDescData
 }
 
-var file_wheelhouse_v1_chart_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_wheelhouse_v1_chart_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
 var file_wheelhouse_v1_chart_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_wheelhouse_v1_chart_proto_goTypes = []any{
-	(Budget_Period)(0),            // 0: wheelhouse.v1.Budget.Period
-	(Worker_Kind)(0),              // 1: wheelhouse.v1.Worker.Kind
-	(Change_Action)(0),            // 2: wheelhouse.v1.Change.Action
-	(*Org)(nil),                   // 3: wheelhouse.v1.Org
-	(*Chart)(nil),                 // 4: wheelhouse.v1.Chart
-	(*Role)(nil),                  // 5: wheelhouse.v1.Role
-	(*Pod)(nil),                   // 6: wheelhouse.v1.Pod
-	(*Budget)(nil),                // 7: wheelhouse.v1.Budget
-	(*Position)(nil),              // 8: wheelhouse.v1.Position
-	(*Subscription)(nil),          // 9: wheelhouse.v1.Subscription
-	(*Worker)(nil),                // 10: wheelhouse.v1.Worker
-	(*Accepts)(nil),               // 11: wheelhouse.v1.Accepts
-	(*Stream)(nil),                // 12: wheelhouse.v1.Stream
-	(*Change)(nil),                // 13: wheelhouse.v1.Change
-	(*Setting)(nil),               // 14: wheelhouse.v1.Setting
-	(*Scope)(nil),                 // 15: wheelhouse.v1.Scope
-	nil,                           // 16: wheelhouse.v1.Chart.SettingsEntry
-	nil,                           // 17: wheelhouse.v1.Pod.EnvEntry
-	nil,                           // 18: wheelhouse.v1.Pod.SecretsEntry
-	nil,                           // 19: wheelhouse.v1.Worker.SecretsEntry
-	(*Change_Field)(nil),          // 20: wheelhouse.v1.Change.Field
-	(*timestamppb.Timestamp)(nil), // 21: google.protobuf.Timestamp
-	(*Model)(nil),                 // 22: wheelhouse.v1.Model
-	(*durationpb.Duration)(nil),   // 23: google.protobuf.Duration
-	(*Shell)(nil),                 // 24: wheelhouse.v1.Shell
-	(*Agent)(nil),                 // 25: wheelhouse.v1.Agent
-	(*Expert)(nil),                // 26: wheelhouse.v1.Expert
-	(*Steps)(nil),                 // 27: wheelhouse.v1.Steps
-	(*TaskRule)(nil),              // 28: wheelhouse.v1.TaskRule
-	(*GitHub)(nil),                // 29: wheelhouse.v1.GitHub
-	(*Webhook)(nil),               // 30: wheelhouse.v1.Webhook
-	(*Email)(nil),                 // 31: wheelhouse.v1.Email
-	(*Cron)(nil),                  // 32: wheelhouse.v1.Cron
+	(Pod_Review)(0),               // 0: wheelhouse.v1.Pod.Review
+	(Budget_Period)(0),            // 1: wheelhouse.v1.Budget.Period
+	(Worker_Kind)(0),              // 2: wheelhouse.v1.Worker.Kind
+	(Change_Action)(0),            // 3: wheelhouse.v1.Change.Action
+	(*Org)(nil),                   // 4: wheelhouse.v1.Org
+	(*Chart)(nil),                 // 5: wheelhouse.v1.Chart
+	(*Role)(nil),                  // 6: wheelhouse.v1.Role
+	(*Pod)(nil),                   // 7: wheelhouse.v1.Pod
+	(*Budget)(nil),                // 8: wheelhouse.v1.Budget
+	(*Position)(nil),              // 9: wheelhouse.v1.Position
+	(*Subscription)(nil),          // 10: wheelhouse.v1.Subscription
+	(*Worker)(nil),                // 11: wheelhouse.v1.Worker
+	(*Accepts)(nil),               // 12: wheelhouse.v1.Accepts
+	(*Stream)(nil),                // 13: wheelhouse.v1.Stream
+	(*Change)(nil),                // 14: wheelhouse.v1.Change
+	(*Setting)(nil),               // 15: wheelhouse.v1.Setting
+	(*Scope)(nil),                 // 16: wheelhouse.v1.Scope
+	nil,                           // 17: wheelhouse.v1.Chart.SettingsEntry
+	nil,                           // 18: wheelhouse.v1.Pod.EnvEntry
+	nil,                           // 19: wheelhouse.v1.Pod.SecretsEntry
+	nil,                           // 20: wheelhouse.v1.Worker.SecretsEntry
+	(*Change_Field)(nil),          // 21: wheelhouse.v1.Change.Field
+	(*timestamppb.Timestamp)(nil), // 22: google.protobuf.Timestamp
+	(*Model)(nil),                 // 23: wheelhouse.v1.Model
+	(*durationpb.Duration)(nil),   // 24: google.protobuf.Duration
+	(*Shell)(nil),                 // 25: wheelhouse.v1.Shell
+	(*Agent)(nil),                 // 26: wheelhouse.v1.Agent
+	(*Expert)(nil),                // 27: wheelhouse.v1.Expert
+	(*Steps)(nil),                 // 28: wheelhouse.v1.Steps
+	(*TaskRule)(nil),              // 29: wheelhouse.v1.TaskRule
+	(*GitHub)(nil),                // 30: wheelhouse.v1.GitHub
+	(*Webhook)(nil),               // 31: wheelhouse.v1.Webhook
+	(*Email)(nil),                 // 32: wheelhouse.v1.Email
+	(*Cron)(nil),                  // 33: wheelhouse.v1.Cron
 }
 var file_wheelhouse_v1_chart_proto_depIdxs = []int32{
-	21, // 0: wheelhouse.v1.Org.create_time:type_name -> google.protobuf.Timestamp
-	5,  // 1: wheelhouse.v1.Chart.roles:type_name -> wheelhouse.v1.Role
-	6,  // 2: wheelhouse.v1.Chart.pods:type_name -> wheelhouse.v1.Pod
-	8,  // 3: wheelhouse.v1.Chart.positions:type_name -> wheelhouse.v1.Position
-	10, // 4: wheelhouse.v1.Chart.workers:type_name -> wheelhouse.v1.Worker
-	12, // 5: wheelhouse.v1.Chart.streams:type_name -> wheelhouse.v1.Stream
-	16, // 6: wheelhouse.v1.Chart.settings:type_name -> wheelhouse.v1.Chart.SettingsEntry
-	22, // 7: wheelhouse.v1.Chart.models:type_name -> wheelhouse.v1.Model
-	7,  // 8: wheelhouse.v1.Chart.budget:type_name -> wheelhouse.v1.Budget
-	7,  // 9: wheelhouse.v1.Pod.budget:type_name -> wheelhouse.v1.Budget
-	23, // 10: wheelhouse.v1.Pod.check_timeout:type_name -> google.protobuf.Duration
-	17, // 11: wheelhouse.v1.Pod.env:type_name -> wheelhouse.v1.Pod.EnvEntry
-	18, // 12: wheelhouse.v1.Pod.secrets:type_name -> wheelhouse.v1.Pod.SecretsEntry
-	7,  // 13: wheelhouse.v1.Pod.task_budget:type_name -> wheelhouse.v1.Budget
-	0,  // 14: wheelhouse.v1.Budget.per:type_name -> wheelhouse.v1.Budget.Period
-	9,  // 15: wheelhouse.v1.Position.subscribes:type_name -> wheelhouse.v1.Subscription
-	1,  // 16: wheelhouse.v1.Worker.kind:type_name -> wheelhouse.v1.Worker.Kind
-	19, // 17: wheelhouse.v1.Worker.secrets:type_name -> wheelhouse.v1.Worker.SecretsEntry
-	23, // 18: wheelhouse.v1.Worker.timeout:type_name -> google.protobuf.Duration
-	7,  // 19: wheelhouse.v1.Worker.budget:type_name -> wheelhouse.v1.Budget
-	11, // 20: wheelhouse.v1.Worker.accepts:type_name -> wheelhouse.v1.Accepts
-	24, // 21: wheelhouse.v1.Worker.shell:type_name -> wheelhouse.v1.Shell
-	25, // 22: wheelhouse.v1.Worker.model:type_name -> wheelhouse.v1.Agent
-	25, // 23: wheelhouse.v1.Worker.claude_code:type_name -> wheelhouse.v1.Agent
-	25, // 24: wheelhouse.v1.Worker.codex:type_name -> wheelhouse.v1.Agent
-	26, // 25: wheelhouse.v1.Worker.mcp:type_name -> wheelhouse.v1.Expert
-	27, // 26: wheelhouse.v1.Worker.browser:type_name -> wheelhouse.v1.Steps
-	27, // 27: wheelhouse.v1.Worker.desktop:type_name -> wheelhouse.v1.Steps
-	28, // 28: wheelhouse.v1.Stream.tasks:type_name -> wheelhouse.v1.TaskRule
-	29, // 29: wheelhouse.v1.Stream.github:type_name -> wheelhouse.v1.GitHub
-	30, // 30: wheelhouse.v1.Stream.webhook:type_name -> wheelhouse.v1.Webhook
-	31, // 31: wheelhouse.v1.Stream.email:type_name -> wheelhouse.v1.Email
-	32, // 32: wheelhouse.v1.Stream.cron:type_name -> wheelhouse.v1.Cron
-	2,  // 33: wheelhouse.v1.Change.action:type_name -> wheelhouse.v1.Change.Action
-	20, // 34: wheelhouse.v1.Change.fields:type_name -> wheelhouse.v1.Change.Field
-	35, // [35:35] is the sub-list for method output_type
-	35, // [35:35] is the sub-list for method input_type
-	35, // [35:35] is the sub-list for extension type_name
-	35, // [35:35] is the sub-list for extension extendee
-	0,  // [0:35] is the sub-list for field type_name
+	22, // 0: wheelhouse.v1.Org.create_time:type_name -> google.protobuf.Timestamp
+	6,  // 1: wheelhouse.v1.Chart.roles:type_name -> wheelhouse.v1.Role
+	7,  // 2: wheelhouse.v1.Chart.pods:type_name -> wheelhouse.v1.Pod
+	9,  // 3: wheelhouse.v1.Chart.positions:type_name -> wheelhouse.v1.Position
+	11, // 4: wheelhouse.v1.Chart.workers:type_name -> wheelhouse.v1.Worker
+	13, // 5: wheelhouse.v1.Chart.streams:type_name -> wheelhouse.v1.Stream
+	17, // 6: wheelhouse.v1.Chart.settings:type_name -> wheelhouse.v1.Chart.SettingsEntry
+	23, // 7: wheelhouse.v1.Chart.models:type_name -> wheelhouse.v1.Model
+	8,  // 8: wheelhouse.v1.Chart.budget:type_name -> wheelhouse.v1.Budget
+	8,  // 9: wheelhouse.v1.Pod.budget:type_name -> wheelhouse.v1.Budget
+	24, // 10: wheelhouse.v1.Pod.check_timeout:type_name -> google.protobuf.Duration
+	18, // 11: wheelhouse.v1.Pod.env:type_name -> wheelhouse.v1.Pod.EnvEntry
+	19, // 12: wheelhouse.v1.Pod.secrets:type_name -> wheelhouse.v1.Pod.SecretsEntry
+	8,  // 13: wheelhouse.v1.Pod.task_budget:type_name -> wheelhouse.v1.Budget
+	0,  // 14: wheelhouse.v1.Pod.review:type_name -> wheelhouse.v1.Pod.Review
+	1,  // 15: wheelhouse.v1.Budget.per:type_name -> wheelhouse.v1.Budget.Period
+	10, // 16: wheelhouse.v1.Position.subscribes:type_name -> wheelhouse.v1.Subscription
+	2,  // 17: wheelhouse.v1.Worker.kind:type_name -> wheelhouse.v1.Worker.Kind
+	20, // 18: wheelhouse.v1.Worker.secrets:type_name -> wheelhouse.v1.Worker.SecretsEntry
+	24, // 19: wheelhouse.v1.Worker.timeout:type_name -> google.protobuf.Duration
+	8,  // 20: wheelhouse.v1.Worker.budget:type_name -> wheelhouse.v1.Budget
+	12, // 21: wheelhouse.v1.Worker.accepts:type_name -> wheelhouse.v1.Accepts
+	25, // 22: wheelhouse.v1.Worker.shell:type_name -> wheelhouse.v1.Shell
+	26, // 23: wheelhouse.v1.Worker.model:type_name -> wheelhouse.v1.Agent
+	26, // 24: wheelhouse.v1.Worker.claude_code:type_name -> wheelhouse.v1.Agent
+	26, // 25: wheelhouse.v1.Worker.codex:type_name -> wheelhouse.v1.Agent
+	27, // 26: wheelhouse.v1.Worker.mcp:type_name -> wheelhouse.v1.Expert
+	28, // 27: wheelhouse.v1.Worker.browser:type_name -> wheelhouse.v1.Steps
+	28, // 28: wheelhouse.v1.Worker.desktop:type_name -> wheelhouse.v1.Steps
+	29, // 29: wheelhouse.v1.Stream.tasks:type_name -> wheelhouse.v1.TaskRule
+	30, // 30: wheelhouse.v1.Stream.github:type_name -> wheelhouse.v1.GitHub
+	31, // 31: wheelhouse.v1.Stream.webhook:type_name -> wheelhouse.v1.Webhook
+	32, // 32: wheelhouse.v1.Stream.email:type_name -> wheelhouse.v1.Email
+	33, // 33: wheelhouse.v1.Stream.cron:type_name -> wheelhouse.v1.Cron
+	3,  // 34: wheelhouse.v1.Change.action:type_name -> wheelhouse.v1.Change.Action
+	21, // 35: wheelhouse.v1.Change.fields:type_name -> wheelhouse.v1.Change.Field
+	36, // [36:36] is the sub-list for method output_type
+	36, // [36:36] is the sub-list for method input_type
+	36, // [36:36] is the sub-list for extension type_name
+	36, // [36:36] is the sub-list for extension extendee
+	0,  // [0:36] is the sub-list for field type_name
 }
 
 func init() { file_wheelhouse_v1_chart_proto_init() }
@@ -1857,7 +1935,7 @@ func file_wheelhouse_v1_chart_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wheelhouse_v1_chart_proto_rawDesc), len(file_wheelhouse_v1_chart_proto_rawDesc)),
-			NumEnums:      3,
+			NumEnums:      4,
 			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,

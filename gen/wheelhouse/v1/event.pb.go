@@ -2856,7 +2856,10 @@ type TaskBlocked struct {
 	Reason     string                 `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
 	OutputBlob string                 `protobuf:"bytes,3,opt,name=output_blob,json=outputBlob,proto3" json:"output_blob,omitempty"`
 	// Set if it was the router that handed the task to a person.
-	Route         *Route `protobuf:"bytes,4,opt,name=route,proto3" json:"route,omitempty"`
+	Route *Route `protobuf:"bytes,4,opt,name=route,proto3" json:"route,omitempty"`
+	// Set if its worker has asked this, and whether that is to dispute the advisor's tests.
+	Question      string `protobuf:"bytes,5,opt,name=question,proto3" json:"question,omitempty"`
+	Dispute       bool   `protobuf:"varint,6,opt,name=dispute,proto3" json:"dispute,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2919,11 +2922,27 @@ func (x *TaskBlocked) GetRoute() *Route {
 	return nil
 }
 
+func (x *TaskBlocked) GetQuestion() string {
+	if x != nil {
+		return x.Question
+	}
+	return ""
+}
+
+func (x *TaskBlocked) GetDispute() bool {
+	if x != nil {
+		return x.Dispute
+	}
+	return false
+}
+
 // TaskRetried queues a blocked task with all its attempts afresh.
 type TaskRetried struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	MendGate      bool                   `protobuf:"varint,2,opt,name=mend_gate,json=mendGate,proto3" json:"mend_gate,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Id       string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	MendGate bool                   `protobuf:"varint,2,opt,name=mend_gate,json=mendGate,proto3" json:"mend_gate,omitempty"`
+	// Set if it goes on because its worker's question is answered. It then keeps the attempts that it has used.
+	Exchange      *Exchange `protobuf:"bytes,3,opt,name=exchange,proto3" json:"exchange,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2970,6 +2989,13 @@ func (x *TaskRetried) GetMendGate() bool {
 		return x.MendGate
 	}
 	return false
+}
+
+func (x *TaskRetried) GetExchange() *Exchange {
+	if x != nil {
+		return x.Exchange
+	}
+	return nil
 }
 
 type TaskEnded struct {
@@ -3909,7 +3935,7 @@ var File_wheelhouse_v1_event_proto protoreflect.FileDescriptor
 
 const file_wheelhouse_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x19wheelhouse/v1/event.proto\x12\rwheelhouse.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1awheelhouse/v1/access.proto\x1a\x19wheelhouse/v1/chart.proto\x1a\x1fwheelhouse/v1/chart_event.proto\x1a\x1cwheelhouse/v1/delivery.proto\x1a\x1awheelhouse/v1/github.proto\x1a\x1ewheelhouse/v1/goal_event.proto\x1a\x18wheelhouse/v1/host.proto\x1a\x1bwheelhouse/v1/message.proto\x1a\x19wheelhouse/v1/model.proto\x1a\x18wheelhouse/v1/risk.proto\x1a\x1bwheelhouse/v1/routing.proto\x1a\"wheelhouse/v1/sentinel_event.proto\x1a!wheelhouse/v1/summary_event.proto\x1a\x18wheelhouse/v1/work.proto\x1a\x1dwheelhouse/v1/workspace.proto\"\xb08\n" +
+	"\x19wheelhouse/v1/event.proto\x12\rwheelhouse.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1awheelhouse/v1/access.proto\x1a\x19wheelhouse/v1/chart.proto\x1a\x1fwheelhouse/v1/chart_event.proto\x1a\x1cwheelhouse/v1/delivery.proto\x1a\x1awheelhouse/v1/github.proto\x1a\x1ewheelhouse/v1/goal_event.proto\x1a\x18wheelhouse/v1/host.proto\x1a\x1bwheelhouse/v1/message.proto\x1a\x19wheelhouse/v1/model.proto\x1a\x19wheelhouse/v1/proof.proto\x1a\x18wheelhouse/v1/risk.proto\x1a\x1bwheelhouse/v1/routing.proto\x1a\"wheelhouse/v1/sentinel_event.proto\x1a!wheelhouse/v1/summary_event.proto\x1a\x18wheelhouse/v1/work.proto\x1a\x1dwheelhouse/v1/workspace.proto\"\xb08\n" +
 	"\x05Event\x12\x15\n" +
 	"\x06org_id\x18\x01 \x01(\tR\x05orgId\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\x03R\bsequence\x12.\n" +
@@ -4108,16 +4134,19 @@ const file_wheelhouse_v1_event_proto_rawDesc = "" +
 	"\x0eTaskHandedOver\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x123\n" +
 	"\bhandover\x18\x02 \x01(\v2\x17.wheelhouse.v1.HandoverR\bhandover\x12\x16\n" +
-	"\x06worker\x18\x03 \x01(\tR\x06worker\"\x82\x01\n" +
+	"\x06worker\x18\x03 \x01(\tR\x06worker\"\xb8\x01\n" +
 	"\vTaskBlocked\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x1f\n" +
 	"\voutput_blob\x18\x03 \x01(\tR\n" +
 	"outputBlob\x12*\n" +
-	"\x05route\x18\x04 \x01(\v2\x14.wheelhouse.v1.RouteR\x05route\":\n" +
+	"\x05route\x18\x04 \x01(\v2\x14.wheelhouse.v1.RouteR\x05route\x12\x1a\n" +
+	"\bquestion\x18\x05 \x01(\tR\bquestion\x12\x18\n" +
+	"\adispute\x18\x06 \x01(\bR\adispute\"o\n" +
 	"\vTaskRetried\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n" +
-	"\tmend_gate\x18\x02 \x01(\bR\bmendGate\"\xaa\x01\n" +
+	"\tmend_gate\x18\x02 \x01(\bR\bmendGate\x123\n" +
+	"\bexchange\x18\x03 \x01(\v2\x17.wheelhouse.v1.ExchangeR\bexchange\"\xaa\x01\n" +
 	"\tTaskEnded\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x122\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x1a.wheelhouse.v1.Task.StatusR\x06status\x12\x16\n" +
@@ -4318,17 +4347,18 @@ var file_wheelhouse_v1_event_proto_goTypes = []any{
 	(*Task)(nil),                  // 109: wheelhouse.v1.Task
 	(*Handover)(nil),              // 110: wheelhouse.v1.Handover
 	(*Route)(nil),                 // 111: wheelhouse.v1.Route
-	(Task_Status)(0),              // 112: wheelhouse.v1.Task.Status
-	(*Result)(nil),                // 113: wheelhouse.v1.Result
-	(*Activation)(nil),            // 114: wheelhouse.v1.Activation
-	(*Model)(nil),                 // 115: wheelhouse.v1.Model
-	(*Pin)(nil),                   // 116: wheelhouse.v1.Pin
-	(Activation_Status)(0),        // 117: wheelhouse.v1.Activation.Status
-	(*Reservation)(nil),           // 118: wheelhouse.v1.Reservation
-	(*Usage)(nil),                 // 119: wheelhouse.v1.Usage
-	(*Risk)(nil),                  // 120: wheelhouse.v1.Risk
-	(*Allowance)(nil),             // 121: wheelhouse.v1.Allowance
-	(*BudgetStatus)(nil),          // 122: wheelhouse.v1.BudgetStatus
+	(*Exchange)(nil),              // 112: wheelhouse.v1.Exchange
+	(Task_Status)(0),              // 113: wheelhouse.v1.Task.Status
+	(*Result)(nil),                // 114: wheelhouse.v1.Result
+	(*Activation)(nil),            // 115: wheelhouse.v1.Activation
+	(*Model)(nil),                 // 116: wheelhouse.v1.Model
+	(*Pin)(nil),                   // 117: wheelhouse.v1.Pin
+	(Activation_Status)(0),        // 118: wheelhouse.v1.Activation.Status
+	(*Reservation)(nil),           // 119: wheelhouse.v1.Reservation
+	(*Usage)(nil),                 // 120: wheelhouse.v1.Usage
+	(*Risk)(nil),                  // 121: wheelhouse.v1.Risk
+	(*Allowance)(nil),             // 122: wheelhouse.v1.Allowance
+	(*BudgetStatus)(nil),          // 123: wheelhouse.v1.BudgetStatus
 }
 var file_wheelhouse_v1_event_proto_depIdxs = []int32{
 	41,  // 0: wheelhouse.v1.Event.time:type_name -> google.protobuf.Timestamp
@@ -4447,28 +4477,29 @@ var file_wheelhouse_v1_event_proto_depIdxs = []int32{
 	111, // 113: wheelhouse.v1.TaskRouted.route:type_name -> wheelhouse.v1.Route
 	110, // 114: wheelhouse.v1.TaskHandedOver.handover:type_name -> wheelhouse.v1.Handover
 	111, // 115: wheelhouse.v1.TaskBlocked.route:type_name -> wheelhouse.v1.Route
-	112, // 116: wheelhouse.v1.TaskEnded.status:type_name -> wheelhouse.v1.Task.Status
-	113, // 117: wheelhouse.v1.TaskEnded.result:type_name -> wheelhouse.v1.Result
-	114, // 118: wheelhouse.v1.ActivationStarted.activation:type_name -> wheelhouse.v1.Activation
-	115, // 119: wheelhouse.v1.ActivationStarted.model:type_name -> wheelhouse.v1.Model
-	116, // 120: wheelhouse.v1.ActivationStarted.pin:type_name -> wheelhouse.v1.Pin
-	117, // 121: wheelhouse.v1.ActivationEnded.status:type_name -> wheelhouse.v1.Activation.Status
-	113, // 122: wheelhouse.v1.ActivationEnded.result:type_name -> wheelhouse.v1.Result
-	41,  // 123: wheelhouse.v1.ActivationEnded.retry_time:type_name -> google.protobuf.Timestamp
-	118, // 124: wheelhouse.v1.SpendReserved.reservation:type_name -> wheelhouse.v1.Reservation
-	119, // 125: wheelhouse.v1.SpendSettled.usage:type_name -> wheelhouse.v1.Usage
-	120, // 126: wheelhouse.v1.RiskOpened.risk:type_name -> wheelhouse.v1.Risk
-	120, // 127: wheelhouse.v1.RiskUpdated.risk:type_name -> wheelhouse.v1.Risk
-	120, // 128: wheelhouse.v1.RiskClosed.risk:type_name -> wheelhouse.v1.Risk
-	121, // 129: wheelhouse.v1.AllowanceSet.allowance:type_name -> wheelhouse.v1.Allowance
-	122, // 130: wheelhouse.v1.BudgetWarned.status:type_name -> wheelhouse.v1.BudgetStatus
-	104, // 131: wheelhouse.v1.TaskBudgeted.budget:type_name -> wheelhouse.v1.Budget
-	109, // 132: wheelhouse.v1.TaskJudged.task:type_name -> wheelhouse.v1.Task
-	133, // [133:133] is the sub-list for method output_type
-	133, // [133:133] is the sub-list for method input_type
-	133, // [133:133] is the sub-list for extension type_name
-	133, // [133:133] is the sub-list for extension extendee
-	0,   // [0:133] is the sub-list for field type_name
+	112, // 116: wheelhouse.v1.TaskRetried.exchange:type_name -> wheelhouse.v1.Exchange
+	113, // 117: wheelhouse.v1.TaskEnded.status:type_name -> wheelhouse.v1.Task.Status
+	114, // 118: wheelhouse.v1.TaskEnded.result:type_name -> wheelhouse.v1.Result
+	115, // 119: wheelhouse.v1.ActivationStarted.activation:type_name -> wheelhouse.v1.Activation
+	116, // 120: wheelhouse.v1.ActivationStarted.model:type_name -> wheelhouse.v1.Model
+	117, // 121: wheelhouse.v1.ActivationStarted.pin:type_name -> wheelhouse.v1.Pin
+	118, // 122: wheelhouse.v1.ActivationEnded.status:type_name -> wheelhouse.v1.Activation.Status
+	114, // 123: wheelhouse.v1.ActivationEnded.result:type_name -> wheelhouse.v1.Result
+	41,  // 124: wheelhouse.v1.ActivationEnded.retry_time:type_name -> google.protobuf.Timestamp
+	119, // 125: wheelhouse.v1.SpendReserved.reservation:type_name -> wheelhouse.v1.Reservation
+	120, // 126: wheelhouse.v1.SpendSettled.usage:type_name -> wheelhouse.v1.Usage
+	121, // 127: wheelhouse.v1.RiskOpened.risk:type_name -> wheelhouse.v1.Risk
+	121, // 128: wheelhouse.v1.RiskUpdated.risk:type_name -> wheelhouse.v1.Risk
+	121, // 129: wheelhouse.v1.RiskClosed.risk:type_name -> wheelhouse.v1.Risk
+	122, // 130: wheelhouse.v1.AllowanceSet.allowance:type_name -> wheelhouse.v1.Allowance
+	123, // 131: wheelhouse.v1.BudgetWarned.status:type_name -> wheelhouse.v1.BudgetStatus
+	104, // 132: wheelhouse.v1.TaskBudgeted.budget:type_name -> wheelhouse.v1.Budget
+	109, // 133: wheelhouse.v1.TaskJudged.task:type_name -> wheelhouse.v1.Task
+	134, // [134:134] is the sub-list for method output_type
+	134, // [134:134] is the sub-list for method input_type
+	134, // [134:134] is the sub-list for extension type_name
+	134, // [134:134] is the sub-list for extension extendee
+	0,   // [0:134] is the sub-list for field type_name
 }
 
 func init() { file_wheelhouse_v1_event_proto_init() }
@@ -4485,6 +4516,7 @@ func file_wheelhouse_v1_event_proto_init() {
 	file_wheelhouse_v1_host_proto_init()
 	file_wheelhouse_v1_message_proto_init()
 	file_wheelhouse_v1_model_proto_init()
+	file_wheelhouse_v1_proof_proto_init()
 	file_wheelhouse_v1_risk_proto_init()
 	file_wheelhouse_v1_routing_proto_init()
 	file_wheelhouse_v1_sentinel_event_proto_init()

@@ -250,7 +250,7 @@ func (x PlanItem_Status) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use PlanItem_Status.Descriptor instead.
 func (PlanItem_Status) EnumDescriptor() ([]byte, []int) {
-	return file_wheelhouse_v1_goal_proto_rawDescGZIP(), []int{1, 0}
+	return file_wheelhouse_v1_goal_proto_rawDescGZIP(), []int{2, 0}
 }
 
 type Part_Kind int32
@@ -259,14 +259,14 @@ const (
 	// Builds an item of the plan. Its commit is kept for review and merging, and no branch is delivered.
 	Part_build Part_Kind = 0
 	// The rest are steps of the loop, which task lists and reports leave out. These four ask a worker for an answer,
-	// in a working copy whose changes are dropped, and run neither check nor gate.
+	// in a working copy whose changes are dropped, and run no gate. The tests that `define` leaves are kept as its commit.
 	Part_define Part_Kind = 1
 	Part_plan   Part_Kind = 2
 	Part_scout  Part_Kind = 3
 	// Its working copy is of subject_commit, and the worker service adds the diff from subject_base to its text.
 	Part_review Part_Kind = 4
 	// These two are handovers. This one runs the gate (gate_red if it fails, unless mend_gate) and then the task's check
-	// (check_failed) on the base, which it reports as base_commit. A pass with a detail came only through changed tests.
+	// (check_failed) on the base, which it reports as base_commit. A pass with a detail needs a second party, and says why.
 	Part_examine Part_Kind = 5
 	// Merges subject_commit into the base (worker_failed on a conflict, with the patch as output), runs the task's check
 	// and the gate on the result, and delivers that as the goal's branch, wheelhouse/<goal id>.
@@ -319,7 +319,7 @@ func (x Part_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Part_Kind.Descriptor instead.
 func (Part_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_wheelhouse_v1_goal_proto_rawDescGZIP(), []int{4, 0}
+	return file_wheelhouse_v1_goal_proto_rawDescGZIP(), []int{5, 0}
 }
 
 // Goal is an objective with a completion check, planned into tasks.
@@ -345,13 +345,15 @@ type Goal struct {
 	Advised bool   `protobuf:"varint,13,opt,name=advised,proto3" json:"advised,omitempty"`
 	Effort  string `protobuf:"bytes,14,opt,name=effort,proto3" json:"effort,omitempty"`
 	// The most tasks in one round.
-	Teams     int32       `protobuf:"varint,15,opt,name=teams,proto3" json:"teams,omitempty"`
-	MaxRounds int32       `protobuf:"varint,16,opt,name=max_rounds,json=maxRounds,proto3" json:"max_rounds,omitempty"`
-	MaxTasks  int32       `protobuf:"varint,17,opt,name=max_tasks,json=maxTasks,proto3" json:"max_tasks,omitempty"`
-	Budget    *Budget     `protobuf:"bytes,18,opt,name=budget,proto3" json:"budget,omitempty"`
-	Until     Goal_Stop   `protobuf:"varint,19,opt,name=until,proto3,enum=wheelhouse.v1.Goal_Stop" json:"until,omitempty"`
-	StartedBy string      `protobuf:"bytes,20,opt,name=started_by,json=startedBy,proto3" json:"started_by,omitempty"`
-	Plan      []*PlanItem `protobuf:"bytes,30,rep,name=plan,proto3" json:"plan,omitempty"`
+	Teams     int32     `protobuf:"varint,15,opt,name=teams,proto3" json:"teams,omitempty"`
+	MaxRounds int32     `protobuf:"varint,16,opt,name=max_rounds,json=maxRounds,proto3" json:"max_rounds,omitempty"`
+	MaxTasks  int32     `protobuf:"varint,17,opt,name=max_tasks,json=maxTasks,proto3" json:"max_tasks,omitempty"`
+	Budget    *Budget   `protobuf:"bytes,18,opt,name=budget,proto3" json:"budget,omitempty"`
+	Until     Goal_Stop `protobuf:"varint,19,opt,name=until,proto3,enum=wheelhouse.v1.Goal_Stop" json:"until,omitempty"`
+	StartedBy string    `protobuf:"bytes,20,opt,name=started_by,json=startedBy,proto3" json:"started_by,omitempty"`
+	// Set if the advisor wrote tests for the completion check.
+	AdvisorTests *AdvisorTests `protobuf:"bytes,21,opt,name=advisor_tests,json=advisorTests,proto3" json:"advisor_tests,omitempty"`
+	Plan         []*PlanItem   `protobuf:"bytes,30,rep,name=plan,proto3" json:"plan,omitempty"`
 	// The plan came from a person, and no model replaces it.
 	PlanGiven bool `protobuf:"varint,31,opt,name=plan_given,json=planGiven,proto3" json:"plan_given,omitempty"`
 	// How many rounds have started.
@@ -550,6 +552,13 @@ func (x *Goal) GetStartedBy() string {
 	return ""
 }
 
+func (x *Goal) GetAdvisorTests() *AdvisorTests {
+	if x != nil {
+		return x.AdvisorTests
+	}
+	return nil
+}
+
 func (x *Goal) GetPlan() []*PlanItem {
 	if x != nil {
 		return x.Plan
@@ -683,6 +692,69 @@ func (x *Goal) GetUpdateTime() *timestamppb.Timestamp {
 	return nil
 }
 
+// AdvisorTests are tests that an advisor wrote before anybody built. They are delivered with the work.
+type AdvisorTests struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The commit that adds them, and the one that it was made on. Until the goal's last step, the gate runs without them.
+	Commit     string `protobuf:"bytes,1,opt,name=commit,proto3" json:"commit,omitempty"`
+	BaseCommit string `protobuf:"bytes,2,opt,name=base_commit,json=baseCommit,proto3" json:"base_commit,omitempty"`
+	// The files that no builder may change. Empty once a person has upheld a builder's dispute.
+	Locked        []string `protobuf:"bytes,3,rep,name=locked,proto3" json:"locked,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AdvisorTests) Reset() {
+	*x = AdvisorTests{}
+	mi := &file_wheelhouse_v1_goal_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AdvisorTests) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AdvisorTests) ProtoMessage() {}
+
+func (x *AdvisorTests) ProtoReflect() protoreflect.Message {
+	mi := &file_wheelhouse_v1_goal_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AdvisorTests.ProtoReflect.Descriptor instead.
+func (*AdvisorTests) Descriptor() ([]byte, []int) {
+	return file_wheelhouse_v1_goal_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *AdvisorTests) GetCommit() string {
+	if x != nil {
+		return x.Commit
+	}
+	return ""
+}
+
+func (x *AdvisorTests) GetBaseCommit() string {
+	if x != nil {
+		return x.BaseCommit
+	}
+	return ""
+}
+
+func (x *AdvisorTests) GetLocked() []string {
+	if x != nil {
+		return x.Locked
+	}
+	return nil
+}
+
 // PlanItem is one task of a plan.
 type PlanItem struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
@@ -708,14 +780,16 @@ type PlanItem struct {
 	Fixes   int32  `protobuf:"varint,22,opt,name=fixes,proto3" json:"fixes,omitempty"`
 	Trouble string `protobuf:"bytes,23,opt,name=trouble,proto3" json:"trouble,omitempty"`
 	// Its merged task is proven, by a check or a review.
-	Proven        bool `protobuf:"varint,24,opt,name=proven,proto3" json:"proven,omitempty"`
+	Proven bool `protobuf:"varint,24,opt,name=proven,proto3" json:"proven,omitempty"`
+	// A second party accepted its merged task.
+	Reviewed      bool `protobuf:"varint,25,opt,name=reviewed,proto3" json:"reviewed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PlanItem) Reset() {
 	*x = PlanItem{}
-	mi := &file_wheelhouse_v1_goal_proto_msgTypes[1]
+	mi := &file_wheelhouse_v1_goal_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -727,7 +801,7 @@ func (x *PlanItem) String() string {
 func (*PlanItem) ProtoMessage() {}
 
 func (x *PlanItem) ProtoReflect() protoreflect.Message {
-	mi := &file_wheelhouse_v1_goal_proto_msgTypes[1]
+	mi := &file_wheelhouse_v1_goal_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -740,7 +814,7 @@ func (x *PlanItem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanItem.ProtoReflect.Descriptor instead.
 func (*PlanItem) Descriptor() ([]byte, []int) {
-	return file_wheelhouse_v1_goal_proto_rawDescGZIP(), []int{1}
+	return file_wheelhouse_v1_goal_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *PlanItem) GetId() string {
@@ -841,6 +915,13 @@ func (x *PlanItem) GetProven() bool {
 	return false
 }
 
+func (x *PlanItem) GetReviewed() bool {
+	if x != nil {
+		return x.Reviewed
+	}
+	return false
+}
+
 // Seats says who does what in a goal. In a profile or a request each is a model of the catalogue, or a worker.
 type Seats struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -854,7 +935,7 @@ type Seats struct {
 
 func (x *Seats) Reset() {
 	*x = Seats{}
-	mi := &file_wheelhouse_v1_goal_proto_msgTypes[2]
+	mi := &file_wheelhouse_v1_goal_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -866,7 +947,7 @@ func (x *Seats) String() string {
 func (*Seats) ProtoMessage() {}
 
 func (x *Seats) ProtoReflect() protoreflect.Message {
-	mi := &file_wheelhouse_v1_goal_proto_msgTypes[2]
+	mi := &file_wheelhouse_v1_goal_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -879,7 +960,7 @@ func (x *Seats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Seats.ProtoReflect.Descriptor instead.
 func (*Seats) Descriptor() ([]byte, []int) {
-	return file_wheelhouse_v1_goal_proto_rawDescGZIP(), []int{2}
+	return file_wheelhouse_v1_goal_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Seats) GetAdvisor() string {
@@ -923,7 +1004,7 @@ type Profile struct {
 
 func (x *Profile) Reset() {
 	*x = Profile{}
-	mi := &file_wheelhouse_v1_goal_proto_msgTypes[3]
+	mi := &file_wheelhouse_v1_goal_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -935,7 +1016,7 @@ func (x *Profile) String() string {
 func (*Profile) ProtoMessage() {}
 
 func (x *Profile) ProtoReflect() protoreflect.Message {
-	mi := &file_wheelhouse_v1_goal_proto_msgTypes[3]
+	mi := &file_wheelhouse_v1_goal_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -948,7 +1029,7 @@ func (x *Profile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Profile.ProtoReflect.Descriptor instead.
 func (*Profile) Descriptor() ([]byte, []int) {
-	return file_wheelhouse_v1_goal_proto_rawDescGZIP(), []int{3}
+	return file_wheelhouse_v1_goal_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Profile) GetName() string {
@@ -972,7 +1053,7 @@ func (x *Profile) GetLane() Model_Lane {
 	return Model_lane_unspecified
 }
 
-// Part says what a task does for its goal.
+// Part says what a task does for its goal. The review of a task outside any goal has one too, with no goal.
 type Part struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Goal  string                 `protobuf:"bytes,1,opt,name=goal,proto3" json:"goal,omitempty"`
@@ -995,15 +1076,16 @@ type Part struct {
 	// One of advisor, strong, builder, mechanical, scout and platform.
 	Seat string `protobuf:"bytes,11,opt,name=seat,proto3" json:"seat,omitempty"`
 	// The worker for each attempt in turn. An empty name, or one that has left the pod, is the router's to fill.
-	Ladder        []string `protobuf:"bytes,12,rep,name=ladder,proto3" json:"ladder,omitempty"`
-	Effort        string   `protobuf:"bytes,13,opt,name=effort,proto3" json:"effort,omitempty"`
+	Ladder        []string      `protobuf:"bytes,12,rep,name=ladder,proto3" json:"ladder,omitempty"`
+	Effort        string        `protobuf:"bytes,13,opt,name=effort,proto3" json:"effort,omitempty"`
+	AdvisorTests  *AdvisorTests `protobuf:"bytes,14,opt,name=advisor_tests,json=advisorTests,proto3" json:"advisor_tests,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_wheelhouse_v1_goal_proto_msgTypes[4]
+	mi := &file_wheelhouse_v1_goal_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1015,7 +1097,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_wheelhouse_v1_goal_proto_msgTypes[4]
+	mi := &file_wheelhouse_v1_goal_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1028,7 +1110,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_wheelhouse_v1_goal_proto_rawDescGZIP(), []int{4}
+	return file_wheelhouse_v1_goal_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Part) GetGoal() string {
@@ -1122,11 +1204,18 @@ func (x *Part) GetEffort() string {
 	return ""
 }
 
+func (x *Part) GetAdvisorTests() *AdvisorTests {
+	if x != nil {
+		return x.AdvisorTests
+	}
+	return nil
+}
+
 var File_wheelhouse_v1_goal_proto protoreflect.FileDescriptor
 
 const file_wheelhouse_v1_goal_proto_rawDesc = "" +
 	"\n" +
-	"\x18wheelhouse/v1/goal.proto\x12\rwheelhouse.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19wheelhouse/v1/chart.proto\x1a\x1bwheelhouse/v1/message.proto\x1a\x19wheelhouse/v1/model.proto\"\x8c\f\n" +
+	"\x18wheelhouse/v1/goal.proto\x12\rwheelhouse.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19wheelhouse/v1/chart.proto\x1a\x1bwheelhouse/v1/message.proto\x1a\x19wheelhouse/v1/model.proto\"\xce\f\n" +
 	"\x04Goal\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x122\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x1a.wheelhouse.v1.Goal.StatusR\x06status\x12\x16\n" +
@@ -1151,7 +1240,8 @@ const file_wheelhouse_v1_goal_proto_rawDesc = "" +
 	"\x06budget\x18\x12 \x01(\v2\x15.wheelhouse.v1.BudgetR\x06budget\x12.\n" +
 	"\x05until\x18\x13 \x01(\x0e2\x18.wheelhouse.v1.Goal.StopR\x05until\x12\x1d\n" +
 	"\n" +
-	"started_by\x18\x14 \x01(\tR\tstartedBy\x12+\n" +
+	"started_by\x18\x14 \x01(\tR\tstartedBy\x12@\n" +
+	"\radvisor_tests\x18\x15 \x01(\v2\x1b.wheelhouse.v1.AdvisorTestsR\fadvisorTests\x12+\n" +
 	"\x04plan\x18\x1e \x03(\v2\x17.wheelhouse.v1.PlanItemR\x04plan\x12\x1d\n" +
 	"\n" +
 	"plan_given\x18\x1f \x01(\bR\tplanGiven\x12\x14\n" +
@@ -1198,7 +1288,12 @@ const file_wheelhouse_v1_goal_proto_rawDesc = "" +
 	"\x05never\x10\x00\x12\v\n" +
 	"\aplanned\x10\x01\x12\x0e\n" +
 	"\n" +
-	"round_done\x10\x02\"\xb5\x03\n" +
+	"round_done\x10\x02\"_\n" +
+	"\fAdvisorTests\x12\x16\n" +
+	"\x06commit\x18\x01 \x01(\tR\x06commit\x12\x1f\n" +
+	"\vbase_commit\x18\x02 \x01(\tR\n" +
+	"baseCommit\x12\x16\n" +
+	"\x06locked\x18\x03 \x03(\tR\x06locked\"\xd1\x03\n" +
 	"\bPlanItem\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12\x1a\n" +
@@ -1215,7 +1310,8 @@ const file_wheelhouse_v1_goal_proto_rawDesc = "" +
 	"\x04task\x18\x15 \x01(\tR\x04task\x12\x14\n" +
 	"\x05fixes\x18\x16 \x01(\x05R\x05fixes\x12\x18\n" +
 	"\atrouble\x18\x17 \x01(\tR\atrouble\x12\x16\n" +
-	"\x06proven\x18\x18 \x01(\bR\x06proven\";\n" +
+	"\x06proven\x18\x18 \x01(\bR\x06proven\x12\x1a\n" +
+	"\breviewed\x18\x19 \x01(\bR\breviewed\";\n" +
 	"\x06Status\x12\v\n" +
 	"\apending\x10\x00\x12\v\n" +
 	"\astarted\x10\x01\x12\n" +
@@ -1234,7 +1330,7 @@ const file_wheelhouse_v1_goal_proto_rawDesc = "" +
 	"\aProfile\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12*\n" +
 	"\x05seats\x18\x02 \x01(\v2\x14.wheelhouse.v1.SeatsR\x05seats\x12-\n" +
-	"\x04lane\x18\x03 \x01(\x0e2\x19.wheelhouse.v1.Model.LaneR\x04lane\"\xcc\x03\n" +
+	"\x04lane\x18\x03 \x01(\x0e2\x19.wheelhouse.v1.Model.LaneR\x04lane\"\x8e\x04\n" +
 	"\x04Part\x12\x12\n" +
 	"\x04goal\x18\x01 \x01(\tR\x04goal\x12,\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x18.wheelhouse.v1.Part.KindR\x04kind\x12\x12\n" +
@@ -1251,7 +1347,8 @@ const file_wheelhouse_v1_goal_proto_rawDesc = "" +
 	" \x01(\tR\x06author\x12\x12\n" +
 	"\x04seat\x18\v \x01(\tR\x04seat\x12\x16\n" +
 	"\x06ladder\x18\f \x03(\tR\x06ladder\x12\x16\n" +
-	"\x06effort\x18\r \x01(\tR\x06effort\"V\n" +
+	"\x06effort\x18\r \x01(\tR\x06effort\x12@\n" +
+	"\radvisor_tests\x18\x0e \x01(\v2\x1b.wheelhouse.v1.AdvisorTestsR\fadvisorTests\"V\n" +
 	"\x04Kind\x12\t\n" +
 	"\x05build\x10\x00\x12\n" +
 	"\n" +
@@ -1276,7 +1373,7 @@ func file_wheelhouse_v1_goal_proto_rawDescGZIP() []byte {
 }
 
 var file_wheelhouse_v1_goal_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_wheelhouse_v1_goal_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_wheelhouse_v1_goal_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_wheelhouse_v1_goal_proto_goTypes = []any{
 	(Goal_Status)(0),              // 0: wheelhouse.v1.Goal.Status
 	(Goal_Route)(0),               // 1: wheelhouse.v1.Goal.Route
@@ -1284,36 +1381,39 @@ var file_wheelhouse_v1_goal_proto_goTypes = []any{
 	(PlanItem_Status)(0),          // 3: wheelhouse.v1.PlanItem.Status
 	(Part_Kind)(0),                // 4: wheelhouse.v1.Part.Kind
 	(*Goal)(nil),                  // 5: wheelhouse.v1.Goal
-	(*PlanItem)(nil),              // 6: wheelhouse.v1.PlanItem
-	(*Seats)(nil),                 // 7: wheelhouse.v1.Seats
-	(*Profile)(nil),               // 8: wheelhouse.v1.Profile
-	(*Part)(nil),                  // 9: wheelhouse.v1.Part
-	(*Budget)(nil),                // 10: wheelhouse.v1.Budget
-	(*Question)(nil),              // 11: wheelhouse.v1.Question
-	(*Chain)(nil),                 // 12: wheelhouse.v1.Chain
-	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
-	(Model_Lane)(0),               // 14: wheelhouse.v1.Model.Lane
+	(*AdvisorTests)(nil),          // 6: wheelhouse.v1.AdvisorTests
+	(*PlanItem)(nil),              // 7: wheelhouse.v1.PlanItem
+	(*Seats)(nil),                 // 8: wheelhouse.v1.Seats
+	(*Profile)(nil),               // 9: wheelhouse.v1.Profile
+	(*Part)(nil),                  // 10: wheelhouse.v1.Part
+	(*Budget)(nil),                // 11: wheelhouse.v1.Budget
+	(*Question)(nil),              // 12: wheelhouse.v1.Question
+	(*Chain)(nil),                 // 13: wheelhouse.v1.Chain
+	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
+	(Model_Lane)(0),               // 15: wheelhouse.v1.Model.Lane
 }
 var file_wheelhouse_v1_goal_proto_depIdxs = []int32{
 	0,  // 0: wheelhouse.v1.Goal.status:type_name -> wheelhouse.v1.Goal.Status
 	1,  // 1: wheelhouse.v1.Goal.route:type_name -> wheelhouse.v1.Goal.Route
-	7,  // 2: wheelhouse.v1.Goal.seats:type_name -> wheelhouse.v1.Seats
-	10, // 3: wheelhouse.v1.Goal.budget:type_name -> wheelhouse.v1.Budget
+	8,  // 2: wheelhouse.v1.Goal.seats:type_name -> wheelhouse.v1.Seats
+	11, // 3: wheelhouse.v1.Goal.budget:type_name -> wheelhouse.v1.Budget
 	2,  // 4: wheelhouse.v1.Goal.until:type_name -> wheelhouse.v1.Goal.Stop
-	6,  // 5: wheelhouse.v1.Goal.plan:type_name -> wheelhouse.v1.PlanItem
-	11, // 6: wheelhouse.v1.Goal.questions:type_name -> wheelhouse.v1.Question
-	12, // 7: wheelhouse.v1.Goal.chain:type_name -> wheelhouse.v1.Chain
-	13, // 8: wheelhouse.v1.Goal.create_time:type_name -> google.protobuf.Timestamp
-	13, // 9: wheelhouse.v1.Goal.update_time:type_name -> google.protobuf.Timestamp
-	3,  // 10: wheelhouse.v1.PlanItem.status:type_name -> wheelhouse.v1.PlanItem.Status
-	7,  // 11: wheelhouse.v1.Profile.seats:type_name -> wheelhouse.v1.Seats
-	14, // 12: wheelhouse.v1.Profile.lane:type_name -> wheelhouse.v1.Model.Lane
-	4,  // 13: wheelhouse.v1.Part.kind:type_name -> wheelhouse.v1.Part.Kind
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	6,  // 5: wheelhouse.v1.Goal.advisor_tests:type_name -> wheelhouse.v1.AdvisorTests
+	7,  // 6: wheelhouse.v1.Goal.plan:type_name -> wheelhouse.v1.PlanItem
+	12, // 7: wheelhouse.v1.Goal.questions:type_name -> wheelhouse.v1.Question
+	13, // 8: wheelhouse.v1.Goal.chain:type_name -> wheelhouse.v1.Chain
+	14, // 9: wheelhouse.v1.Goal.create_time:type_name -> google.protobuf.Timestamp
+	14, // 10: wheelhouse.v1.Goal.update_time:type_name -> google.protobuf.Timestamp
+	3,  // 11: wheelhouse.v1.PlanItem.status:type_name -> wheelhouse.v1.PlanItem.Status
+	8,  // 12: wheelhouse.v1.Profile.seats:type_name -> wheelhouse.v1.Seats
+	15, // 13: wheelhouse.v1.Profile.lane:type_name -> wheelhouse.v1.Model.Lane
+	4,  // 14: wheelhouse.v1.Part.kind:type_name -> wheelhouse.v1.Part.Kind
+	6,  // 15: wheelhouse.v1.Part.advisor_tests:type_name -> wheelhouse.v1.AdvisorTests
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_wheelhouse_v1_goal_proto_init() }
@@ -1330,7 +1430,7 @@ func file_wheelhouse_v1_goal_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wheelhouse_v1_goal_proto_rawDesc), len(file_wheelhouse_v1_goal_proto_rawDesc)),
 			NumEnums:      5,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

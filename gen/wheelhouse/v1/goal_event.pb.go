@@ -137,11 +137,13 @@ func (x *GoalStarted) GetConfirm() bool {
 	return false
 }
 
+// GoalDefined sets or replaces the completion check. A new one is run on the base before more work starts.
 type GoalDefined struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Check         string                 `protobuf:"bytes,2,opt,name=check,proto3" json:"check,omitempty"`
 	OutOfScope    string                 `protobuf:"bytes,3,opt,name=out_of_scope,json=outOfScope,proto3" json:"out_of_scope,omitempty"`
+	AdvisorTests  *AdvisorTests          `protobuf:"bytes,4,opt,name=advisor_tests,json=advisorTests,proto3" json:"advisor_tests,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -195,6 +197,13 @@ func (x *GoalDefined) GetOutOfScope() string {
 		return x.OutOfScope
 	}
 	return ""
+}
+
+func (x *GoalDefined) GetAdvisorTests() *AdvisorTests {
+	if x != nil {
+		return x.AdvisorTests
+	}
+	return nil
 }
 
 // GoalExamined is a run of the completion check: before any work, or after all of it.
@@ -639,6 +648,7 @@ type GoalMerged struct {
 	Commit        string                 `protobuf:"bytes,3,opt,name=commit,proto3" json:"commit,omitempty"`
 	Branch        string                 `protobuf:"bytes,4,opt,name=branch,proto3" json:"branch,omitempty"`
 	Proven        bool                   `protobuf:"varint,5,opt,name=proven,proto3" json:"proven,omitempty"`
+	Reviewed      bool                   `protobuf:"varint,6,opt,name=reviewed,proto3" json:"reviewed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -704,6 +714,13 @@ func (x *GoalMerged) GetBranch() string {
 func (x *GoalMerged) GetProven() bool {
 	if x != nil {
 		return x.Proven
+	}
+	return false
+}
+
+func (x *GoalMerged) GetReviewed() bool {
+	if x != nil {
+		return x.Reviewed
 	}
 	return false
 }
@@ -1066,7 +1083,7 @@ func (x *GoalEnded) GetReason() string {
 	return ""
 }
 
-// TaskHeld keeps a result for its goal to act on.
+// TaskHeld keeps a result for a review, or for its goal to act on.
 type TaskHeld struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -1119,13 +1136,14 @@ func (x *TaskHeld) GetResult() *Result {
 	return nil
 }
 
-// TaskCleared is a review's, or else a person's, yes to a held commit.
+// TaskCleared is a review's, or else a person's, yes to a held commit, or says that it goes on without a review.
 type TaskCleared struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Commit        string                 `protobuf:"bytes,2,opt,name=commit,proto3" json:"commit,omitempty"`
 	By            string                 `protobuf:"bytes,3,opt,name=by,proto3" json:"by,omitempty"`
 	Approval      bool                   `protobuf:"varint,4,opt,name=approval,proto3" json:"approval,omitempty"`
+	Review        *Review                `protobuf:"bytes,5,opt,name=review,proto3" json:"review,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1188,12 +1206,20 @@ func (x *TaskCleared) GetApproval() bool {
 	return false
 }
 
+func (x *TaskCleared) GetReview() *Review {
+	if x != nil {
+		return x.Review
+	}
+	return nil
+}
+
 // TaskSentBack fails the attempt whose result is held.
 type TaskSentBack struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Detail        string                 `protobuf:"bytes,2,opt,name=detail,proto3" json:"detail,omitempty"`
 	OutputBlob    string                 `protobuf:"bytes,3,opt,name=output_blob,json=outputBlob,proto3" json:"output_blob,omitempty"`
+	Review        *Review                `protobuf:"bytes,4,opt,name=review,proto3" json:"review,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1247,6 +1273,13 @@ func (x *TaskSentBack) GetOutputBlob() string {
 		return x.OutputBlob
 	}
 	return ""
+}
+
+func (x *TaskSentBack) GetReview() *Review {
+	if x != nil {
+		return x.Review
+	}
+	return nil
 }
 
 type ProfileSet struct {
@@ -1341,15 +1374,16 @@ var File_wheelhouse_v1_goal_event_proto protoreflect.FileDescriptor
 
 const file_wheelhouse_v1_goal_event_proto_rawDesc = "" +
 	"\n" +
-	"\x1ewheelhouse/v1/goal_event.proto\x12\rwheelhouse.v1\x1a\x19wheelhouse/v1/chart.proto\x1a\x18wheelhouse/v1/goal.proto\x1a\x1bwheelhouse/v1/message.proto\x1a\x18wheelhouse/v1/work.proto\"P\n" +
+	"\x1ewheelhouse/v1/goal_event.proto\x12\rwheelhouse.v1\x1a\x19wheelhouse/v1/chart.proto\x1a\x18wheelhouse/v1/goal.proto\x1a\x1bwheelhouse/v1/message.proto\x1a\x19wheelhouse/v1/proof.proto\x1a\x18wheelhouse/v1/work.proto\"P\n" +
 	"\vGoalStarted\x12'\n" +
 	"\x04goal\x18\x01 \x01(\v2\x13.wheelhouse.v1.GoalR\x04goal\x12\x18\n" +
-	"\aconfirm\x18\x02 \x01(\bR\aconfirm\"U\n" +
+	"\aconfirm\x18\x02 \x01(\bR\aconfirm\"\x97\x01\n" +
 	"\vGoalDefined\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05check\x18\x02 \x01(\tR\x05check\x12 \n" +
 	"\fout_of_scope\x18\x03 \x01(\tR\n" +
-	"outOfScope\"\x85\x01\n" +
+	"outOfScope\x12@\n" +
+	"\radvisor_tests\x18\x04 \x01(\v2\x1b.wheelhouse.v1.AdvisorTestsR\fadvisorTests\"\x85\x01\n" +
 	"\fGoalExamined\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06commit\x18\x02 \x01(\tR\x06commit\x12\x16\n" +
@@ -1380,14 +1414,15 @@ const file_wheelhouse_v1_goal_event_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04item\x18\x02 \x01(\tR\x04item\x12\x18\n" +
 	"\atrouble\x18\x03 \x01(\tR\atrouble\x12\x12\n" +
-	"\x04skip\x18\x04 \x01(\bR\x04skip\"x\n" +
+	"\x04skip\x18\x04 \x01(\bR\x04skip\"\x94\x01\n" +
 	"\n" +
 	"GoalMerged\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04item\x18\x02 \x01(\tR\x04item\x12\x16\n" +
 	"\x06commit\x18\x03 \x01(\tR\x06commit\x12\x16\n" +
 	"\x06branch\x18\x04 \x01(\tR\x06branch\x12\x16\n" +
-	"\x06proven\x18\x05 \x01(\bR\x06proven\"\xa4\x02\n" +
+	"\x06proven\x18\x05 \x01(\bR\x06proven\x12\x1a\n" +
+	"\breviewed\x18\x06 \x01(\bR\breviewed\"\xa4\x02\n" +
 	"\tGoalAsked\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12:\n" +
 	"\apurpose\x18\x02 \x01(\x0e2 .wheelhouse.v1.GoalAsked.PurposeR\apurpose\x123\n" +
@@ -1422,17 +1457,19 @@ const file_wheelhouse_v1_goal_event_proto_rawDesc = "" +
 	"\x06reason\x18\x03 \x01(\tR\x06reason\"I\n" +
 	"\bTaskHeld\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12-\n" +
-	"\x06result\x18\x02 \x01(\v2\x15.wheelhouse.v1.ResultR\x06result\"a\n" +
+	"\x06result\x18\x02 \x01(\v2\x15.wheelhouse.v1.ResultR\x06result\"\x90\x01\n" +
 	"\vTaskCleared\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06commit\x18\x02 \x01(\tR\x06commit\x12\x0e\n" +
 	"\x02by\x18\x03 \x01(\tR\x02by\x12\x1a\n" +
-	"\bapproval\x18\x04 \x01(\bR\bapproval\"W\n" +
+	"\bapproval\x18\x04 \x01(\bR\bapproval\x12-\n" +
+	"\x06review\x18\x05 \x01(\v2\x15.wheelhouse.v1.ReviewR\x06review\"\x86\x01\n" +
 	"\fTaskSentBack\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06detail\x18\x02 \x01(\tR\x06detail\x12\x1f\n" +
 	"\voutput_blob\x18\x03 \x01(\tR\n" +
-	"outputBlob\">\n" +
+	"outputBlob\x12-\n" +
+	"\x06review\x18\x04 \x01(\v2\x15.wheelhouse.v1.ReviewR\x06review\">\n" +
 	"\n" +
 	"ProfileSet\x120\n" +
 	"\aprofile\x18\x01 \x01(\v2\x16.wheelhouse.v1.ProfileR\aprofile\"$\n" +
@@ -1477,32 +1514,37 @@ var file_wheelhouse_v1_goal_event_proto_goTypes = []any{
 	(*ProfileSet)(nil),         // 20: wheelhouse.v1.ProfileSet
 	(*ProfileDeleted)(nil),     // 21: wheelhouse.v1.ProfileDeleted
 	(*Goal)(nil),               // 22: wheelhouse.v1.Goal
-	(*PlanItem)(nil),           // 23: wheelhouse.v1.PlanItem
-	(Goal_Route)(0),            // 24: wheelhouse.v1.Goal.Route
-	(*Question)(nil),           // 25: wheelhouse.v1.Question
-	(Goal_Status)(0),           // 26: wheelhouse.v1.Goal.Status
-	(Goal_Stop)(0),             // 27: wheelhouse.v1.Goal.Stop
-	(*Budget)(nil),             // 28: wheelhouse.v1.Budget
-	(*Result)(nil),             // 29: wheelhouse.v1.Result
-	(*Profile)(nil),            // 30: wheelhouse.v1.Profile
+	(*AdvisorTests)(nil),       // 23: wheelhouse.v1.AdvisorTests
+	(*PlanItem)(nil),           // 24: wheelhouse.v1.PlanItem
+	(Goal_Route)(0),            // 25: wheelhouse.v1.Goal.Route
+	(*Question)(nil),           // 26: wheelhouse.v1.Question
+	(Goal_Status)(0),           // 27: wheelhouse.v1.Goal.Status
+	(Goal_Stop)(0),             // 28: wheelhouse.v1.Goal.Stop
+	(*Budget)(nil),             // 29: wheelhouse.v1.Budget
+	(*Result)(nil),             // 30: wheelhouse.v1.Result
+	(*Review)(nil),             // 31: wheelhouse.v1.Review
+	(*Profile)(nil),            // 32: wheelhouse.v1.Profile
 }
 var file_wheelhouse_v1_goal_event_proto_depIdxs = []int32{
 	22, // 0: wheelhouse.v1.GoalStarted.goal:type_name -> wheelhouse.v1.Goal
-	23, // 1: wheelhouse.v1.GoalPlanned.plan:type_name -> wheelhouse.v1.PlanItem
-	24, // 2: wheelhouse.v1.GoalRerouted.route:type_name -> wheelhouse.v1.Goal.Route
-	0,  // 3: wheelhouse.v1.GoalAsked.purpose:type_name -> wheelhouse.v1.GoalAsked.Purpose
-	25, // 4: wheelhouse.v1.GoalAsked.question:type_name -> wheelhouse.v1.Question
-	26, // 5: wheelhouse.v1.GoalStopped.status:type_name -> wheelhouse.v1.Goal.Status
-	27, // 6: wheelhouse.v1.GoalResumed.until:type_name -> wheelhouse.v1.Goal.Stop
-	28, // 7: wheelhouse.v1.GoalBudgeted.budget:type_name -> wheelhouse.v1.Budget
-	26, // 8: wheelhouse.v1.GoalEnded.status:type_name -> wheelhouse.v1.Goal.Status
-	29, // 9: wheelhouse.v1.TaskHeld.result:type_name -> wheelhouse.v1.Result
-	30, // 10: wheelhouse.v1.ProfileSet.profile:type_name -> wheelhouse.v1.Profile
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	23, // 1: wheelhouse.v1.GoalDefined.advisor_tests:type_name -> wheelhouse.v1.AdvisorTests
+	24, // 2: wheelhouse.v1.GoalPlanned.plan:type_name -> wheelhouse.v1.PlanItem
+	25, // 3: wheelhouse.v1.GoalRerouted.route:type_name -> wheelhouse.v1.Goal.Route
+	0,  // 4: wheelhouse.v1.GoalAsked.purpose:type_name -> wheelhouse.v1.GoalAsked.Purpose
+	26, // 5: wheelhouse.v1.GoalAsked.question:type_name -> wheelhouse.v1.Question
+	27, // 6: wheelhouse.v1.GoalStopped.status:type_name -> wheelhouse.v1.Goal.Status
+	28, // 7: wheelhouse.v1.GoalResumed.until:type_name -> wheelhouse.v1.Goal.Stop
+	29, // 8: wheelhouse.v1.GoalBudgeted.budget:type_name -> wheelhouse.v1.Budget
+	27, // 9: wheelhouse.v1.GoalEnded.status:type_name -> wheelhouse.v1.Goal.Status
+	30, // 10: wheelhouse.v1.TaskHeld.result:type_name -> wheelhouse.v1.Result
+	31, // 11: wheelhouse.v1.TaskCleared.review:type_name -> wheelhouse.v1.Review
+	31, // 12: wheelhouse.v1.TaskSentBack.review:type_name -> wheelhouse.v1.Review
+	32, // 13: wheelhouse.v1.ProfileSet.profile:type_name -> wheelhouse.v1.Profile
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_wheelhouse_v1_goal_event_proto_init() }
@@ -1513,6 +1555,7 @@ func file_wheelhouse_v1_goal_event_proto_init() {
 	file_wheelhouse_v1_chart_proto_init()
 	file_wheelhouse_v1_goal_proto_init()
 	file_wheelhouse_v1_message_proto_init()
+	file_wheelhouse_v1_proof_proto_init()
 	file_wheelhouse_v1_work_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -418,7 +418,9 @@ type Question struct {
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	Sequence   int64                  `protobuf:"varint,9,opt,name=sequence,proto3" json:"sequence,omitempty"`
 	// The goal that asks, if any. Its first option is the one that it recommends.
-	Goal          string `protobuf:"bytes,10,opt,name=goal,proto3" json:"goal,omitempty"`
+	Goal string `protobuf:"bytes,10,opt,name=goal,proto3" json:"goal,omitempty"`
+	// The task that is blocked until its worker has the answer, if any.
+	Task          string `protobuf:"bytes,11,opt,name=task,proto3" json:"task,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -523,6 +525,13 @@ func (x *Question) GetGoal() string {
 	return ""
 }
 
+func (x *Question) GetTask() string {
+	if x != nil {
+		return x.Task
+	}
+	return ""
+}
+
 var File_wheelhouse_v1_message_proto protoreflect.FileDescriptor
 
 const file_wheelhouse_v1_message_proto_rawDesc = "" +
@@ -565,7 +574,7 @@ const file_wheelhouse_v1_message_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12!\n" +
 	"\fcontent_type\x18\x02 \x01(\tR\vcontentType\x12\x12\n" +
 	"\x04blob\x18\x03 \x01(\tR\x04blob\x12\x14\n" +
-	"\x05bytes\x18\x04 \x01(\x03R\x05bytes\"\x9a\x02\n" +
+	"\x05bytes\x18\x04 \x01(\x03R\x05bytes\"\xae\x02\n" +
 	"\bQuestion\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04from\x18\x02 \x01(\tR\x04from\x12#\n" +
@@ -578,7 +587,8 @@ const file_wheelhouse_v1_message_proto_rawDesc = "" +
 	"createTime\x12\x1a\n" +
 	"\bsequence\x18\t \x01(\x03R\bsequence\x12\x12\n" +
 	"\x04goal\x18\n" +
-	" \x01(\tR\x04goalB+Z)wheelhouse/gen/wheelhouse/v1;wheelhousev1b\x06proto3"
+	" \x01(\tR\x04goal\x12\x12\n" +
+	"\x04task\x18\v \x01(\tR\x04taskB+Z)wheelhouse/gen/wheelhouse/v1;wheelhousev1b\x06proto3"
 
 var (
 	file_wheelhouse_v1_message_proto_rawDescOnce sync.Once

@@ -165,7 +165,9 @@ type ListRoutingCasesResponse struct {
 	// has missed an event.
 	SentinelDigests map[string]uint64 `protobuf:"bytes,4,rep,name=sentinel_digests,json=sentinelDigests,proto3" json:"sentinel_digests,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
 	// The org's latest event.
-	Sequence      int64 `protobuf:"varint,5,opt,name=sequence,proto3" json:"sequence,omitempty"`
+	Sequence int64 `protobuf:"varint,5,opt,name=sequence,proto3" json:"sequence,omitempty"`
+	// AdvanceGoals would move the review of a task outside any goal.
+	ReviewsDue    bool `protobuf:"varint,6,opt,name=reviews_due,json=reviewsDue,proto3" json:"reviews_due,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -233,6 +235,13 @@ func (x *ListRoutingCasesResponse) GetSequence() int64 {
 		return x.Sequence
 	}
 	return 0
+}
+
+func (x *ListRoutingCasesResponse) GetReviewsDue() bool {
+	if x != nil {
+		return x.ReviewsDue
+	}
+	return false
 }
 
 type RouteTasksRequest struct {
@@ -326,7 +335,7 @@ func (*RouteTasksResponse) Descriptor() ([]byte, []int) {
 type AdvanceGoalsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Org   string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
-	// If set, only the goal with this id is moved.
+	// If set, only the goal with this id is moved. Otherwise all are, and the reviews of tasks outside any goal.
 	Goal          string `protobuf:"bytes,2,opt,name=goal,proto3" json:"goal,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -527,13 +536,15 @@ const file_wheelhouse_v1_router_service_proto_rawDesc = "" +
 	"\aorg_ids\x18\x01 \x03(\tR\x06orgIds\"T\n" +
 	"\x17ListRoutingCasesRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12'\n" +
-	"\x0ffetch_sentinels\x18\x02 \x03(\tR\x0efetchSentinels\"\xc6\x03\n" +
+	"\x0ffetch_sentinels\x18\x02 \x03(\tR\x0efetchSentinels\"\xe7\x03\n" +
 	"\x18ListRoutingCasesResponse\x120\n" +
 	"\x05cases\x18\x01 \x03(\v2\x1a.wheelhouse.v1.RoutingCaseR\x05cases\x12T\n" +
 	"\tsentinels\x18\x02 \x03(\v26.wheelhouse.v1.ListRoutingCasesResponse.SentinelsEntryR\tsentinels\x12\x1b\n" +
 	"\tdue_goals\x18\x03 \x03(\tR\bdueGoals\x12g\n" +
 	"\x10sentinel_digests\x18\x04 \x03(\v2<.wheelhouse.v1.ListRoutingCasesResponse.SentinelDigestsEntryR\x0fsentinelDigests\x12\x1a\n" +
-	"\bsequence\x18\x05 \x01(\x03R\bsequence\x1a<\n" +
+	"\bsequence\x18\x05 \x01(\x03R\bsequence\x12\x1f\n" +
+	"\vreviews_due\x18\x06 \x01(\bR\n" +
+	"reviewsDue\x1a<\n" +
 	"\x0eSentinelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\x1aB\n" +

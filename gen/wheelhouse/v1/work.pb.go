@@ -117,6 +117,12 @@ const (
 	Result_rejected Result_Outcome = 14
 	// The worker service's own code failed on it.
 	Result_crashed Result_Outcome = 15
+	// The worker said that it could not do the work. This uses up an attempt, and counts for less than a false claim.
+	Result_gave_up Result_Outcome = 16
+	// The worker asked the question in `detail`, or disputes the advisor's tests. The task waits for a person, and no
+	// attempt is used up.
+	Result_asked    Result_Outcome = 17
+	Result_disputed Result_Outcome = 18
 )
 
 // Enum value maps for Result_Outcome.
@@ -138,6 +144,9 @@ var (
 		13: "over_budget",
 		14: "rejected",
 		15: "crashed",
+		16: "gave_up",
+		17: "asked",
+		18: "disputed",
 	}
 	Result_Outcome_value = map[string]int32{
 		"outcome_unspecified": 0,
@@ -156,6 +165,9 @@ var (
 		"over_budget":         13,
 		"rejected":            14,
 		"crashed":             15,
+		"gave_up":             16,
+		"asked":               17,
+		"disputed":            18,
 	}
 )
 
@@ -193,7 +205,7 @@ const (
 	Result_none Result_Proof = 0
 	// The check fails on the base commit and passes on the result.
 	Result_check Result_Proof = 1
-	// A new or changed test fails on the base commit and passes on the result.
+	// Only on results of the first release, which took a worker's own new test for proof.
 	Result_new_test Result_Proof = 2
 	// The task was to mend the gate, which went from red to green.
 	Result_gate_mended Result_Proof = 3
@@ -445,7 +457,7 @@ type Task struct {
 	Labels      []string `protobuf:"bytes,16,rep,name=labels,proto3" json:"labels,omitempty"`
 	// Its own limit, in total. Unset means its pod's task_budget.
 	Budget *Budget `protobuf:"bytes,17,opt,name=budget,proto3" json:"budget,omitempty"`
-	// Set if it belongs to a goal.
+	// Set if it belongs to a goal, or is the review of another task.
 	Part *Part `protobuf:"bytes,18,opt,name=part,proto3" json:"part,omitempty"`
 	// Set if it mends a pull request.
 	Fix *Fix `protobuf:"bytes,19,opt,name=fix,proto3" json:"fix,omitempty"`
@@ -483,11 +495,19 @@ type Task struct {
 	// A person's word on its result.
 	Verdict *Verdict `protobuf:"bytes,39,opt,name=verdict,proto3" json:"verdict,omitempty"`
 	// The sequences of its first and latest events.
-	Sequence      int64                  `protobuf:"varint,40,opt,name=sequence,proto3" json:"sequence,omitempty"`
-	Revision      int64                  `protobuf:"varint,41,opt,name=revision,proto3" json:"revision,omitempty"`
-	Chain         *Chain                 `protobuf:"bytes,42,opt,name=chain,proto3" json:"chain,omitempty"`
-	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,43,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
-	UpdateTime    *timestamppb.Timestamp `protobuf:"bytes,44,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
+	Sequence   int64                  `protobuf:"varint,40,opt,name=sequence,proto3" json:"sequence,omitempty"`
+	Revision   int64                  `protobuf:"varint,41,opt,name=revision,proto3" json:"revision,omitempty"`
+	Chain      *Chain                 `protobuf:"bytes,42,opt,name=chain,proto3" json:"chain,omitempty"`
+	CreateTime *timestamppb.Timestamp `protobuf:"bytes,43,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	UpdateTime *timestamppb.Timestamp `protobuf:"bytes,44,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
+	// These three are those of its latest attempt that has ended: the worker's closing account, the evidence, and the review.
+	Summary string        `protobuf:"bytes,45,opt,name=summary,proto3" json:"summary,omitempty"`
+	Tests   *TestEvidence `protobuf:"bytes,46,opt,name=tests,proto3" json:"tests,omitempty"`
+	Review  *Review       `protobuf:"bytes,47,opt,name=review,proto3" json:"review,omitempty"`
+	// The part of cost_nanos that its reviews cost. A goal counts its reviews as steps of its own instead.
+	ReviewCostNanos int64 `protobuf:"varint,48,opt,name=review_cost_nanos,json=reviewCostNanos,proto3" json:"review_cost_nanos,omitempty"`
+	// What its workers have asked, with the answers, oldest first.
+	Exchanges     []*Exchange `protobuf:"bytes,49,rep,name=exchanges,proto3" json:"exchanges,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -830,6 +850,41 @@ func (x *Task) GetUpdateTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Task) GetSummary() string {
+	if x != nil {
+		return x.Summary
+	}
+	return ""
+}
+
+func (x *Task) GetTests() *TestEvidence {
+	if x != nil {
+		return x.Tests
+	}
+	return nil
+}
+
+func (x *Task) GetReview() *Review {
+	if x != nil {
+		return x.Review
+	}
+	return nil
+}
+
+func (x *Task) GetReviewCostNanos() int64 {
+	if x != nil {
+		return x.ReviewCostNanos
+	}
+	return 0
+}
+
+func (x *Task) GetExchanges() []*Exchange {
+	if x != nil {
+		return x.Exchanges
+	}
+	return nil
+}
+
 // Source is the message that a task came from.
 type Source struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -1037,7 +1092,14 @@ type Result struct {
 	// The files that the commit changes, at most 200.
 	Files []string `protobuf:"bytes,10,rep,name=files,proto3" json:"files,omitempty"`
 	// A git pack of what the commit adds to its base, if the pod's remote would not take it.
-	PackBlob      string `protobuf:"bytes,11,opt,name=pack_blob,json=packBlob,proto3" json:"pack_blob,omitempty"`
+	PackBlob string `protobuf:"bytes,11,opt,name=pack_blob,json=packBlob,proto3" json:"pack_blob,omitempty"`
+	// The worker's closing account: a model's last reply, or a shell worker's answer. Of a long one, the start and the end.
+	Summary string        `protobuf:"bytes,12,opt,name=summary,proto3" json:"summary,omitempty"`
+	Tests   *TestEvidence `protobuf:"bytes,13,opt,name=tests,proto3" json:"tests,omitempty"`
+	// Only the hub gives this.
+	Reviewed *Review `protobuf:"bytes,14,opt,name=reviewed,proto3" json:"reviewed,omitempty"`
+	// The work passed and is kept as `commit`, and awaits its review before it is delivered.
+	Held          bool `protobuf:"varint,15,opt,name=held,proto3" json:"held,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1149,6 +1211,34 @@ func (x *Result) GetPackBlob() string {
 	return ""
 }
 
+func (x *Result) GetSummary() string {
+	if x != nil {
+		return x.Summary
+	}
+	return ""
+}
+
+func (x *Result) GetTests() *TestEvidence {
+	if x != nil {
+		return x.Tests
+	}
+	return nil
+}
+
+func (x *Result) GetReviewed() *Review {
+	if x != nil {
+		return x.Reviewed
+	}
+	return nil
+}
+
+func (x *Result) GetHeld() bool {
+	if x != nil {
+		return x.Held
+	}
+	return false
+}
+
 // Handover is finished work that the platform has yet to check and deliver. No worker runs for it.
 type Handover struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1159,7 +1249,9 @@ type Handover struct {
 	BaseCommit string `protobuf:"bytes,3,opt,name=base_commit,json=baseCommit,proto3" json:"base_commit,omitempty"`
 	AnswerBlob string `protobuf:"bytes,4,opt,name=answer_blob,json=answerBlob,proto3" json:"answer_blob,omitempty"`
 	// Or a plan's shell command, which the platform runs in a working copy as if it were a worker.
-	Run           string `protobuf:"bytes,5,opt,name=run,proto3" json:"run,omitempty"`
+	Run string `protobuf:"bytes,5,opt,name=run,proto3" json:"run,omitempty"`
+	// The commit has been checked, and has had any review that it needs, so it is only delivered.
+	Judged        bool `protobuf:"varint,6,opt,name=judged,proto3" json:"judged,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1227,6 +1319,13 @@ func (x *Handover) GetRun() string {
 		return x.Run
 	}
 	return ""
+}
+
+func (x *Handover) GetJudged() bool {
+	if x != nil {
+		return x.Judged
+	}
+	return false
 }
 
 // Activation is one run of one AI worker, or the platform's check of a handover.
@@ -1748,7 +1847,7 @@ var File_wheelhouse_v1_work_proto protoreflect.FileDescriptor
 
 const file_wheelhouse_v1_work_proto_rawDesc = "" +
 	"\n" +
-	"\x18wheelhouse/v1/work.proto\x12\rwheelhouse.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19wheelhouse/v1/chart.proto\x1a\x1awheelhouse/v1/github.proto\x1a\x18wheelhouse/v1/goal.proto\x1a\x1bwheelhouse/v1/message.proto\x1a\x19wheelhouse/v1/model.proto\x1a\x1bwheelhouse/v1/routing.proto\"\xc6\f\n" +
+	"\x18wheelhouse/v1/work.proto\x12\rwheelhouse.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19wheelhouse/v1/chart.proto\x1a\x1awheelhouse/v1/github.proto\x1a\x18wheelhouse/v1/goal.proto\x1a\x1bwheelhouse/v1/message.proto\x1a\x19wheelhouse/v1/model.proto\x1a\x19wheelhouse/v1/proof.proto\x1a\x1bwheelhouse/v1/routing.proto\"\xa5\x0e\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x122\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x1a.wheelhouse.v1.Task.StatusR\x06status\x12\x16\n" +
@@ -1804,7 +1903,12 @@ const file_wheelhouse_v1_work_proto_rawDesc = "" +
 	"\vcreate_time\x18+ \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x12;\n" +
 	"\vupdate_time\x18, \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"updateTime\"o\n" +
+	"updateTime\x12\x18\n" +
+	"\asummary\x18- \x01(\tR\asummary\x121\n" +
+	"\x05tests\x18. \x01(\v2\x1b.wheelhouse.v1.TestEvidenceR\x05tests\x12-\n" +
+	"\x06review\x18/ \x01(\v2\x15.wheelhouse.v1.ReviewR\x06review\x12*\n" +
+	"\x11review_cost_nanos\x180 \x01(\x03R\x0freviewCostNanos\x125\n" +
+	"\texchanges\x181 \x03(\v2\x17.wheelhouse.v1.ExchangeR\texchanges\"o\n" +
 	"\x06Status\x12\x16\n" +
 	"\x12status_unspecified\x10\x00\x12\n" +
 	"\n" +
@@ -1835,7 +1939,7 @@ const file_wheelhouse_v1_work_proto_rawDesc = "" +
 	"\bunpriced\x18\t \x01(\bR\bunpriced\x12\x1f\n" +
 	"\vhanded_over\x18\n" +
 	" \x01(\bR\n" +
-	"handedOver\"\xe2\x05\n" +
+	"handedOver\"\x9c\a\n" +
 	"\x06Result\x127\n" +
 	"\aoutcome\x18\x01 \x01(\x0e2\x1d.wheelhouse.v1.Result.OutcomeR\aoutcome\x12\x16\n" +
 	"\x06detail\x18\x02 \x01(\tR\x06detail\x121\n" +
@@ -1851,7 +1955,11 @@ const file_wheelhouse_v1_work_proto_rawDesc = "" +
 	"\tartifacts\x18\t \x03(\v2\x19.wheelhouse.v1.AttachmentR\tartifacts\x12\x14\n" +
 	"\x05files\x18\n" +
 	" \x03(\tR\x05files\x12\x1b\n" +
-	"\tpack_blob\x18\v \x01(\tR\bpackBlob\"\x8b\x02\n" +
+	"\tpack_blob\x18\v \x01(\tR\bpackBlob\x12\x18\n" +
+	"\asummary\x18\f \x01(\tR\asummary\x121\n" +
+	"\x05tests\x18\r \x01(\v2\x1b.wheelhouse.v1.TestEvidenceR\x05tests\x121\n" +
+	"\breviewed\x18\x0e \x01(\v2\x15.wheelhouse.v1.ReviewR\breviewed\x12\x12\n" +
+	"\x04held\x18\x0f \x01(\bR\x04held\"\xb1\x02\n" +
 	"\aOutcome\x12\x17\n" +
 	"\x13outcome_unspecified\x10\x00\x12\n" +
 	"\n" +
@@ -1870,14 +1978,17 @@ const file_wheelhouse_v1_work_proto_rawDesc = "" +
 	"\vunavailable\x10\f\x12\x0f\n" +
 	"\vover_budget\x10\r\x12\f\n" +
 	"\brejected\x10\x0e\x12\v\n" +
-	"\acrashed\x10\x0f\"G\n" +
+	"\acrashed\x10\x0f\x12\v\n" +
+	"\agave_up\x10\x10\x12\t\n" +
+	"\x05asked\x10\x11\x12\f\n" +
+	"\bdisputed\x10\x12\"G\n" +
 	"\x05Proof\x12\b\n" +
 	"\x04none\x10\x00\x12\t\n" +
 	"\x05check\x10\x01\x12\f\n" +
 	"\bnew_test\x10\x02\x12\x0f\n" +
 	"\vgate_mended\x10\x03\x12\n" +
 	"\n" +
-	"\x06review\x10\x04\"\x8e\x01\n" +
+	"\x06review\x10\x04\"\xa6\x01\n" +
 	"\bHandover\x12\x16\n" +
 	"\x06branch\x18\x01 \x01(\tR\x06branch\x12\x16\n" +
 	"\x06commit\x18\x02 \x01(\tR\x06commit\x12\x1f\n" +
@@ -1885,7 +1996,8 @@ const file_wheelhouse_v1_work_proto_rawDesc = "" +
 	"baseCommit\x12\x1f\n" +
 	"\vanswer_blob\x18\x04 \x01(\tR\n" +
 	"answerBlob\x12\x10\n" +
-	"\x03run\x18\x05 \x01(\tR\x03run\"\xc8\a\n" +
+	"\x03run\x18\x05 \x01(\tR\x03run\x12\x16\n" +
+	"\x06judged\x18\x06 \x01(\bR\x06judged\"\xc8\a\n" +
 	"\n" +
 	"Activation\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x128\n" +
@@ -2000,10 +2112,13 @@ var file_wheelhouse_v1_work_proto_goTypes = []any{
 	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
 	(*Route)(nil),                 // 19: wheelhouse.v1.Route
 	(*Chain)(nil),                 // 20: wheelhouse.v1.Chain
-	(*Attachment)(nil),            // 21: wheelhouse.v1.Attachment
-	(*Usage)(nil),                 // 22: wheelhouse.v1.Usage
-	(*Prices)(nil),                // 23: wheelhouse.v1.Prices
-	(Model_Lane)(0),               // 24: wheelhouse.v1.Model.Lane
+	(*TestEvidence)(nil),          // 21: wheelhouse.v1.TestEvidence
+	(*Review)(nil),                // 22: wheelhouse.v1.Review
+	(*Exchange)(nil),              // 23: wheelhouse.v1.Exchange
+	(*Attachment)(nil),            // 24: wheelhouse.v1.Attachment
+	(*Usage)(nil),                 // 25: wheelhouse.v1.Usage
+	(*Prices)(nil),                // 26: wheelhouse.v1.Prices
+	(Model_Lane)(0),               // 27: wheelhouse.v1.Model.Lane
 }
 var file_wheelhouse_v1_work_proto_depIdxs = []int32{
 	0,  // 0: wheelhouse.v1.Task.status:type_name -> wheelhouse.v1.Task.Status
@@ -2019,29 +2134,34 @@ var file_wheelhouse_v1_work_proto_depIdxs = []int32{
 	20, // 10: wheelhouse.v1.Task.chain:type_name -> wheelhouse.v1.Chain
 	18, // 11: wheelhouse.v1.Task.create_time:type_name -> google.protobuf.Timestamp
 	18, // 12: wheelhouse.v1.Task.update_time:type_name -> google.protobuf.Timestamp
-	9,  // 13: wheelhouse.v1.Attempt.result:type_name -> wheelhouse.v1.Result
-	1,  // 14: wheelhouse.v1.Result.outcome:type_name -> wheelhouse.v1.Result.Outcome
-	2,  // 15: wheelhouse.v1.Result.proof:type_name -> wheelhouse.v1.Result.Proof
-	21, // 16: wheelhouse.v1.Result.artifacts:type_name -> wheelhouse.v1.Attachment
-	3,  // 17: wheelhouse.v1.Activation.status:type_name -> wheelhouse.v1.Activation.Status
-	4,  // 18: wheelhouse.v1.Activation.cause:type_name -> wheelhouse.v1.Activation.Cause
-	20, // 19: wheelhouse.v1.Activation.chain:type_name -> wheelhouse.v1.Chain
-	12, // 20: wheelhouse.v1.Activation.reservations:type_name -> wheelhouse.v1.Reservation
-	9,  // 21: wheelhouse.v1.Activation.result:type_name -> wheelhouse.v1.Result
-	18, // 22: wheelhouse.v1.Activation.start_time:type_name -> google.protobuf.Timestamp
-	18, // 23: wheelhouse.v1.Activation.end_time:type_name -> google.protobuf.Timestamp
-	22, // 24: wheelhouse.v1.Activation.usage:type_name -> wheelhouse.v1.Usage
-	5,  // 25: wheelhouse.v1.Reservation.status:type_name -> wheelhouse.v1.Reservation.Status
-	18, // 26: wheelhouse.v1.Reservation.charge_time:type_name -> google.protobuf.Timestamp
-	23, // 27: wheelhouse.v1.Reservation.per_million:type_name -> wheelhouse.v1.Prices
-	24, // 28: wheelhouse.v1.Reservation.lane:type_name -> wheelhouse.v1.Model.Lane
-	15, // 29: wheelhouse.v1.BudgetStatus.budget:type_name -> wheelhouse.v1.Budget
-	18, // 30: wheelhouse.v1.BudgetStatus.renew_time:type_name -> google.protobuf.Timestamp
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	21, // 13: wheelhouse.v1.Task.tests:type_name -> wheelhouse.v1.TestEvidence
+	22, // 14: wheelhouse.v1.Task.review:type_name -> wheelhouse.v1.Review
+	23, // 15: wheelhouse.v1.Task.exchanges:type_name -> wheelhouse.v1.Exchange
+	9,  // 16: wheelhouse.v1.Attempt.result:type_name -> wheelhouse.v1.Result
+	1,  // 17: wheelhouse.v1.Result.outcome:type_name -> wheelhouse.v1.Result.Outcome
+	2,  // 18: wheelhouse.v1.Result.proof:type_name -> wheelhouse.v1.Result.Proof
+	24, // 19: wheelhouse.v1.Result.artifacts:type_name -> wheelhouse.v1.Attachment
+	21, // 20: wheelhouse.v1.Result.tests:type_name -> wheelhouse.v1.TestEvidence
+	22, // 21: wheelhouse.v1.Result.reviewed:type_name -> wheelhouse.v1.Review
+	3,  // 22: wheelhouse.v1.Activation.status:type_name -> wheelhouse.v1.Activation.Status
+	4,  // 23: wheelhouse.v1.Activation.cause:type_name -> wheelhouse.v1.Activation.Cause
+	20, // 24: wheelhouse.v1.Activation.chain:type_name -> wheelhouse.v1.Chain
+	12, // 25: wheelhouse.v1.Activation.reservations:type_name -> wheelhouse.v1.Reservation
+	9,  // 26: wheelhouse.v1.Activation.result:type_name -> wheelhouse.v1.Result
+	18, // 27: wheelhouse.v1.Activation.start_time:type_name -> google.protobuf.Timestamp
+	18, // 28: wheelhouse.v1.Activation.end_time:type_name -> google.protobuf.Timestamp
+	25, // 29: wheelhouse.v1.Activation.usage:type_name -> wheelhouse.v1.Usage
+	5,  // 30: wheelhouse.v1.Reservation.status:type_name -> wheelhouse.v1.Reservation.Status
+	18, // 31: wheelhouse.v1.Reservation.charge_time:type_name -> google.protobuf.Timestamp
+	26, // 32: wheelhouse.v1.Reservation.per_million:type_name -> wheelhouse.v1.Prices
+	27, // 33: wheelhouse.v1.Reservation.lane:type_name -> wheelhouse.v1.Model.Lane
+	15, // 34: wheelhouse.v1.BudgetStatus.budget:type_name -> wheelhouse.v1.Budget
+	18, // 35: wheelhouse.v1.BudgetStatus.renew_time:type_name -> google.protobuf.Timestamp
+	36, // [36:36] is the sub-list for method output_type
+	36, // [36:36] is the sub-list for method input_type
+	36, // [36:36] is the sub-list for extension type_name
+	36, // [36:36] is the sub-list for extension extendee
+	0,  // [0:36] is the sub-list for field type_name
 }
 
 func init() { file_wheelhouse_v1_work_proto_init() }
@@ -2054,6 +2174,7 @@ func file_wheelhouse_v1_work_proto_init() {
 	file_wheelhouse_v1_goal_proto_init()
 	file_wheelhouse_v1_message_proto_init()
 	file_wheelhouse_v1_model_proto_init()
+	file_wheelhouse_v1_proof_proto_init()
 	file_wheelhouse_v1_routing_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

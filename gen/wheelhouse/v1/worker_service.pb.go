@@ -24,6 +24,56 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// Hold is which passing work of a task outside any goal is kept for a review, and not delivered.
+type Assignment_Hold int32
+
+const (
+	Assignment_none     Assignment_Hold = 0
+	Assignment_unproven Assignment_Hold = 1
+	Assignment_all      Assignment_Hold = 2
+)
+
+// Enum value maps for Assignment_Hold.
+var (
+	Assignment_Hold_name = map[int32]string{
+		0: "none",
+		1: "unproven",
+		2: "all",
+	}
+	Assignment_Hold_value = map[string]int32{
+		"none":     0,
+		"unproven": 1,
+		"all":      2,
+	}
+)
+
+func (x Assignment_Hold) Enum() *Assignment_Hold {
+	p := new(Assignment_Hold)
+	*p = x
+	return p
+}
+
+func (x Assignment_Hold) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Assignment_Hold) Descriptor() protoreflect.EnumDescriptor {
+	return file_wheelhouse_v1_worker_service_proto_enumTypes[0].Descriptor()
+}
+
+func (Assignment_Hold) Type() protoreflect.EnumType {
+	return &file_wheelhouse_v1_worker_service_proto_enumTypes[0]
+}
+
+func (x Assignment_Hold) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Assignment_Hold.Descriptor instead.
+func (Assignment_Hold) EnumDescriptor() ([]byte, []int) {
+	return file_wheelhouse_v1_worker_service_proto_rawDescGZIP(), []int{6, 0}
+}
+
 type TranscriptEntry_Kind int32
 
 const (
@@ -72,11 +122,11 @@ func (x TranscriptEntry_Kind) String() string {
 }
 
 func (TranscriptEntry_Kind) Descriptor() protoreflect.EnumDescriptor {
-	return file_wheelhouse_v1_worker_service_proto_enumTypes[0].Descriptor()
+	return file_wheelhouse_v1_worker_service_proto_enumTypes[1].Descriptor()
 }
 
 func (TranscriptEntry_Kind) Type() protoreflect.EnumType {
-	return &file_wheelhouse_v1_worker_service_proto_enumTypes[0]
+	return &file_wheelhouse_v1_worker_service_proto_enumTypes[1]
 }
 
 func (x TranscriptEntry_Kind) Number() protoreflect.EnumNumber {
@@ -442,8 +492,11 @@ type Assignment struct {
 	ProbeCheck  string `protobuf:"bytes,16,opt,name=probe_check,json=probeCheck,proto3" json:"probe_check,omitempty"`
 	ProbeBranch string `protobuf:"bytes,17,opt,name=probe_branch,json=probeBranch,proto3" json:"probe_branch,omitempty"`
 	// The result that it goes on from, if the hub has a pack of that result's commit, and the pack.
-	Packed        *Result `protobuf:"bytes,18,opt,name=packed,proto3" json:"packed,omitempty"`
-	Pack          []byte  `protobuf:"bytes,19,opt,name=pack,proto3" json:"pack,omitempty"`
+	Packed *Result         `protobuf:"bytes,18,opt,name=packed,proto3" json:"packed,omitempty"`
+	Pack   []byte          `protobuf:"bytes,19,opt,name=pack,proto3" json:"pack,omitempty"`
+	Hold   Assignment_Hold `protobuf:"varint,20,opt,name=hold,proto3,enum=wheelhouse.v1.Assignment_Hold" json:"hold,omitempty"`
+	// The pod's tests that are known to be flaky. On a new base the host looks whether they still are.
+	FlakyTests    []string `protobuf:"bytes,21,rep,name=flaky_tests,json=flakyTests,proto3" json:"flaky_tests,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -611,6 +664,20 @@ func (x *Assignment) GetPack() []byte {
 	return nil
 }
 
+func (x *Assignment) GetHold() Assignment_Hold {
+	if x != nil {
+		return x.Hold
+	}
+	return Assignment_none
+}
+
+func (x *Assignment) GetFlakyTests() []string {
+	if x != nil {
+		return x.FlakyTests
+	}
+	return nil
+}
+
 // Trigger tells a worker why it runs. The shell runtime gives it as JSON on stdin.
 type Trigger struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
@@ -764,8 +831,10 @@ type Feedback struct {
 	Worker  string                 `protobuf:"bytes,1,opt,name=worker,proto3" json:"worker,omitempty"`
 	Outcome Result_Outcome         `protobuf:"varint,2,opt,name=outcome,proto3,enum=wheelhouse.v1.Result_Outcome" json:"outcome,omitempty"`
 	Detail  string                 `protobuf:"bytes,3,opt,name=detail,proto3" json:"detail,omitempty"`
-	// What the check, the gate or the worker printed.
-	Output        string `protobuf:"bytes,4,opt,name=output,proto3" json:"output,omitempty"`
+	// What the check, the gate or the worker printed, or the reviewer's finding.
+	Output string `protobuf:"bytes,4,opt,name=output,proto3" json:"output,omitempty"`
+	// The start of what it changed, unless the new attempt starts from that work.
+	Diff          string `protobuf:"bytes,5,opt,name=diff,proto3" json:"diff,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -824,6 +893,13 @@ func (x *Feedback) GetDetail() string {
 func (x *Feedback) GetOutput() string {
 	if x != nil {
 		return x.Output
+	}
+	return ""
+}
+
+func (x *Feedback) GetDiff() string {
+	if x != nil {
+		return x.Diff
 	}
 	return ""
 }
@@ -1983,7 +2059,7 @@ const file_wheelhouse_v1_worker_service_proto_rawDesc = "" +
 	"\x05paths\x18\x02 \x03(\tR\x05paths\"(\n" +
 	"\x12StopWaitingRequest\x12\x12\n" +
 	"\x04host\x18\x01 \x01(\tR\x04host\"\x15\n" +
-	"\x13StopWaitingResponse\"\x8e\b\n" +
+	"\x13StopWaitingResponse\"\x8c\t\n" +
 	"\n" +
 	"Assignment\x12\x15\n" +
 	"\x06org_id\x18\x01 \x01(\tR\x05orgId\x129\n" +
@@ -2009,7 +2085,10 @@ const file_wheelhouse_v1_worker_service_proto_rawDesc = "" +
 	"probeCheck\x12!\n" +
 	"\fprobe_branch\x18\x11 \x01(\tR\vprobeBranch\x12-\n" +
 	"\x06packed\x18\x12 \x01(\v2\x15.wheelhouse.v1.ResultR\x06packed\x12\x12\n" +
-	"\x04pack\x18\x13 \x01(\fR\x04pack\x1a:\n" +
+	"\x04pack\x18\x13 \x01(\fR\x04pack\x122\n" +
+	"\x04hold\x18\x14 \x01(\x0e2\x1e.wheelhouse.v1.Assignment.HoldR\x04hold\x12\x1f\n" +
+	"\vflaky_tests\x18\x15 \x03(\tR\n" +
+	"flakyTests\x1a:\n" +
 	"\fSecretsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a7\n" +
@@ -2018,7 +2097,11 @@ const file_wheelhouse_v1_worker_service_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a=\n" +
 	"\x0fPodSecretsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xd1\x03\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"'\n" +
+	"\x04Hold\x12\b\n" +
+	"\x04none\x10\x00\x12\f\n" +
+	"\bunproven\x10\x01\x12\a\n" +
+	"\x03all\x10\x02\"\xd1\x03\n" +
 	"\aTrigger\x125\n" +
 	"\x05cause\x18\x01 \x01(\x0e2\x1f.wheelhouse.v1.Activation.CauseR\x05cause\x12\x1e\n" +
 	"\n" +
@@ -2035,12 +2118,13 @@ const file_wheelhouse_v1_worker_service_proto_rawDesc = "" +
 	" \x01(\v2\x17.wheelhouse.v1.FeedbackR\bprevious\x122\n" +
 	"\bmessages\x18\v \x03(\v2\x16.wheelhouse.v1.MessageR\bmessages\x12\x18\n" +
 	"\alessons\x18\f \x03(\tR\alessons\x12 \n" +
-	"\vconventions\x18\r \x01(\tR\vconventions\"\x8b\x01\n" +
+	"\vconventions\x18\r \x01(\tR\vconventions\"\x9f\x01\n" +
 	"\bFeedback\x12\x16\n" +
 	"\x06worker\x18\x01 \x01(\tR\x06worker\x127\n" +
 	"\aoutcome\x18\x02 \x01(\x0e2\x1d.wheelhouse.v1.Result.OutcomeR\aoutcome\x12\x16\n" +
 	"\x06detail\x18\x03 \x01(\tR\x06detail\x12\x16\n" +
-	"\x06output\x18\x04 \x01(\tR\x06output\"[\n" +
+	"\x06output\x18\x04 \x01(\tR\x06output\x12\x12\n" +
+	"\x04diff\x18\x05 \x01(\tR\x04diff\"[\n" +
 	"\x11RenewLeaseRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x1e\n" +
 	"\n" +
@@ -2171,122 +2255,124 @@ func file_wheelhouse_v1_worker_service_proto_rawDescGZIP() []byte {
 	return file_wheelhouse_v1_worker_service_proto_rawDescData
 }
 
-var file_wheelhouse_v1_worker_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_wheelhouse_v1_worker_service_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_wheelhouse_v1_worker_service_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_wheelhouse_v1_worker_service_proto_goTypes = []any{
-	(TranscriptEntry_Kind)(0),          // 0: wheelhouse.v1.TranscriptEntry.Kind
-	(*ReportHostRequest)(nil),          // 1: wheelhouse.v1.ReportHostRequest
-	(*ReportHostResponse)(nil),         // 2: wheelhouse.v1.ReportHostResponse
-	(*ClaimActivationsRequest)(nil),    // 3: wheelhouse.v1.ClaimActivationsRequest
-	(*ClaimActivationsResponse)(nil),   // 4: wheelhouse.v1.ClaimActivationsResponse
-	(*StopWaitingRequest)(nil),         // 5: wheelhouse.v1.StopWaitingRequest
-	(*StopWaitingResponse)(nil),        // 6: wheelhouse.v1.StopWaitingResponse
-	(*Assignment)(nil),                 // 7: wheelhouse.v1.Assignment
-	(*Trigger)(nil),                    // 8: wheelhouse.v1.Trigger
-	(*Feedback)(nil),                   // 9: wheelhouse.v1.Feedback
-	(*RenewLeaseRequest)(nil),          // 10: wheelhouse.v1.RenewLeaseRequest
-	(*RenewLeaseResponse)(nil),         // 11: wheelhouse.v1.RenewLeaseResponse
-	(*AppendTranscriptRequest)(nil),    // 12: wheelhouse.v1.AppendTranscriptRequest
-	(*TranscriptEntry)(nil),            // 13: wheelhouse.v1.TranscriptEntry
-	(*AppendTranscriptResponse)(nil),   // 14: wheelhouse.v1.AppendTranscriptResponse
-	(*FinishActivationRequest)(nil),    // 15: wheelhouse.v1.FinishActivationRequest
-	(*Settlement)(nil),                 // 16: wheelhouse.v1.Settlement
-	(*FinishActivationResponse)(nil),   // 17: wheelhouse.v1.FinishActivationResponse
-	(*AbandonActivationsRequest)(nil),  // 18: wheelhouse.v1.AbandonActivationsRequest
-	(*AbandonActivationsResponse)(nil), // 19: wheelhouse.v1.AbandonActivationsResponse
-	(*ListWorkspacesRequest)(nil),      // 20: wheelhouse.v1.ListWorkspacesRequest
-	(*ListWorkspacesResponse)(nil),     // 21: wheelhouse.v1.ListWorkspacesResponse
-	(*ReserveSpendRequest)(nil),        // 22: wheelhouse.v1.ReserveSpendRequest
-	(*ReserveSpendResponse)(nil),       // 23: wheelhouse.v1.ReserveSpendResponse
-	(*SettleSpendRequest)(nil),         // 24: wheelhouse.v1.SettleSpendRequest
-	(*SettleSpendResponse)(nil),        // 25: wheelhouse.v1.SettleSpendResponse
-	(*GetMemoryRequest)(nil),           // 26: wheelhouse.v1.GetMemoryRequest
-	(*GetMemoryResponse)(nil),          // 27: wheelhouse.v1.GetMemoryResponse
-	(*SetMemoryRequest)(nil),           // 28: wheelhouse.v1.SetMemoryRequest
-	(*SetMemoryResponse)(nil),          // 29: wheelhouse.v1.SetMemoryResponse
-	nil,                                // 30: wheelhouse.v1.ClaimActivationsRequest.FindingsEntry
-	nil,                                // 31: wheelhouse.v1.Assignment.SecretsEntry
-	nil,                                // 32: wheelhouse.v1.Assignment.KeysEntry
-	nil,                                // 33: wheelhouse.v1.Assignment.PodSecretsEntry
-	(*durationpb.Duration)(nil),        // 34: google.protobuf.Duration
-	(*Activation)(nil),                 // 35: wheelhouse.v1.Activation
-	(*Worker)(nil),                     // 36: wheelhouse.v1.Worker
-	(*Pod)(nil),                        // 37: wheelhouse.v1.Pod
-	(*Handover)(nil),                   // 38: wheelhouse.v1.Handover
-	(*Model)(nil),                      // 39: wheelhouse.v1.Model
-	(*Allowance)(nil),                  // 40: wheelhouse.v1.Allowance
-	(*Result)(nil),                     // 41: wheelhouse.v1.Result
-	(Activation_Cause)(0),              // 42: wheelhouse.v1.Activation.Cause
-	(*Role)(nil),                       // 43: wheelhouse.v1.Role
-	(*Task)(nil),                       // 44: wheelhouse.v1.Task
-	(*Message)(nil),                    // 45: wheelhouse.v1.Message
-	(Result_Outcome)(0),                // 46: wheelhouse.v1.Result.Outcome
-	(*Upload)(nil),                     // 47: wheelhouse.v1.Upload
-	(*timestamppb.Timestamp)(nil),      // 48: google.protobuf.Timestamp
-	(*Usage)(nil),                      // 49: wheelhouse.v1.Usage
-	(*Finding)(nil),                    // 50: wheelhouse.v1.Finding
+	(Assignment_Hold)(0),               // 0: wheelhouse.v1.Assignment.Hold
+	(TranscriptEntry_Kind)(0),          // 1: wheelhouse.v1.TranscriptEntry.Kind
+	(*ReportHostRequest)(nil),          // 2: wheelhouse.v1.ReportHostRequest
+	(*ReportHostResponse)(nil),         // 3: wheelhouse.v1.ReportHostResponse
+	(*ClaimActivationsRequest)(nil),    // 4: wheelhouse.v1.ClaimActivationsRequest
+	(*ClaimActivationsResponse)(nil),   // 5: wheelhouse.v1.ClaimActivationsResponse
+	(*StopWaitingRequest)(nil),         // 6: wheelhouse.v1.StopWaitingRequest
+	(*StopWaitingResponse)(nil),        // 7: wheelhouse.v1.StopWaitingResponse
+	(*Assignment)(nil),                 // 8: wheelhouse.v1.Assignment
+	(*Trigger)(nil),                    // 9: wheelhouse.v1.Trigger
+	(*Feedback)(nil),                   // 10: wheelhouse.v1.Feedback
+	(*RenewLeaseRequest)(nil),          // 11: wheelhouse.v1.RenewLeaseRequest
+	(*RenewLeaseResponse)(nil),         // 12: wheelhouse.v1.RenewLeaseResponse
+	(*AppendTranscriptRequest)(nil),    // 13: wheelhouse.v1.AppendTranscriptRequest
+	(*TranscriptEntry)(nil),            // 14: wheelhouse.v1.TranscriptEntry
+	(*AppendTranscriptResponse)(nil),   // 15: wheelhouse.v1.AppendTranscriptResponse
+	(*FinishActivationRequest)(nil),    // 16: wheelhouse.v1.FinishActivationRequest
+	(*Settlement)(nil),                 // 17: wheelhouse.v1.Settlement
+	(*FinishActivationResponse)(nil),   // 18: wheelhouse.v1.FinishActivationResponse
+	(*AbandonActivationsRequest)(nil),  // 19: wheelhouse.v1.AbandonActivationsRequest
+	(*AbandonActivationsResponse)(nil), // 20: wheelhouse.v1.AbandonActivationsResponse
+	(*ListWorkspacesRequest)(nil),      // 21: wheelhouse.v1.ListWorkspacesRequest
+	(*ListWorkspacesResponse)(nil),     // 22: wheelhouse.v1.ListWorkspacesResponse
+	(*ReserveSpendRequest)(nil),        // 23: wheelhouse.v1.ReserveSpendRequest
+	(*ReserveSpendResponse)(nil),       // 24: wheelhouse.v1.ReserveSpendResponse
+	(*SettleSpendRequest)(nil),         // 25: wheelhouse.v1.SettleSpendRequest
+	(*SettleSpendResponse)(nil),        // 26: wheelhouse.v1.SettleSpendResponse
+	(*GetMemoryRequest)(nil),           // 27: wheelhouse.v1.GetMemoryRequest
+	(*GetMemoryResponse)(nil),          // 28: wheelhouse.v1.GetMemoryResponse
+	(*SetMemoryRequest)(nil),           // 29: wheelhouse.v1.SetMemoryRequest
+	(*SetMemoryResponse)(nil),          // 30: wheelhouse.v1.SetMemoryResponse
+	nil,                                // 31: wheelhouse.v1.ClaimActivationsRequest.FindingsEntry
+	nil,                                // 32: wheelhouse.v1.Assignment.SecretsEntry
+	nil,                                // 33: wheelhouse.v1.Assignment.KeysEntry
+	nil,                                // 34: wheelhouse.v1.Assignment.PodSecretsEntry
+	(*durationpb.Duration)(nil),        // 35: google.protobuf.Duration
+	(*Activation)(nil),                 // 36: wheelhouse.v1.Activation
+	(*Worker)(nil),                     // 37: wheelhouse.v1.Worker
+	(*Pod)(nil),                        // 38: wheelhouse.v1.Pod
+	(*Handover)(nil),                   // 39: wheelhouse.v1.Handover
+	(*Model)(nil),                      // 40: wheelhouse.v1.Model
+	(*Allowance)(nil),                  // 41: wheelhouse.v1.Allowance
+	(*Result)(nil),                     // 42: wheelhouse.v1.Result
+	(Activation_Cause)(0),              // 43: wheelhouse.v1.Activation.Cause
+	(*Role)(nil),                       // 44: wheelhouse.v1.Role
+	(*Task)(nil),                       // 45: wheelhouse.v1.Task
+	(*Message)(nil),                    // 46: wheelhouse.v1.Message
+	(Result_Outcome)(0),                // 47: wheelhouse.v1.Result.Outcome
+	(*Upload)(nil),                     // 48: wheelhouse.v1.Upload
+	(*timestamppb.Timestamp)(nil),      // 49: google.protobuf.Timestamp
+	(*Usage)(nil),                      // 50: wheelhouse.v1.Usage
+	(*Finding)(nil),                    // 51: wheelhouse.v1.Finding
 }
 var file_wheelhouse_v1_worker_service_proto_depIdxs = []int32{
-	34, // 0: wheelhouse.v1.ReportHostResponse.every:type_name -> google.protobuf.Duration
-	34, // 1: wheelhouse.v1.ClaimActivationsRequest.wait:type_name -> google.protobuf.Duration
-	30, // 2: wheelhouse.v1.ClaimActivationsRequest.findings:type_name -> wheelhouse.v1.ClaimActivationsRequest.FindingsEntry
-	7,  // 3: wheelhouse.v1.ClaimActivationsResponse.assignments:type_name -> wheelhouse.v1.Assignment
-	35, // 4: wheelhouse.v1.Assignment.activation:type_name -> wheelhouse.v1.Activation
-	34, // 5: wheelhouse.v1.Assignment.lease:type_name -> google.protobuf.Duration
-	36, // 6: wheelhouse.v1.Assignment.worker:type_name -> wheelhouse.v1.Worker
-	37, // 7: wheelhouse.v1.Assignment.pod:type_name -> wheelhouse.v1.Pod
-	8,  // 8: wheelhouse.v1.Assignment.trigger:type_name -> wheelhouse.v1.Trigger
-	31, // 9: wheelhouse.v1.Assignment.secrets:type_name -> wheelhouse.v1.Assignment.SecretsEntry
-	38, // 10: wheelhouse.v1.Assignment.handover:type_name -> wheelhouse.v1.Handover
-	39, // 11: wheelhouse.v1.Assignment.model:type_name -> wheelhouse.v1.Model
-	32, // 12: wheelhouse.v1.Assignment.keys:type_name -> wheelhouse.v1.Assignment.KeysEntry
-	33, // 13: wheelhouse.v1.Assignment.pod_secrets:type_name -> wheelhouse.v1.Assignment.PodSecretsEntry
-	40, // 14: wheelhouse.v1.Assignment.allowance:type_name -> wheelhouse.v1.Allowance
-	41, // 15: wheelhouse.v1.Assignment.packed:type_name -> wheelhouse.v1.Result
-	42, // 16: wheelhouse.v1.Trigger.cause:type_name -> wheelhouse.v1.Activation.Cause
-	43, // 17: wheelhouse.v1.Trigger.role:type_name -> wheelhouse.v1.Role
-	44, // 18: wheelhouse.v1.Trigger.task:type_name -> wheelhouse.v1.Task
-	9,  // 19: wheelhouse.v1.Trigger.previous:type_name -> wheelhouse.v1.Feedback
-	45, // 20: wheelhouse.v1.Trigger.messages:type_name -> wheelhouse.v1.Message
-	46, // 21: wheelhouse.v1.Feedback.outcome:type_name -> wheelhouse.v1.Result.Outcome
-	13, // 22: wheelhouse.v1.AppendTranscriptRequest.entries:type_name -> wheelhouse.v1.TranscriptEntry
-	0,  // 23: wheelhouse.v1.TranscriptEntry.kind:type_name -> wheelhouse.v1.TranscriptEntry.Kind
-	41, // 24: wheelhouse.v1.FinishActivationRequest.result:type_name -> wheelhouse.v1.Result
-	16, // 25: wheelhouse.v1.FinishActivationRequest.settlements:type_name -> wheelhouse.v1.Settlement
-	47, // 26: wheelhouse.v1.FinishActivationRequest.artifacts:type_name -> wheelhouse.v1.Upload
-	48, // 27: wheelhouse.v1.FinishActivationRequest.reset_time:type_name -> google.protobuf.Timestamp
-	49, // 28: wheelhouse.v1.Settlement.usage:type_name -> wheelhouse.v1.Usage
-	16, // 29: wheelhouse.v1.SettleSpendRequest.settlement:type_name -> wheelhouse.v1.Settlement
-	50, // 30: wheelhouse.v1.ClaimActivationsRequest.FindingsEntry.value:type_name -> wheelhouse.v1.Finding
-	1,  // 31: wheelhouse.v1.WorkerService.ReportHost:input_type -> wheelhouse.v1.ReportHostRequest
-	3,  // 32: wheelhouse.v1.WorkerService.ClaimActivations:input_type -> wheelhouse.v1.ClaimActivationsRequest
-	5,  // 33: wheelhouse.v1.WorkerService.StopWaiting:input_type -> wheelhouse.v1.StopWaitingRequest
-	10, // 34: wheelhouse.v1.WorkerService.RenewLease:input_type -> wheelhouse.v1.RenewLeaseRequest
-	12, // 35: wheelhouse.v1.WorkerService.AppendTranscript:input_type -> wheelhouse.v1.AppendTranscriptRequest
-	22, // 36: wheelhouse.v1.WorkerService.ReserveSpend:input_type -> wheelhouse.v1.ReserveSpendRequest
-	24, // 37: wheelhouse.v1.WorkerService.SettleSpend:input_type -> wheelhouse.v1.SettleSpendRequest
-	26, // 38: wheelhouse.v1.WorkerService.GetMemory:input_type -> wheelhouse.v1.GetMemoryRequest
-	28, // 39: wheelhouse.v1.WorkerService.SetMemory:input_type -> wheelhouse.v1.SetMemoryRequest
-	15, // 40: wheelhouse.v1.WorkerService.FinishActivation:input_type -> wheelhouse.v1.FinishActivationRequest
-	18, // 41: wheelhouse.v1.WorkerService.AbandonActivations:input_type -> wheelhouse.v1.AbandonActivationsRequest
-	20, // 42: wheelhouse.v1.WorkerService.ListWorkspaces:input_type -> wheelhouse.v1.ListWorkspacesRequest
-	2,  // 43: wheelhouse.v1.WorkerService.ReportHost:output_type -> wheelhouse.v1.ReportHostResponse
-	4,  // 44: wheelhouse.v1.WorkerService.ClaimActivations:output_type -> wheelhouse.v1.ClaimActivationsResponse
-	6,  // 45: wheelhouse.v1.WorkerService.StopWaiting:output_type -> wheelhouse.v1.StopWaitingResponse
-	11, // 46: wheelhouse.v1.WorkerService.RenewLease:output_type -> wheelhouse.v1.RenewLeaseResponse
-	14, // 47: wheelhouse.v1.WorkerService.AppendTranscript:output_type -> wheelhouse.v1.AppendTranscriptResponse
-	23, // 48: wheelhouse.v1.WorkerService.ReserveSpend:output_type -> wheelhouse.v1.ReserveSpendResponse
-	25, // 49: wheelhouse.v1.WorkerService.SettleSpend:output_type -> wheelhouse.v1.SettleSpendResponse
-	27, // 50: wheelhouse.v1.WorkerService.GetMemory:output_type -> wheelhouse.v1.GetMemoryResponse
-	29, // 51: wheelhouse.v1.WorkerService.SetMemory:output_type -> wheelhouse.v1.SetMemoryResponse
-	17, // 52: wheelhouse.v1.WorkerService.FinishActivation:output_type -> wheelhouse.v1.FinishActivationResponse
-	19, // 53: wheelhouse.v1.WorkerService.AbandonActivations:output_type -> wheelhouse.v1.AbandonActivationsResponse
-	21, // 54: wheelhouse.v1.WorkerService.ListWorkspaces:output_type -> wheelhouse.v1.ListWorkspacesResponse
-	43, // [43:55] is the sub-list for method output_type
-	31, // [31:43] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	35, // 0: wheelhouse.v1.ReportHostResponse.every:type_name -> google.protobuf.Duration
+	35, // 1: wheelhouse.v1.ClaimActivationsRequest.wait:type_name -> google.protobuf.Duration
+	31, // 2: wheelhouse.v1.ClaimActivationsRequest.findings:type_name -> wheelhouse.v1.ClaimActivationsRequest.FindingsEntry
+	8,  // 3: wheelhouse.v1.ClaimActivationsResponse.assignments:type_name -> wheelhouse.v1.Assignment
+	36, // 4: wheelhouse.v1.Assignment.activation:type_name -> wheelhouse.v1.Activation
+	35, // 5: wheelhouse.v1.Assignment.lease:type_name -> google.protobuf.Duration
+	37, // 6: wheelhouse.v1.Assignment.worker:type_name -> wheelhouse.v1.Worker
+	38, // 7: wheelhouse.v1.Assignment.pod:type_name -> wheelhouse.v1.Pod
+	9,  // 8: wheelhouse.v1.Assignment.trigger:type_name -> wheelhouse.v1.Trigger
+	32, // 9: wheelhouse.v1.Assignment.secrets:type_name -> wheelhouse.v1.Assignment.SecretsEntry
+	39, // 10: wheelhouse.v1.Assignment.handover:type_name -> wheelhouse.v1.Handover
+	40, // 11: wheelhouse.v1.Assignment.model:type_name -> wheelhouse.v1.Model
+	33, // 12: wheelhouse.v1.Assignment.keys:type_name -> wheelhouse.v1.Assignment.KeysEntry
+	34, // 13: wheelhouse.v1.Assignment.pod_secrets:type_name -> wheelhouse.v1.Assignment.PodSecretsEntry
+	41, // 14: wheelhouse.v1.Assignment.allowance:type_name -> wheelhouse.v1.Allowance
+	42, // 15: wheelhouse.v1.Assignment.packed:type_name -> wheelhouse.v1.Result
+	0,  // 16: wheelhouse.v1.Assignment.hold:type_name -> wheelhouse.v1.Assignment.Hold
+	43, // 17: wheelhouse.v1.Trigger.cause:type_name -> wheelhouse.v1.Activation.Cause
+	44, // 18: wheelhouse.v1.Trigger.role:type_name -> wheelhouse.v1.Role
+	45, // 19: wheelhouse.v1.Trigger.task:type_name -> wheelhouse.v1.Task
+	10, // 20: wheelhouse.v1.Trigger.previous:type_name -> wheelhouse.v1.Feedback
+	46, // 21: wheelhouse.v1.Trigger.messages:type_name -> wheelhouse.v1.Message
+	47, // 22: wheelhouse.v1.Feedback.outcome:type_name -> wheelhouse.v1.Result.Outcome
+	14, // 23: wheelhouse.v1.AppendTranscriptRequest.entries:type_name -> wheelhouse.v1.TranscriptEntry
+	1,  // 24: wheelhouse.v1.TranscriptEntry.kind:type_name -> wheelhouse.v1.TranscriptEntry.Kind
+	42, // 25: wheelhouse.v1.FinishActivationRequest.result:type_name -> wheelhouse.v1.Result
+	17, // 26: wheelhouse.v1.FinishActivationRequest.settlements:type_name -> wheelhouse.v1.Settlement
+	48, // 27: wheelhouse.v1.FinishActivationRequest.artifacts:type_name -> wheelhouse.v1.Upload
+	49, // 28: wheelhouse.v1.FinishActivationRequest.reset_time:type_name -> google.protobuf.Timestamp
+	50, // 29: wheelhouse.v1.Settlement.usage:type_name -> wheelhouse.v1.Usage
+	17, // 30: wheelhouse.v1.SettleSpendRequest.settlement:type_name -> wheelhouse.v1.Settlement
+	51, // 31: wheelhouse.v1.ClaimActivationsRequest.FindingsEntry.value:type_name -> wheelhouse.v1.Finding
+	2,  // 32: wheelhouse.v1.WorkerService.ReportHost:input_type -> wheelhouse.v1.ReportHostRequest
+	4,  // 33: wheelhouse.v1.WorkerService.ClaimActivations:input_type -> wheelhouse.v1.ClaimActivationsRequest
+	6,  // 34: wheelhouse.v1.WorkerService.StopWaiting:input_type -> wheelhouse.v1.StopWaitingRequest
+	11, // 35: wheelhouse.v1.WorkerService.RenewLease:input_type -> wheelhouse.v1.RenewLeaseRequest
+	13, // 36: wheelhouse.v1.WorkerService.AppendTranscript:input_type -> wheelhouse.v1.AppendTranscriptRequest
+	23, // 37: wheelhouse.v1.WorkerService.ReserveSpend:input_type -> wheelhouse.v1.ReserveSpendRequest
+	25, // 38: wheelhouse.v1.WorkerService.SettleSpend:input_type -> wheelhouse.v1.SettleSpendRequest
+	27, // 39: wheelhouse.v1.WorkerService.GetMemory:input_type -> wheelhouse.v1.GetMemoryRequest
+	29, // 40: wheelhouse.v1.WorkerService.SetMemory:input_type -> wheelhouse.v1.SetMemoryRequest
+	16, // 41: wheelhouse.v1.WorkerService.FinishActivation:input_type -> wheelhouse.v1.FinishActivationRequest
+	19, // 42: wheelhouse.v1.WorkerService.AbandonActivations:input_type -> wheelhouse.v1.AbandonActivationsRequest
+	21, // 43: wheelhouse.v1.WorkerService.ListWorkspaces:input_type -> wheelhouse.v1.ListWorkspacesRequest
+	3,  // 44: wheelhouse.v1.WorkerService.ReportHost:output_type -> wheelhouse.v1.ReportHostResponse
+	5,  // 45: wheelhouse.v1.WorkerService.ClaimActivations:output_type -> wheelhouse.v1.ClaimActivationsResponse
+	7,  // 46: wheelhouse.v1.WorkerService.StopWaiting:output_type -> wheelhouse.v1.StopWaitingResponse
+	12, // 47: wheelhouse.v1.WorkerService.RenewLease:output_type -> wheelhouse.v1.RenewLeaseResponse
+	15, // 48: wheelhouse.v1.WorkerService.AppendTranscript:output_type -> wheelhouse.v1.AppendTranscriptResponse
+	24, // 49: wheelhouse.v1.WorkerService.ReserveSpend:output_type -> wheelhouse.v1.ReserveSpendResponse
+	26, // 50: wheelhouse.v1.WorkerService.SettleSpend:output_type -> wheelhouse.v1.SettleSpendResponse
+	28, // 51: wheelhouse.v1.WorkerService.GetMemory:output_type -> wheelhouse.v1.GetMemoryResponse
+	30, // 52: wheelhouse.v1.WorkerService.SetMemory:output_type -> wheelhouse.v1.SetMemoryResponse
+	18, // 53: wheelhouse.v1.WorkerService.FinishActivation:output_type -> wheelhouse.v1.FinishActivationResponse
+	20, // 54: wheelhouse.v1.WorkerService.AbandonActivations:output_type -> wheelhouse.v1.AbandonActivationsResponse
+	22, // 55: wheelhouse.v1.WorkerService.ListWorkspaces:output_type -> wheelhouse.v1.ListWorkspacesResponse
+	44, // [44:56] is the sub-list for method output_type
+	32, // [32:44] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_wheelhouse_v1_worker_service_proto_init() }
@@ -2306,7 +2392,7 @@ func file_wheelhouse_v1_worker_service_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wheelhouse_v1_worker_service_proto_rawDesc), len(file_wheelhouse_v1_worker_service_proto_rawDesc)),
-			NumEnums:      1,
+			NumEnums:      2,
 			NumMessages:   33,
 			NumExtensions: 0,
 			NumServices:   1,

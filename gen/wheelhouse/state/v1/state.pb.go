@@ -900,16 +900,21 @@ type TaskState struct {
 	EarlierAttempts int32        `protobuf:"varint,3,opt,name=earlier_attempts,json=earlierAttempts,proto3" json:"earlier_attempts,omitempty"`
 	Handover        *v1.Handover `protobuf:"bytes,4,opt,name=handover,proto3" json:"handover,omitempty"`
 	Backoff         *Backoff     `protobuf:"bytes,5,opt,name=backoff,proto3" json:"backoff,omitempty"`
-	// How many of its activations are in `activations`.
+	// How many of its activations are in `activations`, and of its reviews outside a goal in `tasks`. Those may yet add to its cost.
 	Activations int32 `protobuf:"varint,6,opt,name=activations,proto3" json:"activations,omitempty"`
 	// Whose reservation backoff.need was.
 	RefusedWorker string `protobuf:"bytes,7,opt,name=refused_worker,json=refusedWorker,proto3" json:"refused_worker,omitempty"`
-	// The result that its goal has yet to act on, and who has reviewed and approved that.
+	// The result that a review or its goal has yet to act on, and who has reviewed and approved that.
 	Held       *v1.Result `protobuf:"bytes,8,opt,name=held,proto3" json:"held,omitempty"`
 	ReviewedBy string     `protobuf:"bytes,9,opt,name=reviewed_by,json=reviewedBy,proto3" json:"reviewed_by,omitempty"`
 	ApprovedBy string     `protobuf:"bytes,10,opt,name=approved_by,json=approvedBy,proto3" json:"approved_by,omitempty"`
 	// The sequence of the last event that moved it on.
-	MoveSequence  int64 `protobuf:"varint,11,opt,name=move_sequence,json=moveSequence,proto3" json:"move_sequence,omitempty"`
+	MoveSequence int64 `protobuf:"varint,11,opt,name=move_sequence,json=moveSequence,proto3" json:"move_sequence,omitempty"`
+	// Outside a goal: the latest review of the held result.
+	ReviewTask string `protobuf:"bytes,12,opt,name=review_task,json=reviewTask,proto3" json:"review_task,omitempty"`
+	// While it is blocked on its worker's question: the event that said so and, outside a goal, the question's id in the inbox.
+	Asked         *v1.TaskBlocked `protobuf:"bytes,13,opt,name=asked,proto3" json:"asked,omitempty"`
+	Question      string          `protobuf:"bytes,14,opt,name=question,proto3" json:"question,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1019,6 +1024,27 @@ func (x *TaskState) GetMoveSequence() int64 {
 		return x.MoveSequence
 	}
 	return 0
+}
+
+func (x *TaskState) GetReviewTask() string {
+	if x != nil {
+		return x.ReviewTask
+	}
+	return ""
+}
+
+func (x *TaskState) GetAsked() *v1.TaskBlocked {
+	if x != nil {
+		return x.Asked
+	}
+	return nil
+}
+
+func (x *TaskState) GetQuestion() string {
+	if x != nil {
+		return x.Question
+	}
+	return ""
 }
 
 // ActivationState is an activation with what only the hub needs.
@@ -1688,7 +1714,7 @@ const file_wheelhouse_state_v1_state_proto_rawDesc = "" +
 	"retry_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\tretryTime\x12\x16\n" +
 	"\x06detail\x18\x04 \x01(\tR\x06detail\x12/\n" +
 	"\x04need\x18\x05 \x01(\v2\x1b.wheelhouse.state.v1.AmountR\x04need\x12\x18\n" +
-	"\acrashes\x18\x06 \x01(\x05R\acrashes\"\xbf\x03\n" +
+	"\acrashes\x18\x06 \x01(\x05R\acrashes\"\xae\x04\n" +
 	"\tTaskState\x12'\n" +
 	"\x04task\x18\x01 \x01(\v2\x13.wheelhouse.v1.TaskR\x04task\x12\x16\n" +
 	"\x06routed\x18\x02 \x01(\bR\x06routed\x12)\n" +
@@ -1703,7 +1729,11 @@ const file_wheelhouse_state_v1_state_proto_rawDesc = "" +
 	"\vapproved_by\x18\n" +
 	" \x01(\tR\n" +
 	"approvedBy\x12#\n" +
-	"\rmove_sequence\x18\v \x01(\x03R\fmoveSequence\"\xfe\x01\n" +
+	"\rmove_sequence\x18\v \x01(\x03R\fmoveSequence\x12\x1f\n" +
+	"\vreview_task\x18\f \x01(\tR\n" +
+	"reviewTask\x120\n" +
+	"\x05asked\x18\r \x01(\v2\x1a.wheelhouse.v1.TaskBlockedR\x05asked\x12\x1a\n" +
+	"\bquestion\x18\x0e \x01(\tR\bquestion\"\xfe\x01\n" +
 	"\x0fActivationState\x129\n" +
 	"\n" +
 	"activation\x18\x01 \x01(\v2\x19.wheelhouse.v1.ActivationR\n" +
@@ -1827,28 +1857,29 @@ var file_wheelhouse_state_v1_state_proto_goTypes = []any{
 	(*v1.Task)(nil),               // 53: wheelhouse.v1.Task
 	(*v1.Handover)(nil),           // 54: wheelhouse.v1.Handover
 	(*v1.Result)(nil),             // 55: wheelhouse.v1.Result
-	(*v1.Activation)(nil),         // 56: wheelhouse.v1.Activation
-	(*v1.Model)(nil),              // 57: wheelhouse.v1.Model
-	(*v1.ChainCapped)(nil),        // 58: wheelhouse.v1.ChainCapped
-	(*v1.ChainHeld)(nil),          // 59: wheelhouse.v1.ChainHeld
-	(*v1.Lesson)(nil),             // 60: wheelhouse.v1.Lesson
-	(*v1.Goal)(nil),               // 61: wheelhouse.v1.Goal
-	(*v1.GoalAsked)(nil),          // 62: wheelhouse.v1.GoalAsked
-	(*v1.Token)(nil),              // 63: wheelhouse.v1.Token
-	(*v1.Consent)(nil),            // 64: wheelhouse.v1.Consent
-	(*v1.Role)(nil),               // 65: wheelhouse.v1.Role
-	(*v1.Pod)(nil),                // 66: wheelhouse.v1.Pod
-	(*v1.Position)(nil),           // 67: wheelhouse.v1.Position
-	(*v1.Worker)(nil),             // 68: wheelhouse.v1.Worker
-	(*v1.Stream)(nil),             // 69: wheelhouse.v1.Stream
-	(*Outbox)(nil),                // 70: wheelhouse.state.v1.Outbox
-	(*Schedule)(nil),              // 71: wheelhouse.state.v1.Schedule
-	(*v1.Issue)(nil),              // 72: wheelhouse.v1.Issue
-	(*v1.Repository)(nil),         // 73: wheelhouse.v1.Repository
-	(*v1.FailingTransport)(nil),   // 74: wheelhouse.v1.FailingTransport
-	(*v1.Question)(nil),           // 75: wheelhouse.v1.Question
-	(*v1.Risk)(nil),               // 76: wheelhouse.v1.Risk
-	(*v1.Profile)(nil),            // 77: wheelhouse.v1.Profile
+	(*v1.TaskBlocked)(nil),        // 56: wheelhouse.v1.TaskBlocked
+	(*v1.Activation)(nil),         // 57: wheelhouse.v1.Activation
+	(*v1.Model)(nil),              // 58: wheelhouse.v1.Model
+	(*v1.ChainCapped)(nil),        // 59: wheelhouse.v1.ChainCapped
+	(*v1.ChainHeld)(nil),          // 60: wheelhouse.v1.ChainHeld
+	(*v1.Lesson)(nil),             // 61: wheelhouse.v1.Lesson
+	(*v1.Goal)(nil),               // 62: wheelhouse.v1.Goal
+	(*v1.GoalAsked)(nil),          // 63: wheelhouse.v1.GoalAsked
+	(*v1.Token)(nil),              // 64: wheelhouse.v1.Token
+	(*v1.Consent)(nil),            // 65: wheelhouse.v1.Consent
+	(*v1.Role)(nil),               // 66: wheelhouse.v1.Role
+	(*v1.Pod)(nil),                // 67: wheelhouse.v1.Pod
+	(*v1.Position)(nil),           // 68: wheelhouse.v1.Position
+	(*v1.Worker)(nil),             // 69: wheelhouse.v1.Worker
+	(*v1.Stream)(nil),             // 70: wheelhouse.v1.Stream
+	(*Outbox)(nil),                // 71: wheelhouse.state.v1.Outbox
+	(*Schedule)(nil),              // 72: wheelhouse.state.v1.Schedule
+	(*v1.Issue)(nil),              // 73: wheelhouse.v1.Issue
+	(*v1.Repository)(nil),         // 74: wheelhouse.v1.Repository
+	(*v1.FailingTransport)(nil),   // 75: wheelhouse.v1.FailingTransport
+	(*v1.Question)(nil),           // 76: wheelhouse.v1.Question
+	(*v1.Risk)(nil),               // 77: wheelhouse.v1.Risk
+	(*v1.Profile)(nil),            // 78: wheelhouse.v1.Profile
 }
 var file_wheelhouse_state_v1_state_proto_depIdxs = []int32{
 	42, // 0: wheelhouse.state.v1.State.org:type_name -> wheelhouse.v1.Org
@@ -1904,48 +1935,49 @@ var file_wheelhouse_state_v1_state_proto_depIdxs = []int32{
 	54, // 50: wheelhouse.state.v1.TaskState.handover:type_name -> wheelhouse.v1.Handover
 	6,  // 51: wheelhouse.state.v1.TaskState.backoff:type_name -> wheelhouse.state.v1.Backoff
 	55, // 52: wheelhouse.state.v1.TaskState.held:type_name -> wheelhouse.v1.Result
-	56, // 53: wheelhouse.state.v1.ActivationState.activation:type_name -> wheelhouse.v1.Activation
-	3,  // 54: wheelhouse.state.v1.ActivationState.refused:type_name -> wheelhouse.state.v1.Amount
-	57, // 55: wheelhouse.state.v1.ActivationState.model:type_name -> wheelhouse.v1.Model
-	46, // 56: wheelhouse.state.v1.ActivationState.probe:type_name -> wheelhouse.v1.ProbeRequested
-	51, // 57: wheelhouse.state.v1.ChainState.active_time:type_name -> google.protobuf.Timestamp
-	58, // 58: wheelhouse.state.v1.ChainState.capped:type_name -> wheelhouse.v1.ChainCapped
-	59, // 59: wheelhouse.state.v1.ChainState.held:type_name -> wheelhouse.v1.ChainHeld
-	60, // 60: wheelhouse.state.v1.Sentinel.lessons:type_name -> wheelhouse.v1.Lesson
-	61, // 61: wheelhouse.state.v1.GoalState.goal:type_name -> wheelhouse.v1.Goal
-	12, // 62: wheelhouse.state.v1.GoalState.asks:type_name -> wheelhouse.state.v1.Ask
-	62, // 63: wheelhouse.state.v1.Ask.asked:type_name -> wheelhouse.v1.GoalAsked
-	51, // 64: wheelhouse.state.v1.State.SecretsEntry.value:type_name -> google.protobuf.Timestamp
-	63, // 65: wheelhouse.state.v1.State.TokensEntry.value:type_name -> wheelhouse.v1.Token
-	64, // 66: wheelhouse.state.v1.State.ConsentsEntry.value:type_name -> wheelhouse.v1.Consent
-	65, // 67: wheelhouse.state.v1.State.RolesEntry.value:type_name -> wheelhouse.v1.Role
-	66, // 68: wheelhouse.state.v1.State.PodsEntry.value:type_name -> wheelhouse.v1.Pod
-	67, // 69: wheelhouse.state.v1.State.PositionsEntry.value:type_name -> wheelhouse.v1.Position
-	68, // 70: wheelhouse.state.v1.State.WorkersEntry.value:type_name -> wheelhouse.v1.Worker
-	69, // 71: wheelhouse.state.v1.State.StreamsEntry.value:type_name -> wheelhouse.v1.Stream
-	57, // 72: wheelhouse.state.v1.State.ModelsEntry.value:type_name -> wheelhouse.v1.Model
-	2,  // 73: wheelhouse.state.v1.State.AccountsEntry.value:type_name -> wheelhouse.state.v1.Account
-	4,  // 74: wheelhouse.state.v1.State.MailboxesEntry.value:type_name -> wheelhouse.state.v1.Mailbox
-	5,  // 75: wheelhouse.state.v1.State.WorkerStatesEntry.value:type_name -> wheelhouse.state.v1.WorkerState
-	70, // 76: wheelhouse.state.v1.State.OutboxesEntry.value:type_name -> wheelhouse.state.v1.Outbox
-	71, // 77: wheelhouse.state.v1.State.SchedulesEntry.value:type_name -> wheelhouse.state.v1.Schedule
-	10, // 78: wheelhouse.state.v1.State.SentinelsEntry.value:type_name -> wheelhouse.state.v1.Sentinel
-	1,  // 79: wheelhouse.state.v1.State.PinsEntry.value:type_name -> wheelhouse.state.v1.PinState
-	72, // 80: wheelhouse.state.v1.State.IssuesEntry.value:type_name -> wheelhouse.v1.Issue
-	73, // 81: wheelhouse.state.v1.State.RepositoriesEntry.value:type_name -> wheelhouse.v1.Repository
-	74, // 82: wheelhouse.state.v1.State.FailingRepositoriesEntry.value:type_name -> wheelhouse.v1.FailingTransport
-	7,  // 83: wheelhouse.state.v1.State.TasksEntry.value:type_name -> wheelhouse.state.v1.TaskState
-	8,  // 84: wheelhouse.state.v1.State.ActivationsEntry.value:type_name -> wheelhouse.state.v1.ActivationState
-	9,  // 85: wheelhouse.state.v1.State.ChainsEntry.value:type_name -> wheelhouse.state.v1.ChainState
-	75, // 86: wheelhouse.state.v1.State.QuestionsEntry.value:type_name -> wheelhouse.v1.Question
-	76, // 87: wheelhouse.state.v1.State.RisksEntry.value:type_name -> wheelhouse.v1.Risk
-	11, // 88: wheelhouse.state.v1.State.GoalsEntry.value:type_name -> wheelhouse.state.v1.GoalState
-	77, // 89: wheelhouse.state.v1.State.ProfilesEntry.value:type_name -> wheelhouse.v1.Profile
-	90, // [90:90] is the sub-list for method output_type
-	90, // [90:90] is the sub-list for method input_type
-	90, // [90:90] is the sub-list for extension type_name
-	90, // [90:90] is the sub-list for extension extendee
-	0,  // [0:90] is the sub-list for field type_name
+	56, // 53: wheelhouse.state.v1.TaskState.asked:type_name -> wheelhouse.v1.TaskBlocked
+	57, // 54: wheelhouse.state.v1.ActivationState.activation:type_name -> wheelhouse.v1.Activation
+	3,  // 55: wheelhouse.state.v1.ActivationState.refused:type_name -> wheelhouse.state.v1.Amount
+	58, // 56: wheelhouse.state.v1.ActivationState.model:type_name -> wheelhouse.v1.Model
+	46, // 57: wheelhouse.state.v1.ActivationState.probe:type_name -> wheelhouse.v1.ProbeRequested
+	51, // 58: wheelhouse.state.v1.ChainState.active_time:type_name -> google.protobuf.Timestamp
+	59, // 59: wheelhouse.state.v1.ChainState.capped:type_name -> wheelhouse.v1.ChainCapped
+	60, // 60: wheelhouse.state.v1.ChainState.held:type_name -> wheelhouse.v1.ChainHeld
+	61, // 61: wheelhouse.state.v1.Sentinel.lessons:type_name -> wheelhouse.v1.Lesson
+	62, // 62: wheelhouse.state.v1.GoalState.goal:type_name -> wheelhouse.v1.Goal
+	12, // 63: wheelhouse.state.v1.GoalState.asks:type_name -> wheelhouse.state.v1.Ask
+	63, // 64: wheelhouse.state.v1.Ask.asked:type_name -> wheelhouse.v1.GoalAsked
+	51, // 65: wheelhouse.state.v1.State.SecretsEntry.value:type_name -> google.protobuf.Timestamp
+	64, // 66: wheelhouse.state.v1.State.TokensEntry.value:type_name -> wheelhouse.v1.Token
+	65, // 67: wheelhouse.state.v1.State.ConsentsEntry.value:type_name -> wheelhouse.v1.Consent
+	66, // 68: wheelhouse.state.v1.State.RolesEntry.value:type_name -> wheelhouse.v1.Role
+	67, // 69: wheelhouse.state.v1.State.PodsEntry.value:type_name -> wheelhouse.v1.Pod
+	68, // 70: wheelhouse.state.v1.State.PositionsEntry.value:type_name -> wheelhouse.v1.Position
+	69, // 71: wheelhouse.state.v1.State.WorkersEntry.value:type_name -> wheelhouse.v1.Worker
+	70, // 72: wheelhouse.state.v1.State.StreamsEntry.value:type_name -> wheelhouse.v1.Stream
+	58, // 73: wheelhouse.state.v1.State.ModelsEntry.value:type_name -> wheelhouse.v1.Model
+	2,  // 74: wheelhouse.state.v1.State.AccountsEntry.value:type_name -> wheelhouse.state.v1.Account
+	4,  // 75: wheelhouse.state.v1.State.MailboxesEntry.value:type_name -> wheelhouse.state.v1.Mailbox
+	5,  // 76: wheelhouse.state.v1.State.WorkerStatesEntry.value:type_name -> wheelhouse.state.v1.WorkerState
+	71, // 77: wheelhouse.state.v1.State.OutboxesEntry.value:type_name -> wheelhouse.state.v1.Outbox
+	72, // 78: wheelhouse.state.v1.State.SchedulesEntry.value:type_name -> wheelhouse.state.v1.Schedule
+	10, // 79: wheelhouse.state.v1.State.SentinelsEntry.value:type_name -> wheelhouse.state.v1.Sentinel
+	1,  // 80: wheelhouse.state.v1.State.PinsEntry.value:type_name -> wheelhouse.state.v1.PinState
+	73, // 81: wheelhouse.state.v1.State.IssuesEntry.value:type_name -> wheelhouse.v1.Issue
+	74, // 82: wheelhouse.state.v1.State.RepositoriesEntry.value:type_name -> wheelhouse.v1.Repository
+	75, // 83: wheelhouse.state.v1.State.FailingRepositoriesEntry.value:type_name -> wheelhouse.v1.FailingTransport
+	7,  // 84: wheelhouse.state.v1.State.TasksEntry.value:type_name -> wheelhouse.state.v1.TaskState
+	8,  // 85: wheelhouse.state.v1.State.ActivationsEntry.value:type_name -> wheelhouse.state.v1.ActivationState
+	9,  // 86: wheelhouse.state.v1.State.ChainsEntry.value:type_name -> wheelhouse.state.v1.ChainState
+	76, // 87: wheelhouse.state.v1.State.QuestionsEntry.value:type_name -> wheelhouse.v1.Question
+	77, // 88: wheelhouse.state.v1.State.RisksEntry.value:type_name -> wheelhouse.v1.Risk
+	11, // 89: wheelhouse.state.v1.State.GoalsEntry.value:type_name -> wheelhouse.state.v1.GoalState
+	78, // 90: wheelhouse.state.v1.State.ProfilesEntry.value:type_name -> wheelhouse.v1.Profile
+	91, // [91:91] is the sub-list for method output_type
+	91, // [91:91] is the sub-list for method input_type
+	91, // [91:91] is the sub-list for extension type_name
+	91, // [91:91] is the sub-list for extension extendee
+	0,  // [0:91] is the sub-list for field type_name
 }
 
 func init() { file_wheelhouse_state_v1_state_proto_init() }
