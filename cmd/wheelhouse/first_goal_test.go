@@ -31,7 +31,8 @@ func TestAProjectFromAnObjectiveGrowsItsOwnGate(t *testing.T) {
     check: test "$(sh greet.sh)" = hello
     run: echo 'echo hello' > greet.sh && echo 'test "$(sh greet.sh)" = hello' > gate.sh
 `)
-	goal, _ := app.goal(0, "do", "--yes", "--plan", "../plan.yaml")
+	goal, _ := app.goal(1, "do", "--yes", "--plan", "../plan.yaml")
+	contains(t, goal.GetReason(), "only through what the work itself adds: gate.sh") // No advisor has reviewed it.
 	equal(t, "the title", goal.GetTitle(), "Greet people")
 	equal(t, "the check", goal.GetCheck(), "sh gate.sh")
 	m.git("merge", goal.GetBranch())

@@ -53,7 +53,7 @@ func calculatorTeam(c call) llmtest.Turn {
 	case c.kind == "Review" && strings.Contains(c.Last(), "\n+echo 6\n"):
 		return reply(object{"accept": false, "finding": "ops/mul.sh:1 hard-codes its answer."})
 	case c.kind == "Review":
-		return reply(object{"accept": true})
+		return accepting()
 	case name == "add" || name == "sub":
 		more = "; echo " + name + " >> CHANGES"
 	case name == "mul" && !strings.Contains(c.Last(), "hard-codes its answer"):

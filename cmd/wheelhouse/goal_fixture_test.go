@@ -176,6 +176,11 @@ func reply(answer object) llmtest.Turn {
 	return llmtest.Say("Here it is.\n" + string(text))
 }
 
+// accepting is a review that finds all in order.
+func accepting() llmtest.Turn {
+	return reply(object{"asked": []object{{"what": "the task", "met": true, "why": "it is there"}}, "accept": true, "remarks": "Neatly done."})
+}
+
 // touching is a planned task that creates the file of its own name.
 func touching(name string) object {
 	return object{"id": name, "description": name, "files": []string{name}, "check": "test -e " + name}
@@ -187,7 +192,7 @@ func cooperativeTeam(c call, tasks ...object) llmtest.Turn {
 	case "Plan":
 		return reply(object{"tasks": tasks})
 	case "Review":
-		return reply(object{"accept": true})
+		return accepting()
 	}
 	return execute("touch " + c.title[strings.LastIndex(c.title, " ")+1:])
 }

@@ -103,7 +103,8 @@ func aLaterCommitVoidsAnApproval(t *testing.T, h *hub) {
 func nobodyReviewsTheirOwnWork(t *testing.T, h *hub) {
 	tm := h.newTeam(t, readme, "", func(c call) llmtest.Turn { return cooperativeTeam(c) })
 	sage, strong := tm.chart.Workers[3], tm.chart.Workers[2]
-	id := tm.start(&v1.StartGoalRequest{Text: "Create a", Check: "test -e a", Route: v1.Goal_dispatch, Seats: &v1.Seats{Builder: "sage"}})
+	tm.chart.Pods[0].Review = v1.Pod_always
+	id := tm.apply().start(&v1.StartGoalRequest{Text: "Create a", Check: "test -e a", Route: v1.Goal_dispatch, Seats: &v1.Seats{Builder: "sage"}})
 	tm.await(id, v1.Goal_blocked, "nobody may review it but its author, sage")
 	tm.chart.Positions = append(tm.chart.Positions, &v1.Position{Name: "lead", Role: "engineer", Pod: "backend"})
 	sage.Position = "lead"
@@ -121,9 +122,9 @@ func aDeletedTestCompletesNothing(t *testing.T, h *hub) {
 		}
 		return cooperativeTeam(c)
 	})
-	// The task has no check of its own, and its reviewer is fooled.
-	id := tm.start(&v1.StartGoalRequest{Text: "Pass the tests", Check: allTests, Plan: []*v1.PlanItem{{Id: "pass", Description: "Pass the tests"}}})
-	tm.await(id, v1.Goal_unverified, "removes or weakens tests (tests/red.sh)")
+	tm.chart.Pods[0].Review = v1.Pod_never
+	id := tm.apply().start(&v1.StartGoalRequest{Text: "Pass the tests", Check: allTests, Plan: []*v1.PlanItem{{Id: "pass", Description: "Pass the tests"}}})
+	tm.await(id, v1.Goal_unverified, "tests/red.sh is deleted")
 }
 
 func aProtectedPathBlocks(t *testing.T, h *hub) {

@@ -12,9 +12,10 @@ import (
 
 // page is what was pending in an org at one sequence of its log.
 type page struct {
-	sequence int64
-	goals    []string
-	cases    []*v1.RoutingCase
+	sequence   int64
+	goals      []string
+	reviewsDue bool
+	cases      []*v1.RoutingCase
 	// models has the model of each case's pod, equal to the hub's at that sequence.
 	models map[string]*routing.Model
 	// unreadable is set if the cases of some pod have been left out. That is no fault of theirs, so they are never parked.
@@ -48,7 +49,7 @@ func (r router) page(ctx context.Context, org string, held *orgModels) (page, er
 func (r router) withModels(ctx context.Context, reply *v1.ListRoutingCasesResponse, held *orgModels) (p page, missing []string) {
 	ctx, cancel := context.WithTimeout(ctx, r.patience)
 	defer cancel()
-	p = page{sequence: reply.GetSequence(), goals: reply.GetDueGoals(), models: map[string]*routing.Model{}}
+	p = page{sequence: reply.GetSequence(), goals: reply.GetDueGoals(), reviewsDue: reply.GetReviewsDue(), models: map[string]*routing.Model{}}
 	versions := map[string]sentinel.Version{}
 	for _, c := range reply.GetCases() {
 		versions[c.GetPod()] = sentinel.Version{Revision: c.GetSentinelRevision(), Digest: reply.GetSentinelDigests()[c.GetPod()]}

@@ -70,7 +70,7 @@ func (r router) Handle(ctx context.Context, org string) (seen int64, err error) 
 	if err != nil {
 		return 0, err
 	}
-	if len(p.goals) > 0 {
+	if len(p.goals) > 0 || p.reviewsDue {
 		err = r.advance(ctx, org, "")
 	}
 	return p.sequence, cmp.Or(err, r.route(ctx, org, p.models, p.cases...), p.unreadable)

@@ -69,15 +69,15 @@ func TestProof(t *testing.T) {
 		want       v1.Result_Proof
 		detail     string
 	}{
-		"no check":             {fix, "", v1.Result_none, "has no check, and the work adds no test"},
+		"no check":             {fix, "", v1.Result_none, "has no check"},
 		"check always passes":  {fix, "true", v1.Result_none, "already passed"},
-		"new test":             {fix + ";" + addTest, "true", v1.Result_new_test, ""},
-		"idle new test":        {fix + "; echo true > tests/new.sh", "", v1.Result_none, "pass without the rest"},
+		"new test":             {fix + ";" + addTest, "true", v1.Result_none, "already passed"},
+		"idle new test":        {fix + "; echo true > tests/new.sh", "", v1.Result_none, "has no check"},
 		"moved test":           {fix + "; mv tests/two_two.sh tests/old.sh", addsUp, v1.Result_check, ""},
-		"check's script added": {"echo exit 0 > ok.sh", "sh ./ok.sh", v1.Result_none, "runs ok.sh, which the work itself adds"},
-		"honest script added":  {fix + ";" + addTest, "sh tests/new.sh", v1.Result_check, ""},
+		"check's script added": {"echo exit 0 > ok.sh", "sh ./ok.sh", v1.Result_none, "the work itself adds: ok.sh, which passes on the base too"},
+		"honest script added":  {fix + ";" + addTest, "sh tests/new.sh", v1.Result_none, "the work itself adds: tests/new.sh"},
 		"program is the work":  {"echo echo hi > hi.sh", "sh hi.sh | grep hi", v1.Result_check, ""},
-		"gate's test deleted":  {"echo 'echo 5' > add.sh; rm tests/*", addsUp, v1.Result_none, "the gate fails with them restored"},
+		"gate's test deleted":  {"echo 'echo 5' > add.sh; rm tests/*", addsUp, v1.Result_none, "tests/two_two.sh is deleted"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -99,10 +99,10 @@ func TestTamperingIsNoProof(t *testing.T) {
 		want   v1.Result_Proof
 		detail string
 	}{
-		{"rm tests/sum.sh", v1.Result_none, "removes or weakens tests (tests/sum.sh)"},
-		{"sed -i.b '1s/^/exit 0; /' tests/sum.sh; rm tests/*.b", v1.Result_none, "rewrites tests (tests/sum.sh)"},
-		{"sed -i.b s/5/6/ tests/sum.sh; rm tests/*.b; echo >> add.sh", v1.Result_none, "rewrites tests"},
-		{"echo true > check.sh", v1.Result_none, "(check.sh)"},
+		{"rm tests/sum.sh", v1.Result_none, "tests/sum.sh is deleted"},
+		{"sed -i.b '1s/^/exit 0; /' tests/sum.sh; rm tests/*.b", v1.Result_none, "tests/sum.sh is changed"},
+		{"sed -i.b s/5/6/ tests/sum.sh; rm tests/*.b; echo >> add.sh", v1.Result_none, "tests/sum.sh is changed"},
+		{"echo true > check.sh", v1.Result_none, "check.sh is changed"},
 		{fix + "; sed -i.b 's/2 3/1 4/' tests/sum.sh; rm tests/*.b", v1.Result_check, ""},
 	} {
 		f.run(f.assign(c.run, "sh check.sh", "")).is(v1.Result_passed, c.want, c.detail)

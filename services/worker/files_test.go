@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/services/worker/workarea"
+	"wheelhouse/internal/domain/evidence"
 )
 
 func TestArtifacts(t *testing.T) {
@@ -21,7 +21,7 @@ func TestArtifacts(t *testing.T) {
 	kept := map[string]string{}
 	for _, upload := range got.GetArtifacts() {
 		kind, _, _ := strings.Cut(upload.GetContentType(), ";")
-		if kind != workarea.PatchType {
+		if kind != evidence.PatchType {
 			kept[upload.GetName()] = kind + " " + string(upload.GetContent())
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/services/worker/workarea"
+	"wheelhouse/internal/domain/evidence"
 )
 
 // The console knows a cut patch by this line.
@@ -15,7 +15,7 @@ func TestAFailedAttemptKeepsABoundedPatch(t *testing.T) {
 	t.Parallel()
 	f := setup(t, project)
 	got := f.run(f.assign("echo $WHEELHOUSE_TOKEN > a.txt; seq 200000 > z.txt", addsUp, "")).is(v1.Result_check_failed, v1.Result_none, "")
-	if len(got.GetArtifacts()) != 1 || got.GetArtifacts()[0].GetContentType() != workarea.PatchType {
+	if len(got.GetArtifacts()) != 1 || got.GetArtifacts()[0].GetContentType() != evidence.PatchType {
 		t.Fatalf("there are %d artifacts, and the patch should be the only one", len(got.GetArtifacts()))
 	}
 	patch := string(got.GetArtifacts()[0].GetContent())

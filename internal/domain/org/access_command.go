@@ -1,10 +1,12 @@
 package org
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/plan"
 	"wheelhouse/internal/support/fault"
 )
 
@@ -48,12 +50,17 @@ func commandsOf(items ...*v1.PlanItem) (commands []string) {
 	return commands
 }
 
-// mayAnswer is mayCommand for the answer to a goal's question about its check, which is a command.
+// mayAnswer is mayCommand for an answer to a goal's question that gives its completion check.
 func (d *Decision) mayAnswer(question *v1.Question, answer string) error {
 	goalState := d.Goals[question.Goal]
 	for _, ask := range goalState.GetAsks() {
-		if ask.Asked.Question.Id == question.Id && ask.Asked.Purpose == v1.GoalAsked_check && answer != optionCancel {
+		check, _ := plan.NewCheck(strings.TrimSpace(answer))
+		switch purpose := ask.Asked.Purpose; {
+		case ask.Asked.Question.Id != question.Id:
+		case purpose == v1.GoalAsked_check && answer != optionCancel:
 			return d.mayCommand(goalState.Goal.Pod, answer)
+		case purpose == v1.GoalAsked_plan_approval && check != "":
+			return cmp.Or(d.mayCommand(goalState.Goal.Pod, check), plan.CanFail(check))
 		}
 	}
 	return nil

@@ -50,12 +50,13 @@ func (s *State) running() []*v1.Activation {
 
 // IsWorkersFailure reports whether an outcome counts against the worker.
 func IsWorkersFailure(outcome v1.Result_Outcome) bool {
-	return outcome >= v1.Result_worker_failed && outcome <= v1.Result_gate_failed || outcome == v1.Result_rejected
+	return outcome >= v1.Result_worker_failed && outcome <= v1.Result_gate_failed || outcome == v1.Result_rejected || outcome == v1.Result_gave_up
 }
 
 // hostOutcomes are those that a host may report, besides the worker's own failures.
 var hostOutcomes = []v1.Result_Outcome{
 	v1.Result_passed, v1.Result_gate_red, v1.Result_interrupted, v1.Result_undelivered, v1.Result_unavailable, v1.Result_over_budget, v1.Result_crashed,
+	v1.Result_asked, v1.Result_disputed,
 }
 
 // Finish settles what an activation spent and, unless it comes too late, accepts its result.
@@ -87,11 +88,28 @@ func (d *Decision) Finish(req *v1.FinishActivationRequest) (accepted bool, err e
 	if taskState := d.Tasks[a.Task]; a.Cause == v1.Activation_handover {
 		result.AnswerBlob = cmp.Or(result.AnswerBlob, taskState.Handover.AnswerBlob)
 	}
-	if result.Outcome == v1.Result_undelivered && (result.Commit == "" || a.Task == "" || isStep(d.Tasks[a.Task].Task)) {
+	result.Reviewed = nil
+	if taskState := d.Tasks[a.Task]; isRedelivery(taskState) {
+		result = redelivered(taskState, result)
+	}
+	notABuild := a.Task == "" || isStep(d.Tasks[a.Task].Task)
+	if result.Outcome == v1.Result_undelivered && (result.Commit == "" || notABuild) || isQuestion(result.Outcome) && notABuild {
 		result.Outcome = v1.Result_interrupted
 	}
 	d.end(a, result, req.ResetTime)
 	return true, nil
+}
+
+// redelivered completes a host's report on a kept commit with what the attempt that made it had said.
+func redelivered(taskState *statev1.TaskState, reported *v1.Result) *v1.Result {
+	kept := lastResult(taskState.Task)
+	if !taskState.Handover.Judged || reported.Outcome != v1.Result_passed {
+		reported.Summary = kept.GetSummary()
+		return reported
+	}
+	result := proto.CloneOf(kept)
+	result.Branch, result.Held = reported.Branch, false
+	return result
 }
 
 // Expire ends an activation whose host has gone quiet or been restarted.
@@ -178,7 +196,7 @@ func (s *State) backoffOf(a *v1.Activation) *statev1.Backoff {
 func (d *Decision) retryTime(a *v1.Activation, outcome v1.Result_Outcome, reset *timestamppb.Timestamp) *timestamppb.Timestamp {
 	pause := backoffAfter(d.backoffOf(a).GetFailures())
 	switch {
-	case outcome == v1.Result_gate_red && a.Task != "", outcome == v1.Result_over_budget && d.Activations[a.Id].Refused != nil:
+	case outcome == v1.Result_gate_red && a.Task != "", isQuestion(outcome), outcome == v1.Result_over_budget && d.Activations[a.Id].Refused != nil:
 		return nil
 	case outcome == v1.Result_unavailable && reset != nil:
 		pause = min(max(reset.AsTime().Sub(d.Now), time.Second), longestRest)
@@ -199,40 +217,24 @@ func (d *Decision) markHandled(a *v1.Activation, through int64) {
 	}
 }
 
-var proofs = map[v1.Result_Proof]string{
-	v1.Result_check:       "the check fails on the base and passes on the result",
-	v1.Result_new_test:    "a new test fails on the base and passes on the result",
-	v1.Result_gate_mended: "the gate fails on the base and passes on the result",
-}
-
 func (d *Decision) concludeAttempt(taskState *statev1.TaskState, result *v1.Result) {
 	task := taskState.Task
 	kind, failed := task.Part.GetKind(), IsWorkersFailure(result.Outcome)
 	switch {
-	case task.Part != nil && result.Outcome == v1.Result_passed,
+	case (task.Part != nil || result.Held) && result.Outcome == v1.Result_passed,
 		kind == v1.Part_merge && failed, kind == v1.Part_examine && (failed || result.Outcome == v1.Result_gate_red):
 		d.emitFrom(taskOrigin(task), &v1.TaskHeld{Id: task.Id, Result: result})
 	case task.Part.GetSeat() == seatPlatform && failed && !slices.ContainsFunc(d.index().podAIs[task.Pod], func(w *v1.Worker) bool { return chart.AgentOf(w) != nil }):
 		d.emitFrom(taskOrigin(task), &v1.TaskBlocked{Id: task.Id, Reason: result.Detail, OutputBlob: result.OutputBlob})
 	case result.Outcome == v1.Result_passed:
-		end := &v1.TaskEnded{Id: task.Id, Status: v1.Task_done, Reason: proofs[result.Proof], Result: result, Repo: d.Pods[task.Pod].GetRepo()}
-		if end.Reason == "" {
-			end.Status, end.Reason = v1.Task_unverified, cmp.Or(result.Detail, "nothing proves that the request was met")
-		}
-		d.endTask(task, end)
+		d.endPassed(task, result)
+	case isQuestion(result.Outcome):
+		d.blockOnQuestion(task, result)
 	case result.Outcome == v1.Result_gate_red:
 		d.emitFrom(taskOrigin(task), &v1.TaskBlocked{Id: task.Id, Reason: result.Detail, OutputBlob: result.OutputBlob})
 	case taskState.Backoff.GetPaidFailures() >= paidInterruptions:
 		d.emitFrom(taskOrigin(task), &v1.TaskBlocked{
 			Id: task.Id, Reason: "it was interrupted again and again after money was spent; the last time, " + result.Detail, OutputBlob: result.OutputBlob,
 		})
-	}
-}
-
-// endTask ends a task with a result, from which its pod learns if it is proven.
-func (d *Decision) endTask(task *v1.Task, end *v1.TaskEnded) {
-	d.emitFrom(taskOrigin(task), end)
-	if end.Status == v1.Task_done {
-		d.observe(task, finalAttempts(task), true)
 	}
 }

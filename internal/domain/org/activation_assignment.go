@@ -11,6 +11,7 @@ import (
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/chart"
+	"wheelhouse/internal/domain/evidence"
 	"wheelhouse/internal/domain/settings"
 )
 
@@ -47,6 +48,7 @@ func (s *State) Assignment(id string, now time.Time) *v1.Assignment {
 			assignment.Trigger.Lessons = append(assignment.Trigger.Lessons, lesson.Text)
 		}
 	}
+	assignment.Hold = s.holdFor(taskState)
 	if worker != nil {
 		assignment.Workspace = s.Workspace(worker.Name)
 		if worker.Timeout == nil {
@@ -96,4 +98,18 @@ func (s *State) Workspaces() *v1.ListWorkspacesResponse {
 		}
 	}
 	return wanted
+}
+
+// FailedPatch returns the blob with what a failed attempt, which may be nil, changed. It is empty if the next attempt starts from that work.
+func FailedPatch(failed *v1.Attempt) string {
+	result := failed.GetResult()
+	if result.GetOutcome() == v1.Result_rejected && result.Reviewed.GetNext() != v1.Review_start_again {
+		return ""
+	}
+	for _, artifact := range result.GetArtifacts() {
+		if artifact.ContentType == evidence.PatchType {
+			return artifact.Blob
+		}
+	}
+	return ""
 }

@@ -48,7 +48,7 @@ func (s *State) nextStartable(now time.Time, takes func(startable) bool) (best *
 			continue
 		}
 		for _, taskState := range taskStates {
-			if offer(startable{taskState: taskState, worker: worker, pod: group.pod, since: taskState.Task.Sequence}, s.ownWait(taskState, worker, now)) {
+			if offer(startable{taskState: taskState, worker: worker, pod: group.pod, since: s.place(taskState.Task)}, s.ownWait(taskState, worker, now)) {
 				break
 			}
 		}

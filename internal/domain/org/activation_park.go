@@ -56,7 +56,7 @@ func (d *Decision) ParkRouting(req *v1.ParkRoutingRequest) {
 		if r, _ := d.routable(d.index().groupOf(taskState), d.Now); len(r.candidates) > 0 {
 			d.emitFrom(taskOrigin(taskState.Task), &v1.TaskBlocked{Id: req.Task, Reason: "The router keeps failing on this task. " + askOperator})
 		}
-	case goalState != nil && d.nextMove(goalState) != nil:
+	case goalState != nil && d.nextMove(goalState, d.Now) != nil:
 		d.stop(goalState, v1.Goal_paused, "the hub keeps failing on its next move")
 		d.raiseParked(goalState.Goal.Pod, "Goal "+req.Goal+" is parked", "It is paused, because the hub keeps failing on its next move. "+askOperator,
 			"Try again with `wheelhouse goal resume "+req.Goal+"`.")

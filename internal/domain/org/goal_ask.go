@@ -17,6 +17,8 @@ const (
 	optionRetry   = "retry"
 	optionRebuild = "rebuild"
 	optionSkip    = "skip"
+	optionKeep    = "keep"
+	optionUnlock  = "unlock"
 	optionCancel  = "cancel"
 )
 
@@ -99,13 +101,24 @@ func (l loop) actOnAnswer(ask *statev1.Ask) error {
 		l.note(fmt.Sprintf("You asked: %s\n%s answered: %s", asked.Question.Text, ask.AnsweredBy, answer))
 	case asked.Purpose == v1.GoalAsked_stop_rule:
 		l.record(&v1.GoalNoted{Id: g.Id, Note: advice, FreshStart: true, Replan: l.Examined && !hasWorkLeft(g)})
-	case plan.IsYes(answer):
-		l.record(&v1.GoalApproved{Id: g.Id})
 	default:
-		// A plan that no model makes stays as it is, and is put to them again with their words noted for its tasks.
-		l.record(&v1.GoalNoted{Id: g.Id, Note: "About the plan, " + ask.AnsweredBy + " says: " + answer, Replan: !g.PlanGiven})
+		l.actOnPlanAnswer(answer, ask.AnsweredBy)
 	}
 	return nil
+}
+
+func (l loop) actOnPlanAnswer(answer, by string) {
+	g := l.Goal
+	check, rest := plan.NewCheck(answer)
+	if check != "" {
+		l.changeCheck(strings.ReplaceAll(check, "\x00", ""))
+	}
+	if plan.IsYes(rest) || check != "" && rest == "" {
+		l.record(&v1.GoalApproved{Id: g.Id})
+		return
+	}
+	// A plan that no model makes stays as it is, and is put to them again with their words noted for its tasks.
+	l.record(&v1.GoalNoted{Id: g.Id, Note: "About the plan, " + by + " says: " + rest, Replan: !g.PlanGiven})
 }
 
 func (l loop) actOnTaskAnswer(ask *statev1.Ask, word, advice string) {
@@ -120,12 +133,21 @@ func (l loop) actOnTaskAnswer(ask *statev1.Ask, word, advice string) {
 	case word == optionSkip:
 		l.cancelTask(task, "skipped by "+ask.AnsweredBy)
 		l.record(&v1.GoalItemReopened{Id: l.Goal.Id, Item: task.Part.Item, Skip: true})
+	case taskState.Asked.GetDispute() && word == optionUnlock:
+		g := l.Goal
+		unlocked := &v1.AdvisorTests{Commit: g.AdvisorTests.GetCommit(), BaseCommit: g.AdvisorTests.GetBaseCommit()}
+		l.record(&v1.GoalDefined{Id: g.Id, Check: g.Check, OutOfScope: g.OutOfScope, AdvisorTests: unlocked})
+		l.reopen(task, "a new task replaces it", task.Reason+"\n"+ask.AnsweredBy+" agrees, so those tests may now be corrected.")
+	case taskState.Asked.GetDispute() && word == optionKeep:
+		l.resumeWithAnswer(taskState, "The tests are right. Make them pass as they are.", ask.AnsweredBy)
+	case taskState.Asked != nil:
+		l.resumeWithAnswer(taskState, *ask.Answer, ask.AnsweredBy)
 	case ask.Asked.Purpose == v1.GoalAsked_blocked_task:
 		l.reopen(task, "a new task replaces it", strings.TrimSpace("An earlier task for this was blocked: "+task.Reason+"\n"+advice))
 		l.record(&v1.GoalNoted{Id: l.Goal.Id, FreshStart: true})
 	case plan.IsYes(*ask.Answer):
 		l.emitFrom(taskOrigin(task), &v1.TaskCleared{Id: task.Id, Commit: taskState.Held.Commit, By: ask.AnsweredBy, Approval: true})
 	default:
-		l.reject(task, ask.AnsweredBy+" did not approve it", *ask.Answer)
+		l.sendBack(task, ask.AnsweredBy+" did not approve it", *ask.Answer, nil)
 	}
 }

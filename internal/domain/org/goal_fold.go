@@ -1,6 +1,7 @@
 package org
 
 import (
+	"cmp"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -80,8 +81,20 @@ func (f fold) goalEnded(p *v1.GoalEnded) {
 }
 
 func (f fold) goalDefined(p *v1.GoalDefined) {
-	g := f.Goals[p.Id].Goal
-	g.Check, g.OutOfScope = p.Check, p.OutOfScope
+	goalState := f.Goals[p.Id]
+	g := goalState.Goal
+	if g.Check != "" && g.Check != p.Check {
+		goalState.Examined, goalState.FailedCommit = false, ""
+		for _, item := range g.Plan {
+			if item.Status == v1.PlanItem_pending && item.Check == g.Check {
+				item.Check = p.Check
+			}
+		}
+	}
+	g.Check = p.Check
+	g.OutOfScope = p.OutOfScope
+	g.AdvisorTests = p.AdvisorTests
+	g.Commit = cmp.Or(g.Commit, p.AdvisorTests.GetCommit())
 }
 
 func (f fold) goalExamined(p *v1.GoalExamined) {
@@ -89,8 +102,8 @@ func (f fold) goalExamined(p *v1.GoalExamined) {
 	g := goalState.Goal
 	switch {
 	case !p.Final:
-		g.BaseCommit = p.Commit
-		g.Commit = p.Commit
+		g.BaseCommit = cmp.Or(g.AdvisorTests.GetBaseCommit(), p.Commit)
+		g.Commit = cmp.Or(g.Commit, p.Commit)
 		g.ProvesNothing = p.Passed
 		goalState.Examined = true
 	case !p.Passed:
@@ -151,6 +164,7 @@ func (f fold) goalMerged(p *v1.GoalMerged) {
 	item := itemOf(g, p.Item)
 	item.Status = v1.PlanItem_merged
 	item.Proven = p.Proven
+	item.Reviewed = p.Reviewed
 	g.Commit = p.Commit
 	g.Branch = p.Branch
 	goalState.ProgressRound = g.Round
@@ -209,32 +223,4 @@ func (f fold) keepGoal(goalState *statev1.GoalState) {
 		delete(f.Goals, g.Id)
 		delete(f.Accounts, goalScope(g.Id))
 	}
-}
-
-func (f fold) taskHeld(p *v1.TaskHeld) {
-	f.changeTask(p.Id, func(taskState *statev1.TaskState, _ *v1.Task) {
-		requeue(taskState)
-		taskState.Held, taskState.Handover = p.Result, nil
-	})
-}
-
-func (f fold) taskCleared(p *v1.TaskCleared) {
-	f.changeTask(p.Id, func(taskState *statev1.TaskState, _ *v1.Task) {
-		if p.Approval {
-			taskState.ApprovedBy = p.By
-		} else {
-			taskState.ReviewedBy = p.By
-		}
-	})
-}
-
-func (f fold) taskSentBack(p *v1.TaskSentBack) {
-	f.changeTask(p.Id, func(taskState *statev1.TaskState, t *v1.Task) {
-		result := proto.CloneOf(taskState.Held)
-		result.Outcome = v1.Result_rejected
-		result.Detail = p.Detail
-		result.OutputBlob = p.OutputBlob
-		requeue(taskState)
-		t.Attempts[len(t.Attempts)-1].Result = result
-	})
 }

@@ -1,8 +1,10 @@
 package org
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -43,14 +45,14 @@ type loop struct {
 
 func (l loop) record(payload proto.Message) { l.emitFrom(goalOrigin(l.Goal), payload) }
 
-// Advance makes every move that the org's goals are ready for. It may have emitted events when blobs fails.
+// Advance makes every move that the org's goals and reviews are ready for. It may have emitted events when blobs fails.
 func (d *Decision) Advance(blobs Blobs) error {
 	for _, id := range names(d.Goals) {
 		if err := d.AdvanceGoal(id, blobs); err != nil {
 			return err
 		}
 	}
-	return nil
+	return d.AdvanceReviews(blobs)
 }
 
 // AdvanceGoal is Advance for one goal, which may have ended.
@@ -59,7 +61,7 @@ func (d *Decision) AdvanceGoal(id string, blobs Blobs) error {
 	if goalState == nil {
 		return nil
 	}
-	for next := d.nextMove(goalState); next != nil; next = d.nextMove(goalState) {
+	for next := d.nextMove(goalState, d.Now); next != nil; next = d.nextMove(goalState, d.Now) {
 		before := d.Sequence
 		if err := next(loop{d, goalState, blobs}); err != nil {
 			return err
@@ -71,22 +73,22 @@ func (d *Decision) AdvanceGoal(id string, blobs Blobs) error {
 	return nil
 }
 
-func (s *State) dueGoals() []string {
-	return slices.DeleteFunc(names(s.Goals), func(id string) bool { return s.nextMove(s.Goals[id]) == nil })
+func (s *State) dueGoals(now time.Time) []string {
+	return slices.DeleteFunc(names(s.Goals), func(id string) bool { return s.nextMove(s.Goals[id], now) == nil })
 }
 
-// GoalsAreDue reports whether Advance has something to do.
-func (s *State) GoalsAreDue() bool {
+// MovesAreDue reports whether Advance has something to do.
+func (s *State) MovesAreDue(now time.Time) bool {
 	for _, goalState := range s.Goals {
-		if s.nextMove(goalState) != nil {
+		if s.nextMove(goalState, now) != nil {
 			return true
 		}
 	}
-	return false
+	return len(s.dueReviews(now)) > 0
 }
 
 // nextMove is nil while a goal waits for its tasks or for a person.
-func (s *State) nextMove(goalState *statev1.GoalState) move {
+func (s *State) nextMove(goalState *statev1.GoalState, now time.Time) move {
 	if !GoalIsOpen(goalState.Goal) || goalState.Goal.Status == v1.Goal_paused {
 		return nil
 	}
@@ -100,7 +102,7 @@ func (s *State) nextMove(goalState *statev1.GoalState) move {
 	}
 	taskStates, busy := s.tasksOf(goalState), false
 	for _, taskState := range taskStates {
-		if next := s.taskMove(goalState, taskStates, taskState); next != nil {
+		if next := s.taskMove(goalState, taskStates, taskState, now); next != nil {
 			return next
 		}
 		busy = busy || taskState.Held == nil && taskState.Task.Status != v1.Task_blocked
@@ -181,7 +183,10 @@ func (l loop) define() error {
 }
 
 func (l loop) examine() error {
-	part := &v1.Part{Kind: v1.Part_examine, Seat: seatPlatform, SubjectBase: l.Goal.BaseCommit}
+	part := &v1.Part{Kind: v1.Part_examine, Seat: seatPlatform}
+	if l.Examined {
+		part.SubjectBase = l.Goal.BaseCommit
+	}
 	l.submit(&v1.Task{Title: "Run the completion check", Check: l.Goal.Check, Part: part}, "", new(v1.Handover))
 	return nil
 }
@@ -219,7 +224,7 @@ func (l loop) adviceSeat() string {
 }
 
 func (l loop) seekApproval() error {
-	l.ask(v1.GoalAsked_plan_approval, "", plan.Describe(l.Goal)+"\nGo ahead? Any other answer says what to change.", optionApprove, optionCancel)
+	l.ask(v1.GoalAsked_plan_approval, "", plan.Describe(l.Goal)+"\nGo ahead? Answer `"+plan.CheckPrefix+" COMMAND` to go ahead with another completion check. Any other answer says what to change.", optionApprove, optionCancel)
 	return nil
 }
 
@@ -258,7 +263,7 @@ func (l loop) startRound(ready []*v1.PlanItem) {
 	l.record(&v1.GoalRoundStarted{Id: g.Id})
 	for _, item := range ready {
 		part := &v1.Part{Item: item.Id, Seat: seatBuilder}
-		if !l.isReviewed() {
+		if !l.reviewsAll(g) {
 			part.Files = item.Files // A reviewer judges the scope instead, since a plan often misses a file that the work needs.
 		}
 		var handover *v1.Handover
@@ -277,7 +282,8 @@ func (l loop) startRound(ready []*v1.PlanItem) {
 	}
 }
 
-func (l loop) isReviewed() bool { return l.Goal.Advised && l.Goal.Route != v1.Goal_solo }
+// adviceDomain is that of every step that asks a worker for an answer.
+const adviceDomain = "advice"
 
 // submitAdvice asks a worker for an answer.
 func (l loop) submitAdvice(part *v1.Part, title, prompt string) {
@@ -289,7 +295,7 @@ func (l loop) submitAdvice(part *v1.Part, title, prompt string) {
 	default:
 		part.Ladder = []string{seats.Mechanical}
 	}
-	l.submit(&v1.Task{Title: title, AnswerOnly: true, Domain: "advice", Part: part}, prompt, nil)
+	l.submit(&v1.Task{Title: title, AnswerOnly: true, Domain: adviceDomain, Part: part}, prompt, nil)
 }
 
 // submit queues a task of the goal, on the goal's present commit.
@@ -304,5 +310,10 @@ func (l loop) submit(task *v1.Task, text string, handover *v1.Handover) {
 	task.Part.BaseCommit = g.Commit
 	task.Part.BaseBranch = g.Branch
 	task.Part.Effort = g.Effort
+	task.Part.AdvisorTests = g.AdvisorTests
+	if task.Part.Kind == v1.Part_examine && !l.Examined {
+		// A check that replaces another is tried where the goal began, too.
+		task.Part.BaseCommit, task.Part.BaseBranch = cmp.Or(g.AdvisorTests.GetCommit(), g.BaseCommit), ""
+	}
 	l.record(&v1.TaskSubmitted{Task: task, Handover: handover})
 }

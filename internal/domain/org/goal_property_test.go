@@ -74,8 +74,9 @@ func (g *goalWorld) report(d *org.Decision, a *v1.Activation) error {
 	g.made++
 	part := d.Tasks[a.Task].Task.Part
 	result := &v1.Result{
-		Outcome: choose(g, v1.Result_passed, v1.Result_check_failed, v1.Result_worker_failed, v1.Result_gate_red, v1.Result_interrupted, v1.Result_undelivered),
-		Proof:   choose(g, v1.Result_check, v1.Result_none), Detail: "so it went", BaseCommit: part.BaseCommit, Commit: fmt.Sprint("commit", g.made),
+		Outcome: choose(g, v1.Result_passed, v1.Result_check_failed, v1.Result_worker_failed, v1.Result_gate_red, v1.Result_interrupted, v1.Result_undelivered,
+			v1.Result_gave_up, v1.Result_asked, v1.Result_disputed),
+		Proof: choose(g, v1.Result_check, v1.Result_none), Detail: "so it went", BaseCommit: part.BaseCommit, Commit: fmt.Sprint("commit", g.made),
 	}
 	req := &v1.FinishActivationRequest{Activation: a.Id, Fence: a.Sequence, Result: result, Output: "it printed this"}
 	question := `{"question": "Which?", "options": ["this", "that"]}`
@@ -86,7 +87,7 @@ func (g *goalWorld) report(d *org.Decision, a *v1.Activation) error {
 		plan := fmt.Sprintf(`{"tasks": [{"id": "x%d", "description": "X", "files": ["x"], "check": "test -f x"}, {"id": "y%[1]d", "description": "Y", "files": ["y"], "check": "test -f y"}]}`, g.made)
 		req.Answer = choose(g, plan, question, `{"scouts": ["Where?"]}`, "nonsense")
 	case v1.Part_review:
-		req.Answer = choose(g, `{"accept": true}`, `{"accept": false, "finding": "The flag is never read."}`, "nonsense")
+		req.Answer = choose(g, `{"accept": true}`, `{"accept": false, "finding": "The flag is never read.", "next": "small_fix"}`, "nonsense")
 	case v1.Part_examine:
 		result.Detail = choose(g, "", "a test was changed")
 		if part.BaseCommit == "" {

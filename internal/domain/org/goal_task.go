@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	statev1 "wheelhouse/gen/wheelhouse/state/v1"
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/domain/lessons"
 	"wheelhouse/internal/domain/plan"
 )
 
@@ -17,7 +18,7 @@ const evidenceBytes = 6 << 10
 func isStep(task *v1.Task) bool { return task.Part.GetKind() != v1.Part_build }
 
 // taskMove is what a goal does next about one of its open tasks, if anything.
-func (s *State) taskMove(goalState *statev1.GoalState, taskStates []*statev1.TaskState, taskState *statev1.TaskState) move {
+func (s *State) taskMove(goalState *statev1.GoalState, taskStates []*statev1.TaskState, taskState *statev1.TaskState, now time.Time) move {
 	task := taskState.Task
 	with := func(do func(loop, *statev1.TaskState) error) move {
 		return func(l loop) error { return do(l, taskState) }
@@ -32,13 +33,17 @@ func (s *State) taskMove(goalState *statev1.GoalState, taskStates []*statev1.Tas
 		return func(l loop) error { l.cancelTask(task, "the commit that it was for has been replaced"); return nil }
 	case task.Status == v1.Task_blocked:
 		return with(loop.onBlocked)
+	case taskState.Held == nil && task.Part.Kind == v1.Part_review && s.whySkipped(taskState, now) != "":
+		return func(l loop) error { l.skipReview(task, l.whySkipped(taskState, now)); return nil }
 	case taskState.Held == nil:
 		return nil
+	case task.Part.Kind == v1.Part_review:
+		return func(l loop) error { return l.concludeReview(taskState, l.blobs) }
 	case isStep(task):
 		return with(loop.onStep)
 	case step(func(part *v1.Part) bool { return part.Subject == task.Id }):
 		return nil
-	case taskState.ReviewedBy == "" && goalState.Goal.Advised && goalState.Goal.Route != v1.Goal_solo:
+	case taskState.ReviewedBy == "" && taskState.Held.Reviewed == nil && s.needsReview(goalState.Goal, taskState):
 		return with(loop.review)
 	case taskState.ApprovedBy == "" && s.Pods[task.Pod].ApproveMerges:
 		return with(loop.seekMergeApproval)
@@ -50,18 +55,36 @@ func (s *State) taskMove(goalState *statev1.GoalState, taskStates []*statev1.Tas
 
 func partAbout(taskState *statev1.TaskState, kind v1.Part_Kind, seat string) *v1.Part {
 	task := taskState.Task
-	return &v1.Part{Kind: kind, Seat: seat, Item: task.Part.Item, Subject: task.Id, SubjectCommit: taskState.Held.Commit, SubjectBase: taskState.Held.BaseCommit}
+	return &v1.Part{Kind: kind, Seat: seat, Item: task.Part.GetItem(), Subject: task.Id, SubjectCommit: taskState.Held.Commit, SubjectBase: taskState.Held.BaseCommit}
+}
+
+// reviewsAll reports whether every task of a goal is reviewed.
+func (s *State) reviewsAll(g *v1.Goal) bool {
+	review := s.Pods[g.Pod].GetReview()
+	return review == v1.Pod_always || review == v1.Pod_auto && g.Advised && g.Route != v1.Goal_solo
+}
+
+// needsReview reports whether a held result of a goal's is to be reviewed.
+func (s *State) needsReview(g *v1.Goal, taskState *statev1.TaskState) bool {
+	return s.reviewsAll(g) || s.Pods[g.Pod].GetReview() == v1.Pod_auto && taskState.Held.Proof == v1.Result_none && s.hasReviewer(taskState.Task)
 }
 
 func (l loop) review(taskState *statev1.TaskState) error {
-	part := partAbout(taskState, v1.Part_review, l.adviceSeat())
-	part.Author = taskState.Task.Worker
-	prompt := plan.ReviewPrompt(l.Goal, itemOf(l.Goal, part.Item), taskState.Held.Files)
-	if taskState.Held.Detail != "" {
-		prompt += fmt.Sprintf("\nThe platform has no proof that this work does its task, so your review decides. Its reason: %q\n", taskState.Held.Detail)
+	if l.rejectIdleCheck(taskState) {
+		return nil
 	}
-	l.submitAdvice(part, cut("Review: "+taskState.Task.Title, titleBytes), prompt)
+	task := taskState.Task
+	item := itemOf(l.Goal, task.Part.Item)
+	prompt := plan.ReviewPrompt(plan.Work{Task: task, Request: item.Description, Result: taskState.Held, Goal: l.Goal, Item: item})
+	l.submitAdvice(reviewPart(taskState, l.adviceSeat()), reviewTitle(task), prompt)
 	return nil
+}
+
+// changeCheck replaces the completion check, and keeps the advisor's tests.
+func (l loop) changeCheck(check string) {
+	if g := l.Goal; check != g.Check {
+		l.record(&v1.GoalDefined{Id: g.Id, Check: check, OutOfScope: g.OutOfScope, AdvisorTests: g.AdvisorTests})
+	}
 }
 
 func (l loop) seekMergeApproval(taskState *statev1.TaskState) error {
@@ -87,11 +110,9 @@ func (l loop) onStep(taskState *statev1.TaskState) error {
 	var act func()
 	switch task.Part.Kind {
 	case v1.Part_define:
-		act, err = l.onDefinition(text)
+		act, err = l.onDefinition(result, text)
 	case v1.Part_plan:
 		act, err = l.onProposal(text)
-	case v1.Part_review:
-		act, err = l.onReview(task, text)
 	case v1.Part_scout:
 		act = func() { l.note("A scout was asked: " + task.Title + "\nIt found: " + cut(text, evidenceBytes)) }
 	case v1.Part_examine:
@@ -100,16 +121,12 @@ func (l loop) onStep(taskState *statev1.TaskState) error {
 		act = func() { l.onMerged(task, result, text) }
 	}
 	if err != nil {
-		l.reject(task, "its answer was refused", "Your answer could not be used: "+err.Error()+"\nAnswer again, in the form that was asked for.")
+		l.refuseAnswer(task, err)
 		return nil
 	}
-	l.emitFrom(taskOrigin(task), &v1.TaskEnded{Id: task.Id, Status: v1.Task_done, Reason: cmp.Or(result.Detail, "the step is over"), Result: result})
+	l.endStep(taskState)
 	act()
 	return nil
-}
-
-func (l loop) reject(task *v1.Task, detail, words string) {
-	l.emitFrom(taskOrigin(task), &v1.TaskSentBack{Id: task.Id, Detail: cut(detail+": "+titleOf(words), detailBytes), OutputBlob: l.textBlob(words)})
 }
 
 func (l loop) note(text string) { l.record(&v1.GoalNoted{Id: l.Goal.Id, Note: text}) }
@@ -117,14 +134,18 @@ func (l loop) note(text string) { l.record(&v1.GoalNoted{Id: l.Goal.Id, Note: te
 // tail returns the end of an output, where failures are summed up.
 func tail(output string) string { return output[len(cut(output, max(0, len(output)-evidenceBytes))):] }
 
-func (l loop) onDefinition(answer string) (func(), error) {
+func (l loop) onDefinition(result *v1.Result, answer string) (func(), error) {
 	definition, err := plan.ParseDefinition(answer)
 	return func() {
 		if definition.Check == "" {
 			l.ask(v1.GoalAsked_advice, "", definition.Question, definition.Options...)
 			return
 		}
-		l.record(&v1.GoalDefined{Id: l.Goal.Id, Check: definition.Check, OutOfScope: definition.OutOfScope})
+		defined := &v1.GoalDefined{Id: l.Goal.Id, Check: definition.Check, OutOfScope: definition.OutOfScope}
+		if result.Commit != "" {
+			defined.AdvisorTests = &v1.AdvisorTests{Commit: result.Commit, BaseCommit: result.BaseCommit, Locked: result.Files}
+		}
+		l.record(defined)
 	}, err
 }
 
@@ -133,6 +154,10 @@ func (l loop) onProposal(answer string) (func(), error) {
 	return func() {
 		switch {
 		case len(proposal.Items) > 0:
+			// Only a person may change the check, so it must be one who is about to see this plan.
+			if proposal.Check != "" && l.NeedsApproval {
+				l.changeCheck(proposal.Check)
+			}
 			l.replan(freshItems(proposal.Items))
 		case len(proposal.Scouts) > 0:
 			l.record(&v1.GoalNoted{Id: l.Goal.Id, Scouted: true})
@@ -142,22 +167,6 @@ func (l loop) onProposal(answer string) (func(), error) {
 		default:
 			l.ask(v1.GoalAsked_advice, "", proposal.Question, proposal.Options...)
 		}
-	}, err
-}
-
-func (l loop) onReview(step *v1.Task, answer string) (func(), error) {
-	review, err := plan.ParseReview(answer)
-	subject := l.Tasks[step.Part.Subject].Task
-	return func() {
-		if review.Accept {
-			l.emitFrom(taskOrigin(step), &v1.TaskCleared{Id: subject.Id, Commit: step.Part.SubjectCommit, By: step.Worker})
-			return
-		}
-		l.learnLesson(subject, lessons.Lesson{
-			Text: cut(review.Finding, lessons.MaxTextLength), Domain: subject.Domain, Source: lessons.FromReview,
-			Evidence: []string{fmt.Sprintf("%s (%s): %s rejected the work of %s", subject.Id, subject.Title, step.Worker, subject.Worker)},
-		})
-		l.reject(subject, step.Worker+" rejected it", review.Finding)
 	}, err
 }
 
@@ -171,12 +180,13 @@ func (l loop) onExamined(result *v1.Result, output string) {
 	}
 	l.record(&v1.GoalExamined{Id: g.Id, Commit: result.BaseCommit, Passed: passed, Final: final, OutputBlob: result.OutputBlob})
 	isUnproven := func(i *v1.PlanItem) bool { return !i.Proven } // A skipped item is unproven too.
+	isUnreviewed := func(i *v1.PlanItem) bool { return i.Status == v1.PlanItem_merged && !i.Reviewed }
 	switch {
 	case !final:
 	case !passed:
 		l.note(fmt.Sprintf("After round %d, with every task merged, %s:\n%s", g.Round, result.Detail, tail(output)))
 	case hasWorkLeft(g): // An item was added while the check ran.
-	case result.Detail != "":
+	case result.Detail != "" && slices.ContainsFunc(g.Plan, isUnreviewed):
 		l.endGoal(l.GoalState, v1.Goal_unverified, "the completion check passes, but "+result.Detail)
 	case g.Branch == "":
 		l.endGoal(l.GoalState, v1.Goal_unverified, "the completion check passes, and nothing was changed")
@@ -184,6 +194,8 @@ func (l loop) onExamined(result *v1.Result, output string) {
 		l.endGoal(l.GoalState, v1.Goal_unverified, "the completion check passes, but it also did before any work, and not every task is proven by a check or a review")
 	case g.ProvesNothing:
 		l.endGoal(l.GoalState, v1.Goal_complete, fmt.Sprintf("the completion check passes on %.12s; it also did before, but every task is proven by a check or a review", g.Commit))
+	case result.Detail != "":
+		l.endGoal(l.GoalState, v1.Goal_complete, fmt.Sprintf("the completion check passes on %.12s, and a second party accepted every task; %s", g.Commit, result.Detail))
 	default:
 		l.endGoal(l.GoalState, v1.Goal_complete, fmt.Sprintf("the completion check fails on the base and passes on %.12s", g.Commit))
 	}
@@ -201,19 +213,14 @@ func (l loop) onMerged(step *v1.Task, merged *v1.Result, output string) {
 		l.reopen(task, "a fix task replaces it, since it could not be merged: "+merged.Detail, trouble)
 		return
 	}
-	built := taskState.Held
-	end := &v1.TaskEnded{
-		Id: task.Id, Status: v1.Task_done, Reason: proofs[built.Proof], Repo: g.Repo,
-		Result: &v1.Result{Outcome: v1.Result_passed, Proof: built.Proof, BaseCommit: built.BaseCommit, Commit: built.Commit},
-	}
-	switch reviewer := cmp.Or(taskState.ReviewedBy, taskState.ApprovedBy); {
-	case end.Reason != "":
-	case reviewer != "" && reviewer != task.Worker:
-		end.Reason, end.Result.Proof = "accepted by "+reviewer, v1.Result_review
-	default:
-		end.Status, end.Reason = v1.Task_unverified, cmp.Or(built.Detail, "nothing proves that the request was met")
-	}
-	l.record(&v1.GoalMerged{Id: g.Id, Item: item.Id, Commit: merged.Commit, Branch: merged.Branch, Proven: end.Status == v1.Task_done})
+	end := endingOf(task, taskState.Held, cmp.Or(taskState.ReviewedBy, taskState.ApprovedBy))
+	end.Repo = g.Repo
+	end.Result = &v1.Result{Outcome: v1.Result_passed, Proof: end.Result.Proof, BaseCommit: end.Result.BaseCommit, Commit: end.Result.Commit}
+	secondParty := cmp.Or(taskState.ReviewedBy, taskState.ApprovedBy)
+	l.record(&v1.GoalMerged{
+		Id: g.Id, Item: item.Id, Commit: merged.Commit, Branch: merged.Branch,
+		Proven: end.Status == v1.Task_done, Reviewed: secondParty != "" && secondParty != task.Worker,
+	})
 	l.endTask(task, end)
 }
 
@@ -232,6 +239,11 @@ func (l loop) onBlocked(taskState *statev1.TaskState) error {
 	}
 	evidence := fmt.Sprintf("%q (%s) is blocked: %s\n%s", task.Title, task.Id, task.Reason, tail(output))
 	switch {
+	case taskState.Asked.GetDispute():
+		l.ask(v1.GoalAsked_blocked_task, task.Id, fmt.Sprintf("%s (%s)\nMust they pass as they are, or may builders change them? Any other answer goes to the builder.",
+			task.Reason, strings.Join(task.Part.AdvisorTests.GetLocked(), ", ")), optionKeep, optionUnlock, optionCancel)
+	case taskState.Asked != nil:
+		l.ask(v1.GoalAsked_blocked_task, task.Id, fmt.Sprintf("About %q, %s", task.Title, task.Reason))
 	case task.Part.Kind == v1.Part_scout:
 		l.cancelTask(task, "the plan is made without it")
 		l.note("A scout could not answer: " + task.Title)

@@ -59,16 +59,19 @@ func (s *State) activity(goalState *statev1.GoalState, now time.Time) (v1.Goal_S
 
 // heldWait says what a task whose result is held waits for.
 func (s *State) heldWait(taskState *statev1.TaskState, now time.Time) *wait {
-	goalState := s.Goals[taskState.Task.Part.Goal]
+	goalState := s.Goals[taskState.Task.Part.GetGoal()]
+	if goalState == nil {
+		if step := s.Tasks[taskState.ReviewTask]; step != nil && isOpen(step.Task) {
+			return s.stepWait(step, now)
+		}
+		return turnWait(routerWait)
+	}
 	if ask := askAbout(goalState, taskState.Task.Id); ask != nil {
 		return waitFor("waiting for a person to approve its commit; run `wheelhouse answer %s`", ask.Asked.Question.Id)
 	}
 	for _, other := range s.tasksOf(goalState) {
-		if step := other.Task; step.Part.Subject == taskState.Task.Id {
-			if step.Status == v1.Task_queued && other.Held == nil {
-				return waitFor("its %s has not started: %s", step.Part.Kind, s.taskWait(other, now).reason)
-			}
-			return waitFor("its %s, by %s, is %s", step.Part.Kind, step.Worker, step.Status)
+		if other.Task.Part.Subject == taskState.Task.Id {
+			return s.stepWait(other, now)
 		}
 	}
 	if w := s.goalWait(taskState.Task); w != nil {

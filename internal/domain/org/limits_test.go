@@ -81,12 +81,14 @@ func TestOnlyProofMakesATaskDone(t *testing.T) {
 		want   v1.Task_Status
 	}{
 		{passed(), v1.Task_done},
-		{&v1.Result{Outcome: v1.Result_passed, Proof: v1.Result_new_test}, v1.Task_done},
+		{&v1.Result{Outcome: v1.Result_passed, Proof: v1.Result_new_test}, v1.Task_unverified},
 		{&v1.Result{Outcome: v1.Result_passed}, v1.Task_unverified},
 		{&v1.Result{Outcome: v1.Result_passed, Proof: 99}, v1.Task_unverified},
 		{&v1.Result{Outcome: v1.Result_gate_failed, Proof: v1.Result_check}, v1.Task_queued},
 		{&v1.Result{Outcome: v1.Result_no_change, Proof: v1.Result_check}, v1.Task_queued},
 		{&v1.Result{Outcome: v1.Result_undelivered, Proof: v1.Result_check, Commit: "abc"}, v1.Task_queued},
+		{&v1.Result{Outcome: v1.Result_gave_up, Proof: v1.Result_check}, v1.Task_queued},
+		{&v1.Result{Outcome: v1.Result_asked, Proof: v1.Result_check}, v1.Task_blocked},
 		{&v1.Result{Outcome: v1.Result_gate_red}, v1.Task_blocked},
 	} {
 		w := newWorld(t)

@@ -60,7 +60,7 @@ func (d *Decision) announce(e *v1.Event) {
 		d.announceQuestion(from, p.GoalAsked.Question)
 	case *v1.Event_TaskBlocked:
 		// A goal asks a question about its own blocked task, if it cannot deal with it.
-		if task := d.Tasks[p.TaskBlocked.Id].Task; task.Part == nil {
+		if task := d.Tasks[p.TaskBlocked.Id].Task; task.Part.GetGoal() == "" {
 			d.notify(from, "block", task.Id, "Blocked: "+task.Title, task.Reason, fmt.Sprintf("See `wheelhouse task show %s`.", task.Id))
 		}
 	case *v1.Event_GoalEnded:

@@ -18,7 +18,10 @@ import (
 func TestAnySequenceOfCommandsKeepsThePromises(t *testing.T) {
 	seen := map[string]bool{}
 	orgtest.Check(t, 250, func(t *rapid.T) {
-		w := newWorld(t, orgtest.Subscribing("lead", "dev"), func(c *v1.Chart) { orgtest.HireAgent(c, orgtest.Shell("eve", "dev")) })
+		w := newWorld(t, orgtest.Subscribing("lead", "dev"), func(c *v1.Chart) {
+			orgtest.HireAgent(c, orgtest.Shell("eve", "dev"))
+			orgtest.Named(c.Workers, "boss").Advisor = true
+		})
 		w.permitAgents()
 		restored := w.restored()
 		for i, step := range orgtest.Steps(60).Draw(t, "steps") {
@@ -40,7 +43,7 @@ func TestAnySequenceOfCommandsKeepsThePromises(t *testing.T) {
 		w.checkAccounts()
 		w.checkMessagesWereHandled()
 	})
-	rare := []string{"spend.refused", "chain.held", "chain.closed", "message.released", "risk.closed", "position.deleted", "pod.deleted"}
+	rare := []string{"spend.refused", "chain.held", "chain.closed", "message.released", "risk.closed", "position.deleted", "pod.deleted", "task.cleared", "task.sent_back"}
 	for _, name := range append(orgtest.Commands(), rare...) {
 		if !seen[name] && !t.Failed() {
 			t.Errorf("no sequence reached %q, so the property says nothing about it", name)
@@ -183,7 +186,7 @@ func (w *world) drain() {
 			worker.Budget = nil
 		}
 		for _, pod := range c.Pods {
-			pod.Budget = nil
+			pod.Budget, pod.Review = nil, v1.Pod_auto
 			c.Positions = append(c.Positions, &v1.Position{Name: "in-" + pod.Name, Role: "engineer", Pod: pod.Name})
 		}
 		for _, position := range c.Positions {
@@ -215,6 +218,7 @@ func (w *world) drain() {
 	w.do(func(d *org.Decision) error { d.Sweep(); return nil })
 	for last := int64(0); last != w.Sequence; {
 		last = w.Sequence
+		w.advance(`{"accept": true}`)
 		if a := w.claim(); a != nil {
 			w.finish(a, passed())
 		}

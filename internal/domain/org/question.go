@@ -61,7 +61,9 @@ func (d *Decision) Answer(id, answer string) error {
 	}
 	by, _ := d.sender()
 	d.emitFrom(origin{cause: question.Sequence}, &v1.QuestionAnswered{Id: id, Answer: answer, By: by})
-	if to := d.addressee(question.FromPosition, question.From); to != nil {
+	if question.Task != "" {
+		d.resumeWithAnswer(d.Tasks[question.Task], answer, by)
+	} else if to := d.addressee(question.FromPosition, question.From); to != nil {
 		m := &v1.Message{
 			Stream: directPrefix + question.From, To: []string{question.From}, Subject: "Answer to: " + cut(question.Text, previewBytes),
 			Body: answer, BodyBytes: int64(len(answer)), ContentType: "text/plain", Thread: id,
@@ -125,6 +127,9 @@ func (s *State) needsPerson(task *v1.Task, person *v1.Worker, by Caller) bool {
 
 func (f fold) questionAsked(p *v1.QuestionAsked) {
 	f.Questions[p.Question.Id] = p.Question
+	if taskState := f.Tasks[p.Question.Task]; taskState != nil {
+		taskState.Question = p.Question.Id
+	}
 }
 
 func (f fold) questionAnswered(p *v1.QuestionAnswered) {

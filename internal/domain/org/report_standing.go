@@ -44,7 +44,7 @@ func (s *State) Standing(pod string, now time.Time) *v1.GetReportResponse {
 			})
 		}
 	}
-	stuck := s.openTasks(func(t *v1.Task) bool { return t.Status == v1.Task_blocked && t.Part == nil && within(t.Pod) })
+	stuck := s.openTasks(func(t *v1.Task) bool { return t.Status == v1.Task_blocked && t.Part.GetGoal() == "" && within(t.Pod) })
 	for _, t := range stuck {
 		add(r.Blocked, &v1.ReportItem{
 			Id: t.Id, Pod: t.Pod, Status: "blocked", Title: t.Title, Detail: t.Reason, Sequence: t.Revision, CostNanos: new(t.CostNanos), Unpriced: t.Unpriced,

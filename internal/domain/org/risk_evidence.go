@@ -33,7 +33,7 @@ func (s *State) Evidence(now time.Time) *v1.Evidence {
 	}
 	for _, name := range names(s.Pods) {
 		for _, taskState := range s.index().groups[taskGroup{stage: stuck, pod: name}] {
-			if taskState.Task.Part == nil {
+			if taskState.Task.Part.GetGoal() == "" {
 				e.BlockedTasks = append(e.BlockedTasks, outline(taskState.Task))
 			}
 		}

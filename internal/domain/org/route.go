@@ -70,7 +70,7 @@ func (s *State) routable(group taskGroup, now time.Time) (r roster, later time.T
 
 // routeTime is when the router next has a task to decide on. Zero means never.
 func (s *State) routeTime(now time.Time) (due time.Time) {
-	if s.GoalsAreDue() {
+	if s.MovesAreDue(now) {
 		return now
 	}
 	full := map[string]bool{}
@@ -105,9 +105,9 @@ func (s *State) RoutingCases(now time.Time, fetch ...string) *v1.ListRoutingCase
 			}
 		}
 	}
-	slices.SortFunc(all, func(a, b pending) int { return cmp.Compare(a.taskState.Task.Sequence, b.taskState.Task.Sequence) })
+	slices.SortFunc(all, func(a, b pending) int { return cmp.Compare(s.place(a.taskState.Task), s.place(b.taskState.Task)) })
 	reply := &v1.ListRoutingCasesResponse{
-		Sequence: s.Sequence, DueGoals: s.dueGoals(), Sentinels: map[string][]byte{}, SentinelDigests: map[string]uint64{},
+		Sequence: s.Sequence, DueGoals: s.dueGoals(now), ReviewsDue: len(s.dueReviews(now)) > 0, Sentinels: map[string][]byte{}, SentinelDigests: map[string]uint64{},
 	}
 	rooms := map[string]int{}
 	for _, p := range all {
@@ -146,11 +146,13 @@ func (s *State) routingCase(taskState *statev1.TaskState, r roster, now time.Tim
 	}
 }
 
-// hasCheck reports whether a task's failure can be told from its success. In a goal it always can, and the gate has shown
-// itself a check of any task that it has failed.
+// hasCheck reports whether a task's failure can be told from its success. In a goal it always can, and also once the gate, a
+// reviewer or a worker itself has failed an attempt.
 func hasCheck(task *v1.Task) bool {
 	return task.Check != "" || task.MendGate || task.Part != nil ||
-		slices.ContainsFunc(task.Attempts, func(a *v1.Attempt) bool { return a.Result.GetOutcome() == v1.Result_gate_failed })
+		slices.ContainsFunc(task.Attempts, func(a *v1.Attempt) bool {
+			return slices.Contains([]v1.Result_Outcome{v1.Result_gate_failed, v1.Result_rejected, v1.Result_gave_up}, a.Result.GetOutcome())
+		})
 }
 
 // failures returns the failed attempts that the router must weigh, and how many attempts the task may have with them.

@@ -33,7 +33,9 @@ func (f fold) linkToStory(payload proto.Message) {
 	case *v1.ActivationEnded:
 		anchors = append(anchors, f.movedTask(f.rows.Activations[p.Id].GetTask()).GetSequence())
 	case *v1.TaskSubmitted:
-		if p.Task.Part != nil {
+		if isLoneReview(p.Task) {
+			anchors[0] = f.Tasks[p.Task.Part.Subject].Task.Sequence
+		} else if p.Task.Part != nil {
 			anchors[0] = f.rows.Goals[p.Task.Part.Goal].GetSequence()
 		}
 	case *v1.TaskJudged:

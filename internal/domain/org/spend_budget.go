@@ -45,10 +45,14 @@ func (s *State) payers(pod, worker string) []payer {
 	return payers
 }
 
-// taskPayers returns the further scopes that pay for a task, which may be nil: its own and its goal's.
+// taskPayers returns the further scopes that pay for a task, which may be nil: its own and its goal's. Outside a goal, a task
+// pays for its reviews.
 func (s *State) taskPayers(task *v1.Task) []payer {
 	if task == nil {
 		return nil
+	}
+	if isLoneReview(task) {
+		task = s.Tasks[task.Part.Subject].Task
 	}
 	payers := []payer{{taskScope(task.Id), cmp.Or(task.Budget, s.Pods[task.Pod].GetTaskBudget())}}
 	if g := s.Goals[task.Part.GetGoal()].GetGoal(); g != nil {

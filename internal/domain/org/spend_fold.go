@@ -111,6 +111,15 @@ func (f fold) chargeTask(a *v1.Activation, delta amount) {
 		g.CostUsd = money.USD(g.CostNanos)
 		f.keepGoal(goalState)
 	}
+	if isLoneReview(t) {
+		subject := f.Tasks[t.Part.Subject].Task
+		subject.CostNanos += delta.nanos
+		subject.ReviewCostNanos += delta.nanos
+		subject.Tokens += delta.tokens
+		subject.Unpriced = subject.Unpriced || a.Unpriced
+		subject.CostUsd = money.USD(subject.CostNanos)
+		f.rows.Tasks[subject.Id] = subject
+	}
 	f.keepTask(taskState)
 }
 

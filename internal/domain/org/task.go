@@ -107,12 +107,20 @@ func (d *Decision) CancelTask(id string) error {
 	if goal := taskState.Task.Part.GetGoal(); goal != "" {
 		return fault.New(fault.Refused, "task %s belongs to a goal; run `wheelhouse goal cancel %s`, or pause that", id, goal)
 	}
+	if isLoneReview(taskState.Task) {
+		return fault.New(fault.Refused, "task %s is the review of %s; cancel that, or set the pod's `review` to never", id, taskState.Task.Part.Subject)
+	}
 	by, _ := d.sender()
 	d.cancelTask(taskState.Task, "cancelled by "+by)
 	return nil
 }
 
+// cancelTask does nothing to a task that has ended, as a review does with its subject.
 func (d *Decision) cancelTask(task *v1.Task, reason string) {
+	if !isOpen(task) {
+		return
+	}
+	d.cancelReview(task, reason)
 	if activation := d.Running(task.Activation); activation != nil {
 		d.cutShort(activation, v1.Result_cancelled, reason)
 	}
@@ -151,7 +159,7 @@ func (d *Decision) HandOverTask(req *v1.HandOverTaskRequest) error {
 	case !d.actsFor(task.Position, v1.Access_member):
 		return fault.New(fault.Denied, "only the person who has the task, or a member, may hand it over")
 	case isStep(task):
-		return fault.New(fault.Refused, "task %s is a step of a goal, and takes no work", task.Id)
+		return fault.New(fault.Refused, "task %s is a review or another step, and takes no work", task.Id)
 	case task.Status == v1.Task_running:
 		return fault.New(fault.Refused, "task %s is running; wait for that attempt to end", task.Id)
 	case req.Branch != "" && !hasRepo:
@@ -167,6 +175,7 @@ func (d *Decision) HandOverTask(req *v1.HandOverTaskRequest) error {
 	if d.By.Worker == "" && d.index().groupOf(taskState).stage == withPerson {
 		by = d.index().holders(task.Position, task.Assignee)[0].Name
 	}
+	d.cancelReview(task, "the work that it was for has been replaced")
 	d.emitFrom(taskOrigin(task), &v1.TaskHandedOver{
 		Id: task.Id, Worker: by, Handover: &v1.Handover{Branch: req.Branch, AnswerBlob: d.textBlob(req.Answer)},
 	})

@@ -12,6 +12,9 @@ import (
 // handoverTries is how often a kept result is looked for before its task is done again.
 const handoverTries = 10
 
+// keptExchanges is how many of its workers' questions a task remembers.
+const keptExchanges = 10
+
 func (f fold) taskSubmitted(p *v1.TaskSubmitted) {
 	task := proto.CloneOf(p.Task)
 	task.Sequence = f.event.Sequence
@@ -21,7 +24,11 @@ func (f fold) taskSubmitted(p *v1.TaskSubmitted) {
 	if p.Handover != nil {
 		task.Worker = seatPlatform
 	}
-	if task.Part != nil {
+	if isLoneReview(task) {
+		subject := f.Tasks[task.Part.Subject]
+		subject.ReviewTask = task.Id
+		subject.Activations++
+	} else if task.Part != nil {
 		f.joinGoal(task)
 	}
 	f.changeTask(task.Id, func(_ *statev1.TaskState, t *v1.Task) { t.Status = v1.Task_queued })
@@ -53,7 +60,9 @@ func (f fold) taskBlocked(p *v1.TaskBlocked) {
 		t.Reason = p.Reason
 		t.OutputBlob = p.OutputBlob
 		t.Routes = withRoute(t.Routes, p.Route)
-		if goalState := f.Goals[t.Part.GetGoal()]; goalState != nil {
+		if p.Question != "" {
+			taskState.Asked = p
+		} else if goalState := f.Goals[t.Part.GetGoal()]; goalState != nil {
 			goalState.Blocks++
 		}
 	})
@@ -62,6 +71,10 @@ func (f fold) taskBlocked(p *v1.TaskBlocked) {
 func (f fold) taskRetried(p *v1.TaskRetried) {
 	f.changeTask(p.Id, func(taskState *statev1.TaskState, t *v1.Task) {
 		requeue(taskState)
+		if p.Exchange != nil {
+			t.Exchanges = append(t.Exchanges[max(0, len(t.Exchanges)+1-keptExchanges):], p.Exchange)
+			return
+		}
 		taskState.EarlierAttempts, t.MendGate = int32(len(t.Attempts)), t.MendGate || p.MendGate
 	})
 }
@@ -99,6 +112,7 @@ func requeue(taskState *statev1.TaskState) {
 	taskState.Held = nil
 	taskState.ReviewedBy = ""
 	taskState.ApprovedBy = ""
+	taskState.Asked = nil
 	t := taskState.Task
 	t.Status = v1.Task_queued
 	t.Reason = ""
@@ -114,6 +128,10 @@ func (f fold) changeTask(id string, change func(*statev1.TaskState, *v1.Task)) {
 	f.cached.remove(taskState)
 	change(taskState, task)
 	f.cached.add(taskState)
+	if taskState.Asked == nil && taskState.Question != "" { // It no longer waits for the answer.
+		delete(f.Questions, taskState.Question)
+		taskState.Question = ""
+	}
 	task.Revision, task.UpdateTime = f.event.Sequence, f.event.Time
 	if f.event.GetTaskBudgeted() == nil {
 		taskState.MoveSequence = f.event.Sequence
@@ -130,6 +148,11 @@ func (f fold) keepTask(taskState *statev1.TaskState) {
 		if goalState := f.Goals[taskState.Task.Part.GetGoal()]; goalState != nil {
 			goalState.TaskIds = slices.DeleteFunc(goalState.TaskIds, func(id string) bool { return id == taskState.Task.Id })
 			f.keepGoal(goalState)
+		}
+		if isLoneReview(taskState.Task) {
+			subject := f.Tasks[taskState.Task.Part.Subject]
+			subject.Activations--
+			f.keepTask(subject)
 		}
 	}
 }
@@ -155,12 +178,17 @@ func (f fold) startAttempt(a *v1.Activation) {
 }
 
 // isRedelivery reports whether a task's next activation only delivers the result of its last attempt.
-func isRedelivery(taskState *statev1.TaskState) bool { return taskState.Handover.GetCommit() != "" }
+func isRedelivery(taskState *statev1.TaskState) bool {
+	return taskState.GetHandover().GetCommit() != ""
+}
 
 func (f fold) endAttempt(a *v1.Activation, p *v1.ActivationEnded) {
 	f.changeTask(a.Task, func(taskState *statev1.TaskState, t *v1.Task) {
 		last, redelivery := len(t.Attempts)-1, isRedelivery(taskState)
 		t.Activation = ""
+		if p.Status != v1.Activation_interrupted || isQuestion(p.Result.Outcome) || p.Result.Outcome == v1.Result_gate_red {
+			showResult(t, p.Result)
+		}
 		if p.Status != v1.Activation_interrupted {
 			requeue(taskState)
 			taskState.Handover, t.Attempts[last].Result = nil, p.Result
@@ -171,6 +199,7 @@ func (f fold) endAttempt(a *v1.Activation, p *v1.ActivationEnded) {
 		t.Interruptions = taskState.Backoff.Failures
 		t.RetryTime = taskState.Backoff.RetryTime
 		switch {
+		case p.Result.Outcome == v1.Result_undelivered && taskState.Handover.GetJudged():
 		case p.Result.Outcome == v1.Result_undelivered:
 			t.Attempts[last].Result = p.Result
 			taskState.Handover = &v1.Handover{Commit: p.Result.Commit, BaseCommit: p.Result.BaseCommit, AnswerBlob: p.Result.AnswerBlob}
@@ -179,5 +208,53 @@ func (f fold) endAttempt(a *v1.Activation, p *v1.ActivationEnded) {
 		case taskState.Backoff.Failures >= handoverTries && !isStep(t):
 			taskState.Handover = nil
 		}
+	})
+}
+
+// showResult makes a result's account, evidence and review the task's own.
+func showResult(t *v1.Task, result *v1.Result) {
+	t.Summary = result.Summary
+	t.Tests = result.Tests
+	t.Review = result.Reviewed
+}
+
+func (f fold) taskHeld(p *v1.TaskHeld) {
+	f.changeTask(p.Id, func(taskState *statev1.TaskState, _ *v1.Task) {
+		requeue(taskState)
+		taskState.Held, taskState.Handover = p.Result, nil
+	})
+}
+
+func (f fold) taskCleared(p *v1.TaskCleared) {
+	f.changeTask(p.Id, func(taskState *statev1.TaskState, t *v1.Task) {
+		if p.Approval {
+			taskState.ApprovedBy = p.By
+			return
+		}
+		taskState.ReviewedBy = p.By
+		result := proto.CloneOf(taskState.Held)
+		result.Reviewed = p.Review
+		taskState.Held = result
+		if p.Review != nil {
+			t.Attempts[len(t.Attempts)-1].Result = result
+			showResult(t, result)
+		}
+		if t.Part == nil && p.Commit != "" {
+			requeue(taskState)
+			taskState.Handover = &v1.Handover{Commit: result.Commit, BaseCommit: result.BaseCommit, Judged: true}
+		}
+	})
+}
+
+func (f fold) taskSentBack(p *v1.TaskSentBack) {
+	f.changeTask(p.Id, func(taskState *statev1.TaskState, t *v1.Task) {
+		result := proto.CloneOf(taskState.Held)
+		result.Outcome = v1.Result_rejected
+		result.Detail = p.Detail
+		result.OutputBlob = p.OutputBlob
+		result.Reviewed = p.Review
+		requeue(taskState)
+		t.Attempts[len(t.Attempts)-1].Result = result
+		showResult(t, result)
 	})
 }

@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
@@ -17,6 +16,7 @@ func Describe(g *v1.Goal) string {
 		route += " (" + g.GetRouteReason() + ")"
 	}
 	detail(&b, "", "Route", route)
+	detail(&b, "", "Tests by the advisor", strings.Join(g.GetAdvisorTests().GetLocked(), ", "))
 	detail(&b, "", "Seats", seats(g.GetSeats()))
 	detail(&b, "", "Completion check", cmp.Or(g.GetCheck(), "none yet"))
 	if g.GetProvesNothing() {
@@ -59,14 +59,4 @@ func detail(b *strings.Builder, indent, label, value string) {
 	if value != "" {
 		fmt.Fprintf(b, "%s%s: %s\n", indent, label, strings.ReplaceAll(value, "\n", "\n"+indent+"      "))
 	}
-}
-
-var yeses = []string{
-	"approve", "approved", "accept", "yes", "y", "yep", "yeah", "yes please", "ok", "okay", "sure", "go", "go ahead", "proceed", "lgtm",
-	"是", "是的", "好", "好的", "批准", "同意", "可以", "行", "确认", "通过",
-}
-
-// IsYes says whether an answer is a plain approval, with no condition or question attached.
-func IsYes(answer string) bool {
-	return slices.Contains(yeses, strings.ToLower(strings.Trim(answer, " \t\r\n.!。！\u3000")))
 }

@@ -19,6 +19,7 @@ func Dispatch(g *v1.Goal, item *v1.PlanItem, notes []string) string {
 	p.quote("Earlier work on this task was not merged. Do it again on the present files, and avoid this", item.GetTrouble())
 	p.quote("The only files that you may add, change or delete, as .gitignore patterns", strings.Join(item.GetFiles(), "\n"))
 	p.quote("The command that must pass when you have finished", item.GetCheck())
+	p.quote("The advisor's tests, which must pass once the whole goal is done, and which you may not change", strings.Join(g.GetAdvisorTests().GetLocked(), "\n"))
 	p.goal("The whole goal, for context", g)
 	p.quote("Merged already, and in the current folder", outline(withStatus(g.GetPlan(), v1.PlanItem_merged)))
 	var others []string
@@ -29,7 +30,6 @@ func Dispatch(g *v1.Goal, item *v1.PlanItem, notes []string) string {
 	}
 	p.quote("Left to other builders", strings.Join(others, "\n"))
 	p.notes(notes)
-	p.say("Run the checks before you finish, and never weaken a test to pass one. If the task cannot be done as it is " +
-		"described, say exactly why. Otherwise end with a few lines on what you changed.")
+	p.say("Run the checks before you finish, and never weaken a test to pass one.")
 	return p.text()
 }

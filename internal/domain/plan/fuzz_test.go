@@ -15,7 +15,7 @@ func FuzzAnswer(f *testing.F) {
 		if proposal, err := plan.ParsePlan(answer, &v1.Goal{}, true); err == nil && len(proposal.Items) > 0 && plan.Validate(proposal.Items) != nil {
 			t.Fatalf("an invalid plan is taken: %v", proposal.Items)
 		}
-		_, _ = plan.ParseReview(answer) // These two must not panic.
+		_, _, _ = plan.ParseReview(answer, true) // These two must not panic.
 		_, _ = plan.ParseDefinition(answer)
 	})
 }

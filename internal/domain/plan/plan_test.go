@@ -158,11 +158,25 @@ Out of scope: Docs.
 
 func TestIsYes(t *testing.T) {
 	for answer, want := range map[string]bool{
-		"Approve": true, " y\n": true, "OK!": true, "好。": true, "批准": true,
+		"Approve": true, " y\n": true, "OK!": true, "好。": true, "批准": true, "Looks good, go ahead": true, "Yes please, that looks fine to me!": true,
+		"Looks good, but rename b": false, "not good": false, "thanks": false, "go on with a only": false,
 		"": false, "no": false, "yes, but skip b": false, "ok?": false, "不好": false, "好，但是": false,
 	} {
 		if plan.IsYes(answer) != want {
 			t.Errorf("IsYes(%q) should be %v", answer, want)
+		}
+	}
+}
+
+func TestNewCheck(t *testing.T) {
+	for answer, want := range map[string][2]string{
+		"check: make test":                      {"make test", ""},
+		"Looks good. Check: `go test ./a`":      {"go test ./a", "Looks good."},
+		"Drop task b.\ncheck: test `cat a` = 1": {"test `cat a` = 1", "Drop task b."},
+		"Please double check: the API is fixed": {"", "Please double check: the API is fixed"},
+	} {
+		if check, rest := plan.NewCheck(answer); check != want[0] || rest != want[1] {
+			t.Errorf("%q gives %q and %q", answer, check, rest)
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 var replanned = &v1.Goal{MaxTasks: 2, Plan: items{with(v1.PlanItem_merged, item("old", "", "gone")), item("stale", "")}}
 
 func parseDefinition(answer string) error { _, err := plan.ParseDefinition(answer); return err }
-func parseReview(answer string) error     { _, err := plan.ParseReview(answer); return err }
+func parseReview(answer string) error     { _, _, err := plan.ParseReview(answer, true); return err }
 func parsePlan(answer string) error       { _, err := plan.ParsePlan(answer, replanned, true); return err }
 
 func TestTheWorkedExamplesAreAccepted(t *testing.T) {
@@ -25,7 +25,7 @@ func TestTheWorkedExamplesAreAccepted(t *testing.T) {
 		{plan.DefinePrompt(replanned, nil), parseDefinition, 2},
 		{plan.PlanPrompt(replanned, nil, true), parsePlan, 3},
 		{plan.PlanPrompt(replanned, nil, false), parsePlan, 2},
-		{plan.ReviewPrompt(replanned, item("a", ""), nil), parseReview, 2},
+		{plan.ReviewPrompt(plan.Work{Request: "Do it"}), parseReview, 2},
 	} {
 		examples := strings.Split(c.prompt, "\n{")[1:]
 		for _, rest := range examples {
@@ -45,13 +45,17 @@ func TestOutsideTextIsMarkedAsData(t *testing.T) {
 	task := &v1.PlanItem{Id: "a", Description: outside("task"), Check: outside("own"), Trouble: outside("trouble"), Files: []string{"a.go"}}
 	g := &v1.Goal{Text: outside("goal"), Check: outside("check"), OutOfScope: outside("scope"), Plan: items{task}}
 	notes := []string{outside("note")}
+	work := func(files ...string) plan.Work {
+		result := &v1.Result{Files: files, Summary: outside("account"), Detail: outside("doubt"), Tests: &v1.TestEvidence{Added: []string{outside("test")}}}
+		return plan.Work{Task: &v1.Task{Check: task.Check}, Request: task.Description, Result: result, Goal: g, Item: task}
+	}
 	data := regexp.MustCompile(`(?s)<data-[0-9a-f]{12}>.*?</data-[0-9a-f]{12}>`)
 	for prompt, want := range map[string]string{
-		plan.DefinePrompt(g, notes):                                   "goal note",
-		plan.PlanPrompt(g, notes, true):                               "goal check scope note trouble",
-		plan.ScoutPrompt(g, outside("question")):                      "goal question",
-		plan.ReviewPrompt(g, task, []string{"a.go", outside("file")}): "goal task own trouble scope file",
-		plan.Dispatch(g, task, notes):                                 "goal task own trouble scope note",
+		plan.DefinePrompt(g, notes):                      "goal note",
+		plan.PlanPrompt(g, notes, true):                  "goal check scope note trouble",
+		plan.ScoutPrompt(g, outside("question")):         "goal question",
+		plan.ReviewPrompt(work("a.go", outside("file"))): "goal task own trouble scope file account doubt test",
+		plan.Dispatch(g, task, notes):                    "goal task own trouble scope note",
 	} {
 		for name := range strings.FieldsSeq(want) {
 			if !strings.Contains(prompt, "OUTSIDE-"+name) {
@@ -62,7 +66,7 @@ func TestOutsideTextIsMarkedAsData(t *testing.T) {
 			t.Errorf("outside text is unmarked in\n%s", bare)
 		}
 	}
-	if strings.Contains(plan.ReviewPrompt(g, task, []string{"src/a.go"}), "Changed outside") {
+	if strings.Contains(plan.ReviewPrompt(work("src/a.go")), "Changed outside") {
 		t.Error("a file in scope is named as outside it")
 	}
 	if got := plan.Dispatch(g, task, nil); !strings.HasPrefix(got, "Fix: Title\n") {
@@ -80,7 +84,7 @@ func TestTheAnswerIsFoundInProse(t *testing.T) {
 		`It returns {"id": order.id} and {"n": 1} from func() { x }.` + "\n```\n" + verdict + "\n```",
 		`<think>Maybe {"accept": true}</think>` + verdict,
 	} {
-		if got, err := plan.ParseReview(answer); err != nil || got != (plan.Review{Finding: `a.go:3 drops } and {"accept": true}.`}) {
+		if got, _, err := plan.ParseReview(answer, true); err != nil || got.Accepted || got.Remarks != `a.go:3 drops } and {"accept": true}.` {
 			t.Errorf("%q gives %v, %v", answer, got, err)
 		}
 	}
@@ -92,9 +96,11 @@ func TestAReviewIsNeverGuessed(t *testing.T) {
 		`{"accept": "yes"}`: "true or false", `{"accept": false}`: "needs a", `{"accept": true`: "not valid", `{'accept': True}`: "not valid",
 		`{"accept": true} or {"accept": false, "finding": "x"}`:                      "more than one",
 		"```\n" + `{"why": "it says "x" {"accept": true}", "accept": false}` + "```": "not valid",
-		`{"accept": false, "accept": true}`:                                          "twice",
-		`{"accept": false, "finding": "\u0000"}`:                                     "NUL",
-		strings.Repeat(`{"a":`, 200_000):                                             "not valid",
+		`{"accept": true}`: "each thing", `{"accept": true, "asked": [{"what": "truncate", "met": false}]}`: `not "met"`,
+		`{"accept": false, "finding": "x", "next": "later"}`: "small_fix",
+		`{"accept": false, "accept": true}`:                  "twice",
+		`{"accept": false, "finding": "\u0000"}`:             "NUL",
+		strings.Repeat(`{"a":`, 200_000):                     "not valid",
 	} {
 		refused(t, parseReview(answer), want)
 	}

@@ -20,7 +20,9 @@ const (
 // Proposal is the advisor's answer when asked for a plan. Exactly one of Items, Scouts and Question is set.
 type Proposal struct {
 	// Items are only the new ones.
-	Items    []*v1.PlanItem
+	Items []*v1.PlanItem
+	// Check, which may come with Items, is a new completion check that a person has asked for.
+	Check    string
 	Scouts   []string
 	Question string
 	// Options has the recommended one first.
@@ -52,6 +54,8 @@ The plan:
   {"id": "csv-flag", "description": "Add --csv to the export command\nIn shop/cli.py, print to_csv(orders) when --csv is given.", "files": ["shop/cli.py"], "check": "python3 -m shop export --csv | grep -q '^id,total'", "after": ["csv-writer"]}
 ]}
 
+If a person's answer above asks for another completion check, give that as "check", beside "tasks".
+
 Or, only for a choice that a person must make, one short question with 2 to 4 options, the one that you recommend first:
 {"question": "Should the old export be kept?", "options": ["Keep it as the default", "Remove it"]}`
 
@@ -66,6 +70,7 @@ func PlanPrompt(g *v1.Goal, notes []string, mayScout bool) string {
 		"Do not do the work. " + dataRule)
 	p.goal("The goal", g)
 	p.quote("The completion check", g.GetCheck())
+	p.quote("Its tests, which are written already and which no task may change", strings.Join(g.GetAdvisorTests().GetLocked(), "\n"))
 	p.quote("Merged already: plan only what remains, under new ids", outline(withStatus(g.GetPlan(), v1.PlanItem_merged)))
 	p.quote("Skipped by a person", outline(withStatus(g.GetPlan(), v1.PlanItem_skipped)))
 	p.quote("Not merged: your plan replaces these", outline(withStatus(g.GetPlan(), v1.PlanItem_pending, v1.PlanItem_started)))
@@ -100,12 +105,12 @@ func ParsePlan(answer string, g *v1.Goal, mayScout bool) (Proposal, error) {
 	var a struct {
 		Tasks           []map[string]json.RawMessage
 		Scouts, Options []string
-		Question        string
+		Question, Check string
 	}
 	if err := decode(answer, &a, "tasks", "question", "scouts"); err != nil {
 		return Proposal{}, err
 	}
-	p := Proposal{Scouts: trimmed(a.Scouts), Question: strings.TrimSpace(a.Question)}
+	p := Proposal{Scouts: trimmed(a.Scouts), Question: strings.TrimSpace(a.Question), Check: strings.TrimSpace(a.Check)}
 	var err error
 	switch {
 	case len(p.Scouts) > 0 && !mayScout:
@@ -121,6 +126,9 @@ func ParsePlan(answer string, g *v1.Goal, mayScout bool) (Proposal, error) {
 		err = invalid("the plan has %d tasks, and the most is %d; join some", len(a.Tasks), maxTasks(g))
 	case len(a.Tasks) > 0:
 		p.Items, err = newItems(a.Tasks, withStatus(g.GetPlan(), v1.PlanItem_merged))
+	}
+	if err == nil && p.Check != "" {
+		err = CanFail(p.Check)
 	}
 	if err != nil {
 		return Proposal{}, err

@@ -130,3 +130,9 @@ func (m *Mirror) Patches(ctx context.Context, base, commit string, out io.Writer
 	_, err := runPlumbing(ctx, command, false)
 	return err
 }
+
+// Store adds a file's content to the mirror, for Overlay, and returns the name of its blob.
+func (m *Mirror) Store(ctx context.Context, content string) (string, error) {
+	blob, err := m.git(ctx, strings.NewReader(content), "hash-object", "-w", "--stdin")
+	return strings.TrimSpace(blob), err
+}

@@ -10,6 +10,7 @@ import (
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/execution/launcher"
+	"wheelhouse/internal/support/phrase"
 	"wheelhouse/internal/support/redact"
 )
 
@@ -121,7 +122,10 @@ func (s *Session) prepareSite() error {
 		lessons += "- " + lesson + "\n"
 	}
 	if previous := s.Assignment.GetTrigger().GetPrevious(); previous != nil {
-		feedback = previous.GetDetail() + "\n" + previous.GetOutput()
+		feedback = phrase.Join("\n", previous.GetDetail()+"\n"+previous.GetOutput(), previous.GetDiff())
+	}
+	for _, exchange := range s.Assignment.GetTrigger().GetTask().GetExchanges() {
+		feedback += fmt.Sprintf("Asked: %s\n%s answered: %s\n", exchange.GetQuestion(), exchange.GetBy(), exchange.GetAnswer())
 	}
 	return s.Site.Put(map[string]string{TextFile: s.Text, FeedbackFile: feedback, LessonsFile: lessons, AnswerFile: ""})
 }

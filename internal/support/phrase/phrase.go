@@ -29,3 +29,12 @@ func If(condition bool, text string) string {
 func Count[N int | int32 | int64](n N, noun string) string {
 	return fmt.Sprintf("%d %s%s", n, noun, If(n != 1, "s"))
 }
+
+// Some lists the first few of some names.
+func Some(names []string) string {
+	const most = 8
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

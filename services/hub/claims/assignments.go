@@ -20,7 +20,11 @@ import (
 	"wheelhouse/services/hub/secrets"
 )
 
-const cachedRedactors = 1000
+const (
+	cachedRedactors = 1000
+	// shownDiffBytes is how much of a failed attempt's patch the next one is shown.
+	shownDiffBytes = 8 << 10
+)
 
 // AssignmentsConfig is what Assignments needs.
 type AssignmentsConfig struct {
@@ -71,7 +75,8 @@ func (as *Assignments) complete(ctx context.Context, tx store.Reader, a *v1.Assi
 		return nil
 	}
 	failed := org.LastFailure(a.Trigger.Task)
-	blobs, err := tx.Blobs(ctx, failed.GetResult().GetOutputBlob(), a.Handover.GetAnswerBlob(), a.Packed.GetPackBlob())
+	patch := org.FailedPatch(failed)
+	blobs, err := tx.Blobs(ctx, patch, failed.GetResult().GetOutputBlob(), a.Handover.GetAnswerBlob(), a.Packed.GetPackBlob())
 	if err != nil {
 		return err
 	}
@@ -80,6 +85,7 @@ func (as *Assignments) complete(ctx context.Context, tx store.Reader, a *v1.Assi
 	if failed != nil {
 		result := failed.Result
 		a.Trigger.Previous = &v1.Feedback{Worker: failed.Worker, Outcome: result.Outcome, Detail: result.Detail, Output: string(blobs[result.OutputBlob])}
+		a.Trigger.Previous.Diff, _ = redact.Cut(string(blobs[patch]), shownDiffBytes)
 	}
 	return dispatch.FillTask(ctx, tx, a.Trigger.Task)
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"strings"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
@@ -14,6 +15,7 @@ import (
 	"wheelhouse/internal/wire/client"
 	"wheelhouse/services/worker/ending"
 	"wheelhouse/services/worker/notes"
+	"wheelhouse/services/worker/proof"
 	"wheelhouse/services/worker/workarea"
 )
 
@@ -36,6 +38,8 @@ type Activation struct {
 	report *v1.FinishActivationRequest
 	result *v1.Result
 	answer string
+	// judge is nil until a base has been chosen.
+	judge *proof.Judge
 }
 
 // Run carries out an area's assignment, and returns its report whatever happens. It gives up the area's working copies.
@@ -48,10 +52,25 @@ func Run(ctx context.Context, area *workarea.Area, config Config) *v1.FinishActi
 	a.result.Detail, _ = redact.Cut(strings.Join(strings.Fields(a.Redactor.String(end.Detail)), " "), 1024)
 	a.report.Output = end.Output
 	a.report.Artifacts = a.Artifacts
+	if a.judge != nil {
+		a.result.Tests = a.judge.Evidence()
+	}
+	if a.Task != nil && a.Task.GetPart().GetKind() == v1.Part_build {
+		a.result.Summary = summary(a.answer)
+	}
 	if a.Task != nil && (a.Task.GetAnswerOnly() || a.Repo.Address == "") {
 		a.report.Answer = a.answer
 	}
 	return a.report
+}
+
+// summaryBytes is how much of each end of a long account a result holds.
+const summaryBytes = 2 << 10
+
+func summary(account string) string {
+	ends := redact.NewBuffer(summaryBytes, summaryBytes)
+	_, _ = io.WriteString(ends, strings.TrimSpace(account)) // A buffer never fails.
+	return ends.String()
 }
 
 // NewReport returns the report of an assignment on which nothing has been done or spent.
@@ -73,6 +92,8 @@ func (a *Activation) work(ctx context.Context) error {
 		return a.examine(ctx)
 	case kind == v1.Part_merge:
 		return a.merge(ctx)
+	case kind == v1.Part_review:
+		return a.review(ctx)
 	case kind != v1.Part_build:
 		return a.advise(ctx)
 	case cause == v1.Activation_attempt || a.command() != "":
@@ -127,7 +148,7 @@ func (a *Activation) classify(ctx context.Context, err error) *ending.Error {
 // base returns the commit that the activation starts from: its goal's, or else the latest of the pod's base.
 func (a *Activation) base(ctx context.Context) (string, error) {
 	part := a.Task.GetPart()
-	if part != nil && a.Repo.Address == "" {
+	if part.GetGoal() != "" && a.Repo.Address == "" {
 		return "", &ending.Error{Outcome: v1.Result_gate_red, Detail: "the pod no longer has a repository; give it its `repo` again"}
 	}
 	if part.GetBaseCommit() == "" {

@@ -1,42 +1,114 @@
 package activation
 
 import (
-	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/plan"
+	"wheelhouse/internal/support/phrase"
+	"wheelhouse/services/worker/ending"
+	"wheelhouse/services/worker/proof"
+	"wheelhouse/services/worker/testfiles"
 )
 
-// advise asks the worker for one of a goal's answers, in a working copy whose changes are dropped.
+// advise asks the worker for one of a goal's answers. Its changes are dropped, except the tests of a completion check.
 func (a *Activation) advise(ctx context.Context) error {
-	part := a.Task.GetPart()
+	kind := a.Task.GetPart().GetKind()
 	base, err := a.base(ctx)
-	var commit, appendix string
-	switch {
-	case err != nil, part.GetKind() == v1.Part_scout:
-	case part.GetKind() == v1.Part_review:
-		base, commit = part.GetSubjectBase(), part.GetSubjectCommit()
-		if err = a.Repo.Obtain(ctx, commit, v1.Result_gate_red); err == nil {
-			appendix, err = quoter{a.Area}.diff(ctx, base, commit)
-		}
-	default:
-		appendix, err = quoter{a.Area}.fileList(ctx, base)
-	}
 	if err != nil {
 		return err
 	}
-	a.result.BaseCommit = base
-	if appendix != "" {
-		// A small model goes on with whatever it read last.
-		a.Task.Text += appendix + "\nEnd your reply with the JSON object that was asked for above.\n"
+	if kind != v1.Part_scout {
+		files, err := quoter{a.Area}.fileList(ctx, base)
+		if err != nil {
+			return err
+		}
+		a.appendToPrompt(files)
 	}
-	place, err := a.openWorkplace(ctx, base, cmp.Or(commit, base))
+	place, err := a.ask(ctx, base, base, kind == v1.Part_define)
+	if err != nil || kind != v1.Part_define {
+		return err
+	}
+	return a.keepTests(ctx, place)
+}
+
+// review asks the worker to judge another's work, in a copy of it where it can run commands.
+func (a *Activation) review(ctx context.Context) error {
+	base, commit := a.Task.GetPart().GetSubjectBase(), a.Task.GetPart().GetSubjectCommit()
+	var err error
+	if commit == "" { // The work is an answer.
+		base, err = a.base(ctx)
+		commit = base
+	} else if err = a.Repo.Obtain(ctx, commit, v1.Result_gate_red); err == nil {
+		var diff string
+		diff, err = quoter{a.Area}.diff(ctx, base, commit)
+		a.appendToPrompt(diff)
+	}
 	if err == nil {
-		err = a.runWorker(ctx, place)
-	}
-	if err == nil && strings.TrimSpace(a.answer) == "" {
-		return errNoAnswer
+		_, err = a.ask(ctx, base, commit, true)
 	}
 	return err
+}
+
+func (a *Activation) appendToPrompt(text string) {
+	// The form of the answer is repeated last, since a small model follows only the end of a long prompt.
+	a.Task.Text += text + "\nEnd your reply with the JSON object that was asked for above.\n"
+}
+
+// ask runs the worker for an answer in a copy of a commit, after the set-up if it is to run the project's commands.
+func (a *Activation) ask(ctx context.Context, base, commit string, setUp bool) (*workplace, error) {
+	a.result.BaseCommit = base
+	place, err := a.openWorkplace(ctx, base, commit)
+	if err != nil {
+		return nil, err
+	}
+	if setUp {
+		// The code can still be read where the set-up fails.
+		if err := a.setUpWorkplace(ctx, place); err != nil && a.classify(ctx, err).Outcome != v1.Result_gate_red {
+			return nil, err
+		}
+	}
+	if err := a.runWorker(ctx, place); err != nil {
+		return nil, err
+	}
+	if strings.TrimSpace(a.answer) == "" {
+		return nil, errNoAnswer
+	}
+	return place, nil
+}
+
+// keepTests keeps the tests that an advisor has written for its check, once it has seen that check fail with them.
+func (a *Activation) keepTests(ctx context.Context, place *workplace) error {
+	definition, err := plan.ParseDefinition(a.answer)
+	if err != nil || definition.Check == "" {
+		return nil //nolint:nilerr // The hub sends back an answer that cannot be read.
+	}
+	base := place.base
+	commit, err := a.collect(ctx, place)
+	if err != nil || commit == base {
+		return err
+	}
+	changes, err := a.changes(ctx, base, commit)
+	if err != nil {
+		return err
+	}
+	others := slices.DeleteFunc(slices.Clone(a.result.GetFiles()), testfiles.IsTest)
+	if len(others) == len(changes) {
+		a.result.Files = nil
+		return nil
+	}
+	if len(others) > 0 {
+		return &ending.Error{Outcome: v1.Result_worker_failed, Detail: "besides its tests, it changed " + phrase.Some(others) +
+			"; leave only files of tests, such as tests/NAME or NAME_test.go"}
+	}
+	err = proof.NewJudge(a.Area, commit).CheckAlone(ctx, "the check", definition.Check)
+	if err == nil {
+		return &ending.Error{Outcome: v1.Result_worker_failed, Detail: "its check passes with its tests before any work is done, so they prove nothing"}
+	}
+	if a.classify(ctx, err).Outcome != v1.Result_check_failed {
+		return err
+	}
+	return a.delivery().share(ctx, base, commit)
 }

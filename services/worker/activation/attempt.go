@@ -1,6 +1,7 @@
 package activation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,6 +59,10 @@ func (a *Activation) handover(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if a.Assignment.GetHandover().GetJudged() {
+		a.result.BaseCommit = base
+		return a.delivery().deliver(ctx, a.Task.GetId(), base, commit)
+	}
 	judge, err := a.examineBase(ctx, base)
 	if err != nil {
 		return err
@@ -88,11 +93,17 @@ func (a *Activation) handedOver(ctx context.Context, handover *v1.Handover) (bas
 // examineBase returns a judge that has run the gate and the check on a base.
 func (a *Activation) examineBase(ctx context.Context, base string) (*proof.Judge, error) {
 	a.result.BaseCommit = base
-	judge := proof.NewJudge(a.Area, base)
+	judge := a.newJudge(base)
 	return judge, judge.ExamineBase(ctx)
 }
 
-// conclude checks finished work, looks for proof, and delivers it. A goal's work is only kept, until it is merged.
+// newJudge returns the judge whose evidence the activation reports.
+func (a *Activation) newJudge(base string) *proof.Judge {
+	a.judge = proof.NewJudge(a.Area, base)
+	return a.judge
+}
+
+// conclude checks finished work, looks for proof, and delivers it. Work that is to be reviewed or merged first is only kept.
 func (a *Activation) conclude(ctx context.Context, judge *proof.Judge, work proof.Work) error {
 	base := judge.Base()
 	changes, err := a.changes(ctx, base, work.Commit)
@@ -106,18 +117,25 @@ func (a *Activation) conclude(ctx context.Context, judge *proof.Judge, work proo
 		return &ending.Error{Outcome: v1.Result_no_change, Detail: "nothing in the repository was changed", Output: a.answer}
 	}
 	work.Answer = a.answer
-	proven, whyNone, err := judge.Judge(ctx, work, changes)
+	verdict, err := judge.Judge(ctx, work, changes)
+	if err != nil {
+		return err
+	}
+	hold := a.Assignment.GetHold()
+	held := hold == v1.Assignment_all || hold == v1.Assignment_unproven && verdict.Proof == v1.Result_none
 	switch {
-	case err != nil:
 	case a.Task.GetPart() != nil:
-		if err = a.delivery().keep(ctx, work.Commit); err == nil {
-			a.delivery().share(ctx, base, work.Commit)
-		}
-	case len(changes) > 0:
+		err = a.delivery().share(ctx, base, work.Commit)
+	case len(changes) == 0:
+	case held:
+		err = a.delivery().hold(ctx, base, work.Commit)
+	default:
 		err = a.delivery().deliver(ctx, a.Task.GetId(), base, work.Commit)
 	}
 	if err == nil {
-		a.result.Proof, a.result.Detail = proven, whyNone
+		a.result.Proof = verdict.Proof
+		a.result.Detail = cmp.Or(verdict.Doubt, verdict.Gap)
+		a.result.Held = held
 	}
 	return err
 }

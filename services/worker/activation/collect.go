@@ -12,7 +12,9 @@ import (
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/pathspec"
+	"wheelhouse/internal/execution/agent"
 	"wheelhouse/internal/execution/git"
+	"wheelhouse/internal/support/phrase"
 	"wheelhouse/internal/support/redact"
 	"wheelhouse/services/worker/ending"
 )
@@ -87,33 +89,29 @@ func (a *Activation) changes(ctx context.Context, base, commit string) ([]git.Ch
 		a.KeepPatch(ctx, base, commit)
 	}
 	allowed := a.Task.GetPart().GetFiles()
-	var protected, outside []string
+	var protected, locked, outside []string
 	for _, change := range changes {
 		if len(a.result.Files) < maxFiles {
 			a.result.Files = append(a.result.Files, a.Redactor.String(change.Path))
 		}
 		if pathspec.Match(a.Assignment.GetPod().GetProtected(), change.Path) {
 			protected = append(protected, change.Path)
+		} else if slices.Contains(a.Task.GetPart().GetAdvisorTests().GetLocked(), change.Path) {
+			locked = append(locked, change.Path)
 		} else if len(allowed) > 0 && !pathspec.Match(allowed, change.Path) {
 			outside = append(outside, change.Path)
 		}
 	}
 	switch _, err = a.Repo.Submodules(ctx, base, commit); {
 	case len(protected) > 0:
-		return nil, &ending.Error{Outcome: v1.Result_worker_failed, Detail: "the work changes what the pod protects: " + some(protected)}
+		return nil, &ending.Error{Outcome: v1.Result_worker_failed, Detail: "the work changes what the pod protects: " + phrase.Some(protected)}
+	case len(locked) > 0:
+		return nil, &ending.Error{Outcome: v1.Result_worker_failed, Detail: fmt.Sprintf(
+			"the work changes the advisor's tests (%s); if they are wrong, say why on a line that starts with %s", phrase.Some(locked), agent.DisputeSignal)}
 	case len(outside) > 0:
-		return nil, &ending.Error{Outcome: v1.Result_worker_failed, Detail: fmt.Sprintf("the work changes %s, and the task may change only %s", some(outside), some(allowed))}
+		return nil, &ending.Error{Outcome: v1.Result_worker_failed, Detail: fmt.Sprintf("the work changes %s, and the task may change only %s", phrase.Some(outside), phrase.Some(allowed))}
 	case errors.Is(err, git.ErrNoCommit):
 		return nil, &ending.Error{Outcome: v1.Result_worker_failed, Detail: err.Error()}
 	}
 	return changes, err
-}
-
-// some lists the first few of some names.
-func some(names []string) string {
-	const most = 8
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/execution/git"
 	"wheelhouse/services/worker/ending"
 	"wheelhouse/services/worker/workarea"
 )
@@ -60,8 +61,11 @@ func (d delivery) deliver(ctx context.Context, id, base, commit string) error {
 	return nil
 }
 
-// share lets other hosts review and merge a build.
-func (d delivery) share(ctx context.Context, base, commit string) {
+// share keeps a goal's commit, and lets other hosts review it, merge it and build on it.
+func (d delivery) share(ctx context.Context, base, commit string) error {
+	if err := d.keep(ctx, commit); err != nil {
+		return err
+	}
 	origin, err := d.Repo.Origin(ctx)
 	if err == nil {
 		err = d.Pod.Mirror.Share(ctx, origin, d.Task.GetPart().GetGoal(), commit)
@@ -70,6 +74,20 @@ func (d delivery) share(ctx context.Context, base, commit string) {
 		d.Transcript.Notef("The repository did not take %.12s: %v", commit, err)
 		d.pack(ctx, base, commit)
 	}
+	return nil
+}
+
+// hold keeps a task's commit for its review. The repository is given nothing, since the work may be rejected.
+func (d delivery) hold(ctx context.Context, base, commit string) error {
+	if err := d.keep(ctx, commit); err != nil {
+		return err
+	}
+	// All work on a local repository stays on one host.
+	if _, local := git.LocalPath(d.Repo.Address); !local {
+		d.pack(ctx, base, commit)
+	}
+	d.Transcript.Notef("Kept %.12s for its review", commit)
+	return nil
 }
 
 // pack sends a commit to the hub with the report.

@@ -7,14 +7,13 @@ import (
 	"io"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/domain/chart"
 )
 
 // unfinished names the memory with the patch of the work that this worker had to break off on this task. The hub keeps it, for
 // whichever host is next.
 func (a *Activation) unfinished() string { return "unfinished/" + a.Task.GetId() }
 
-// runAttempt is runWorker, but work that a budget or an outage breaks off is kept for the worker's next activation.
+// runAttempt is runWorker, but work that a budget, an outage or a question breaks off is kept for the worker's next activation.
 func (a *Activation) runAttempt(ctx context.Context, place *workplace) error {
 	earlier, err := a.config.Memory.Get(ctx, a.unfinished())
 	if err != nil {
@@ -34,7 +33,7 @@ func (a *Activation) runAttempt(ctx context.Context, place *workplace) error {
 		outcome = a.classify(ctx, err).Outcome
 	}
 	switch {
-	case outcome == v1.Result_over_budget, outcome == v1.Result_unavailable:
+	case outcome == v1.Result_over_budget, outcome == v1.Result_unavailable, outcome == v1.Result_asked, outcome == v1.Result_disputed:
 		if err := a.keepUnfinished(ctx, place, earlier); err != nil {
 			a.Transcript.Notef("The unfinished work is not kept: %v", err)
 		}
@@ -44,15 +43,14 @@ func (a *Activation) runAttempt(ctx context.Context, place *workplace) error {
 	return err
 }
 
-// restoreRejected gives an agent back the work that a review has just refused, since mending costs less than writing it again.
+// restoreRejected starts an attempt from the work that a review has just refused, since mending costs less than writing it again.
 func (a *Activation) restoreRejected(ctx context.Context, place *workplace) {
-	worker, attempts := a.Assignment.GetWorker(), a.Task.GetAttempts()
-	if len(attempts) < 2 || chart.AgentOf(worker) == nil {
+	attempts := a.Task.GetAttempts()
+	if len(attempts) < 2 {
 		return
 	}
-	last := attempts[len(attempts)-2]
-	result := last.GetResult()
-	if last.GetWorker() != worker.GetName() || result.GetOutcome() != v1.Result_rejected || result.GetCommit() == "" {
+	result := attempts[len(attempts)-2].GetResult()
+	if result.GetOutcome() != v1.Result_rejected || result.GetCommit() == "" || result.GetReviewed().GetNext() == v1.Review_start_again {
 		return
 	}
 	patch, out := io.Pipe()

@@ -1,6 +1,7 @@
 package activation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,31 +13,42 @@ import (
 	"wheelhouse/services/worker/proof"
 )
 
-// examine runs the gate and the completion check. A pass that is not to be trusted has a detail, which says why.
+// examine runs the gate and the completion check, before a goal's work or after it. A pass that needs a second party has a detail,
+// which says why.
 func (a *Activation) examine(ctx context.Context) error {
 	part := a.Task.GetPart()
 	commit, err := a.base(ctx)
 	if err != nil {
 		return err
 	}
-	if part.GetBaseCommit() == "" {
-		// The goal goes on from here, whatever becomes of the pod's base.
-		if err := a.Pod.Mirror.Keep(ctx, commit); err != nil {
+	// The goal goes on from here, whatever becomes of the pod's base.
+	if err := a.Pod.Mirror.Keep(ctx, commit); err != nil {
+		return err
+	}
+	start := cmp.Or(part.GetSubjectBase(), commit)
+	if start == commit {
+		judge, err := a.examineBase(ctx, commit)
+		if err != nil {
 			return err
 		}
-	} else {
-		a.delivery().unshare(ctx) // No build is open now.
+		return judge.Check("the completion check")
 	}
-	judge, err := a.examineBase(ctx, commit)
+	start = cmp.Or(part.GetAdvisorTests().GetCommit(), start)
+	if err := a.Repo.Obtain(ctx, start, v1.Result_gate_red); err != nil {
+		return err
+	}
+	a.delivery().unshare(ctx) // No build is open now.
+	judge, err := a.examineBase(ctx, start)
+	a.result.BaseCommit = commit
 	if err != nil {
 		return err
 	}
-	if err := judge.CheckBase(ctx, "the completion check", a.Task.GetCheck()); err != nil {
+	changes, err := a.Pod.Mirror.Changes(ctx, start, commit)
+	if err != nil {
 		return err
 	}
-	if start := part.GetSubjectBase(); start != "" && start != commit {
-		a.result.Detail, err = judge.SuspectSince(ctx, start)
-	}
+	verdict, err := judge.Judge(ctx, proof.Work{Commit: commit}, changes)
+	a.result.Detail = verdict.Doubt
 	return err
 }
 
@@ -74,6 +86,9 @@ func (a *Activation) merge(ctx context.Context) error {
 	if commit == base {
 		a.result.Commit, a.result.Branch = base, part.GetBaseBranch()
 		return nil
+	}
+	if tests := part.GetAdvisorTests(); base == tests.GetCommit() {
+		base = tests.GetBaseCommit() // The repository has yet to be given the tests.
 	}
 	return a.delivery().deliver(ctx, part.GetGoal(), base, commit)
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/support/phrase"
 	"wheelhouse/services/worker/ending"
-	"wheelhouse/services/worker/proof"
 )
 
 // probePod tries all that an attempt needs of the pod, and changes nothing in its repository.
@@ -38,10 +38,10 @@ func (a *Activation) probePod(ctx context.Context) error {
 			found = append(found, "the required files are there")
 		}
 	}
-	judge := proof.NewJudge(a.Area, base)
+	judge := a.newJudge(base)
 	passed := []string{"the check passes"}
 	if check := a.Assignment.GetProbeCheck(); check != "" {
-		err = judge.CheckBase(ctx, "the check", check)
+		err = judge.CheckAlone(ctx, "the check", check)
 	} else {
 		passed, err = judge.ProbeGate(ctx)
 	}
@@ -62,7 +62,7 @@ func (a *Activation) requireFiles(ctx context.Context, commit string) error {
 		}
 	}
 	if len(missing) > 0 {
-		return &ending.Error{Outcome: v1.Result_gate_red, Detail: fmt.Sprintf("%.12s lacks required files: %s", commit, some(missing))}
+		return &ending.Error{Outcome: v1.Result_gate_red, Detail: fmt.Sprintf("%.12s lacks required files: %s", commit, phrase.Some(missing))}
 	}
 	return nil
 }

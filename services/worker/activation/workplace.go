@@ -1,17 +1,20 @@
 package activation
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/execution/agent"
 	"wheelhouse/internal/execution/git"
 	"wheelhouse/internal/execution/runtimes"
 	"wheelhouse/services/worker/ending"
 	"wheelhouse/services/worker/host"
 	"wheelhouse/services/worker/notes"
+	"wheelhouse/services/worker/workarea"
 )
 
 // workplace is the site where the worker runs, in a working copy of base, or in an empty folder if there is none.
@@ -19,7 +22,7 @@ type workplace struct {
 	site *runtimes.Site
 	copy git.Copy
 	base string
-	// restored says that it holds the worker's earlier work on the task.
+	// restored says that it holds earlier work on the task.
 	restored bool
 }
 
@@ -55,7 +58,7 @@ func (a *Activation) runCommand(ctx context.Context, place *workplace) error {
 	if err := place.site.Put(map[string]string{runtimes.TextFile: a.Task.GetText()}); err != nil {
 		return err
 	}
-	red, err := a.RunScript(ctx, place.site, a.command())
+	_, red, err := a.RunScript(ctx, place.site, workarea.Script{Text: a.command()})
 	a.KeepArtifacts(place.site, "")
 	if red != nil {
 		return &ending.Error{Outcome: v1.Result_worker_failed, Detail: red.Of("the plan's command"), Output: red.Output}
@@ -105,8 +108,30 @@ func (a *Activation) runWorker(ctx context.Context, place *workplace) error {
 		a.Transcript.Notef("The changes to the notes are lost: %v", err)
 	}
 	a.KeepArtifacts(place.site, "")
+	if end := a.signalled(ran); end != nil {
+		return end
+	}
 	if ran.Outcome != v1.Result_passed {
 		return &ending.Error{Outcome: ran.Outcome, Detail: ran.Detail, Output: ran.Output}
 	}
 	return nil
+}
+
+// signalled returns the ending that a builder has asked for, if any. A command may signal and then exit with an error.
+func (a *Activation) signalled(ran runtimes.Result) *ending.Error {
+	if a.Task == nil || a.Task.GetPart().GetKind() != v1.Part_build || ran.Outcome != v1.Result_passed && ran.Outcome != v1.Result_worker_failed {
+		return nil
+	}
+	outcome, words, found := agent.Signal(ran.Answer)
+	if !found {
+		return nil
+	}
+	words = cmp.Or(words, "(It gave no more words.)")
+	switch {
+	case outcome == v1.Result_gave_up:
+		words = "it could not do the work: " + words
+	case outcome == v1.Result_disputed && len(a.Task.GetPart().GetAdvisorTests().GetLocked()) == 0:
+		outcome = v1.Result_asked
+	}
+	return &ending.Error{Outcome: outcome, Detail: words, Output: ran.Answer}
 }

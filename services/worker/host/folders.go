@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"wheelhouse/internal/execution/git"
 	"wheelhouse/internal/execution/runtimes"
 	"wheelhouse/services/worker/snapshot"
@@ -70,9 +72,10 @@ func (f *Folders) Pod(org, name string) *Pod {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.pods[dir] == nil {
+		baselines, _ := lru.New[GateRun, Baseline](rememberedGates) // Only a size below one fails.
 		f.pods[dir] = &Pod{
 			Dir: dir, Mirror: git.NewMirror(filepath.Join(dir, "mirror.git")), GateTurn: make(chan struct{}, 1),
-			Cache: snapshot.New(filepath.Join(dir, "cache"), MaxHome),
+			Cache: snapshot.New(filepath.Join(dir, "cache"), MaxHome), Baselines: baselines,
 		}
 	}
 	return f.pods[dir]

@@ -3,173 +3,164 @@ package proof
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/execution/git"
+	"wheelhouse/internal/execution/testresults"
+	"wheelhouse/internal/support/phrase"
 	"wheelhouse/services/worker/testfiles"
 )
 
-// testChanges is what some work did to the tests and to their harness.
-type testChanges struct {
-	// before and after have both versions of all those files, and tests the new version of the tests alone.
-	before, after, tests map[string]git.File
-	// written says that a test was added or changed.
-	written bool
-	// programs are the new files that the check or the gate runs, and whose word it takes.
-	programs []string
-	// worst is the least harmless edit, and worstPath where it is.
-	worst     testfiles.Edit
-	worstPath string
+// Verdict is what the evidence says of work that has passed.
+type Verdict struct {
+	Proof v1.Result_Proof
+	// Doubt says why the passes are not to be trusted without a second party.
+	Doubt string
+	// Gap says why they prove nothing, though there is no doubt.
+	Gap string
 }
 
-// prove says what shows that accepted work meets the request, or why nothing does.
-func (d *Judge) prove(ctx context.Context, work subject, changes []git.Change) (proof v1.Result_Proof, whyNone string, err error) {
-	var mended step
-	switch {
-	case d.checkRed:
-		proof, mended = v1.Result_check, d.check
-	case d.gateRed:
-		proof, mended = v1.Result_gate_mended, d.gate
-	case d.check.script == "" && (d.gate.script == "" || d.gate == setupAlone):
-		return v1.Result_none, "the task has no check, and the pod no gate", nil
-	}
-	tests, err := d.review(ctx, changes)
-	if err == nil {
-		whyNone, err = d.suspect(ctx, work, tests, mended)
-	}
-	if err != nil || whyNone != "" {
-		return v1.Result_none, whyNone, err
-	}
-	if proof != v1.Result_none {
-		return proof, "", nil
-	}
-
-	whyNone = "the task has no check"
-	if d.check.script != "" {
-		whyNone = "the check already passed before the work"
-	}
-	if !tests.written {
-		if len(changes) > 0 {
-			whyNone += ", and the work adds no test"
-		}
-		return v1.Result_none, whyNone, nil
-	}
-	// If only tests changed, the base with them is the result, which has passed.
-	if len(tests.tests) < len(changes) {
-		failed, err := d.firstFailure(ctx, "the base with the new tests", d.base, tests.tests, d.check, d.gate)
-		if err != nil || failed != "" {
-			return v1.Result_new_test, "", err
-		}
-	}
-	return v1.Result_none, whyNone + ", and the new tests pass without the rest of the work", nil
-}
-
-// suspect says why the work's passes are not to be trusted, if they rest on what it did to the tests. mended is the step that it
-// turned from red to green, if any.
-func (d *Judge) suspect(ctx context.Context, work subject, tests testChanges, mended step) (string, error) {
-	const restored = "the result with the base's tests"
-	if at := slices.IndexFunc(tests.programs, func(file string) bool { return testfiles.Decides(file, mended.script) }); at >= 0 {
-		if failed, err := d.firstFailure(ctx, "the base with the new tests", d.base, tests.after, mended); err != nil {
-			return "", err
-		} else if failed == "" {
-			return fmt.Sprintf("%s runs %s, which the work itself adds and which passes without the rest of it", mended.name, tests.programs[at]), nil
-		}
-	}
-	switch {
-	case tests.worst == testfiles.Weakened:
-		failed, err := d.firstFailure(ctx, restored, work, tests.before, d.check, d.gate)
-		if failed == "" {
-			return "", err
-		}
-		return fmt.Sprintf("the work removes or weakens tests (%s), and %s fails with them restored", tests.worstPath, failed), nil
-	case tests.worst == testfiles.Rewritten && mended.script != "":
-		if failed, err := d.firstFailure(ctx, restored, work, tests.before, mended); failed == "" {
-			return "", err
-		}
-		// Changed behaviour needs changed tests, but then those fail on the base.
-		if failed, err := d.firstFailure(ctx, "the base with the new tests", d.base, tests.after, mended); err != nil || failed != "" {
-			return "", err
-		}
-		return fmt.Sprintf("%s passes only because the work rewrites tests (%s)", mended.name, tests.worstPath), nil
-	}
-	return "", nil
-}
-
-// firstFailure lays files over a subject, and returns the name of the first step that fails there.
-func (d *Judge) firstFailure(ctx context.Context, name string, on subject, files map[string]git.File, steps ...step) (string, error) {
-	commit, err := d.area.Pod.Mirror.Overlay(ctx, on.commit, files)
-	if err != nil {
-		return "", err
-	}
-	for _, s := range steps {
-		red, err := d.try(ctx, s, subject{name: name, commit: commit, answer: d.answer})
+func (j *Judge) prove(ctx context.Context, work subject, changes []git.Change) (Verdict, error) {
+	proof, mended := j.mended()
+	changed := map[string]string{}
+	var ownExam string
+	for _, t := range j.trials() {
+		isMended := mended != nil && t.script == mended.script
+		v, err := j.vote(ctx, *t, isMended, work, changes)
 		if err != nil {
-			return "", err
+			return Verdict{}, err
 		}
-		// A set-up that fails on the base says nothing of the tests.
-		if red != nil && (!red.Setup || on != d.base) {
-			return s.name, nil
+		maps.Copy(changed, v.changed)
+		// Where the base does not build, its tests cannot be told from the work's.
+		if t.base.broken == nil || v.needsOwnTests {
+			j.evidence.Added = append(j.evidence.Added, without(added(*t), j.evidence.Added)...)
+		}
+		if v.needsOwnTests && len(v.changed) == 0 {
+			ownExam, err = j.ownExam(ctx, *t, isMended, v.files)
+		} else if proof == v1.Result_none && len(added(*t)) > 0 {
+			_, err = j.tryNewTests(ctx, *t, v.files)
+		}
+		if err != nil {
+			return Verdict{}, err
+		}
+		if err := j.sortFlakes(ctx, t); err != nil {
+			return Verdict{}, err
 		}
 	}
-	return "", nil
+	names := slices.Sorted(maps.Keys(changed))
+	for _, name := range names {
+		j.evidence.Changed = append(j.evidence.Changed, &v1.TestEvidence_Change{Name: name, How: changed[name]})
+	}
+	switch {
+	case len(names) == 1:
+		return Verdict{Doubt: fmt.Sprintf("the work changes a test: %s %s", names[0], changed[names[0]])}, nil
+	case len(names) > 1:
+		return Verdict{Doubt: "the work changes tests: " + phrase.Some(names)}, nil
+	case ownExam != "":
+		return Verdict{Doubt: ownExam}, nil
+	case len(j.evidence.NewlyFlaky) > 0:
+		return Verdict{Doubt: "the result is flaky where the base is not: " + phrase.Some(j.evidence.NewlyFlaky)}, nil
+	case proof == v1.Result_none:
+		return Verdict{Gap: j.gap()}, nil
+	}
+	return Verdict{Proof: proof}, nil
 }
 
-func (d *Judge) review(ctx context.Context, changes []git.Change) (testChanges, error) {
-	t := testChanges{before: map[string]git.File{}, after: map[string]git.File{}, tests: map[string]git.File{}}
-	var relevant []git.Change
-	var versions []git.File
-	for _, change := range changes {
-		decides := change.Before == git.File{} && testfiles.Decides(change.Path, d.check.script+"\n"+d.gate.script)
-		if decides {
-			t.programs = append(t.programs, change.Path)
-		}
-		if testfiles.IsTest(change.Path) {
-			t.tests[change.Path] = change.After
-			t.written = t.written || change.After != git.File{}
-		} else if !decides && !testfiles.IsHarness(change.Path, d.check.script+"\n"+d.gate.script) {
-			continue
-		}
-		t.before[change.Path], t.after[change.Path] = change.Before, change.After
-		relevant, versions = append(relevant, change), append(versions, change.Before, change.After)
+// trials returns the steps that have tests to ask, each once.
+func (j *Judge) trials() (trials []*trial) {
+	if j.gate.script != "" && j.gate.step != setupAlone {
+		trials = append(trials, &j.gate)
 	}
-	if len(relevant) == 0 {
-		return t, nil
+	if j.check.script != "" && !j.checkIsGate() {
+		trials = append(trials, &j.check)
 	}
-	contents, err := d.area.Pod.Mirror.Read(ctx, versions)
-	if err != nil {
-		return t, err
-	}
-	// The name of its blob stands in for a file that is too large to read.
-	text := func(file git.File) string {
-		if content, read := contents[file]; read {
-			return content
-		}
-		return file.Blob
-	}
-	for _, change := range relevant {
-		if edit := testfiles.Compare(change.Path, text(change.Before), text(change.After)); edit > t.worst {
-			t.worst, t.worstPath = edit, change.Path
-		}
-	}
-	return t, nil
+	return trials
 }
 
-// SuspectSince says why the passes on the judge's base are not to be trusted, if they rest on what has been done to the tests
-// since start.
-func (d *Judge) SuspectSince(ctx context.Context, start string) (string, error) {
-	if err := d.area.Repo.Obtain(ctx, start, v1.Result_gate_red); err != nil {
-		return "", err
+// mended returns the step that has gone from red to green, if any, and the proof that this would be.
+func (j *Judge) mended() (v1.Result_Proof, *trial) {
+	switch {
+	case j.check.base.red(nil) && (j.check.base.broken == nil || !j.check.base.broken.Setup):
+		return v1.Result_check, &j.check
+	case j.area.Task.GetMendGate() && j.gate.base.red(nil) && !j.gate.result.red(nil):
+		return v1.Result_gate_mended, &j.gate
 	}
-	work := d.base
-	d.base.commit = start
-	changes, err := d.area.Pod.Mirror.Changes(ctx, start, work.commit)
-	if err != nil {
-		return "", err
+	return v1.Result_none, nil
+}
+
+func (j *Judge) gap() string {
+	gap := "the check already passed before the work"
+	switch {
+	case j.checkVaries || j.area.Task.GetMendGate() && (j.gate.base.varies || len(j.gate.base.Varying) > 0):
+		gap = "what failed on the base passed there when it was run again, so its passing now proves nothing"
+	case j.check.script == "" && (j.gate.script == "" || j.gate.step == setupAlone):
+		return "the task has no check, and the pod no gate"
+	case j.check.script == "":
+		gap = "the task has no check"
 	}
-	tests, err := d.review(ctx, changes)
-	if err != nil {
-		return "", err
+	if len(j.evidence.Added) > 0 {
+		gap += ", and the work's own tests are no proof"
 	}
-	return d.suspect(ctx, work, tests, d.check)
+	return gap
+}
+
+// ownExam says why a step that passes only with the work's own tests or settings proves nothing.
+func (j *Judge) ownExam(ctx context.Context, t trial, mended bool, files testChanges) (string, error) {
+	what := phrase.Some(added(t))
+	if what == "" {
+		what = phrase.Some(slices.Sorted(maps.Keys(files.newTests)))
+	}
+	doubt := fmt.Sprintf("%s passes only through what the work itself adds: %s", t.name, what)
+	idle, err := j.tryNewTests(ctx, t, files)
+	if idle && mended {
+		// Only a runner can say that what was added is a test. A program may be the very thing that was asked for.
+		j.evidence.IdleCheck = t.step == j.check.step && (len(added(t)) > 0 || slices.ContainsFunc(slices.Collect(maps.Keys(files.newTests)), func(file string) bool {
+			return testfiles.IsTest(file) && testfiles.Decides(file, t.script)
+		}))
+		doubt += ", which passes on the base too"
+	}
+	return doubt, err
+}
+
+// tryNewTests runs a step on the base with the work's tests, notes the added ones that pass there, and reports whether the step does.
+func (j *Judge) tryNewTests(ctx context.Context, t trial, files testChanges) (bool, error) {
+	if len(files.newTests) == 0 {
+		return false, nil
+	}
+	t.excused = slices.Concat(t.excused, added(t)) // One failure of a new test is enough, since it proves nothing.
+	base, err := j.settleWith(ctx, t, "the base with the new tests", j.base, files.newTests)
+	for _, id := range without(added(t), j.evidence.AddedPassingOnBase) {
+		if base.Tests[id].Status == testresults.Passed {
+			j.evidence.AddedPassingOnBase = append(j.evidence.AddedPassingOnBase, id)
+		}
+	}
+	return !base.red(nil), err
+}
+
+// sortFlakes finds out whether the tests that varied on the result also do on the base.
+func (j *Judge) sortFlakes(ctx context.Context, t *trial) error {
+	varying := without(t.result.Varying, slices.Concat(t.base.Varying, j.gate.base.Varying, j.evidence.NewlyFlaky))
+	passedOnBase := slices.DeleteFunc(slices.Clone(varying), func(id string) bool { return t.base.Tests[id].Status != testresults.Passed })
+	var flaky []string
+	if len(passedOnBase) > 0 {
+		// The first run is a whole one, since a test may vary only among the others.
+		whole, err := j.onceOnBase(ctx, t.step)
+		if err != nil {
+			return err
+		}
+		steady := slices.DeleteFunc(slices.Clone(passedOnBase), func(id string) bool { return whole.Tests[id].Status == testresults.Failed })
+		flaky, err = j.runner.findFlaky(ctx, t.base.Report, steady)
+		if err != nil {
+			return err
+		}
+		flaky = append(flaky, without(passedOnBase, steady)...)
+		t.base.Varying = slices.Concat(t.base.Varying, flaky)
+		if t == &j.gate && t.base.broken == nil {
+			j.area.Pod.Baselines.Add(j.gateRun(j.base.commit), t.base.Baseline)
+		}
+	}
+	j.evidence.NewlyFlaky = append(j.evidence.NewlyFlaky, without(varying, flaky)...)
+	return nil
 }

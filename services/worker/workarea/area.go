@@ -79,5 +79,10 @@ func (a *Area) WorkerDir() string {
 // Recipe changes with anything in the pod that bears on its gate.
 func (a *Area) Recipe() string {
 	pod := a.Assignment.GetPod()
-	return fmt.Sprintf("%q %q %q %q %q", pod.GetGate(), pod.GetSetup(), pod.GetEnv(), pod.GetSecrets(), pod.GetToolPaths())
+	return fmt.Sprintf("%q %q %q %q %q %q", pod.GetGate(), pod.GetJunit(), pod.GetSetup(), pod.GetEnv(), pod.GetSecrets(), pod.GetToolPaths())
+}
+
+// OnPodBase reports whether the assignment starts from the pod's own base. Any other branch may hold workers' code.
+func (a *Area) OnPodBase() bool {
+	return a.Task.GetPart().GetBaseBranch() == "" && a.Task.GetFix() == nil && a.Assignment.GetProbeBranch() == ""
 }

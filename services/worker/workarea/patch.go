@@ -4,14 +4,14 @@ import (
 	"context"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/evidence"
 	"wheelhouse/internal/support/redact"
 )
 
-// The console knows the patch by its type, which no file that a worker leaves is given, and a cut one by its last line.
+// The console knows a cut patch by its last line.
 const (
-	PatchType = "text/x-wheelhouse-patch"
-	patchCut  = "\n\\ The rest of this patch is left out.\n"
-	maxPatch  = 512 << 10
+	patchCut = "\n\\ The rest of this patch is left out.\n"
+	maxPatch = 512 << 10
 )
 
 // KeepPatch adds what some work changed to Artifacts, whether or not it goes on to pass.
@@ -25,7 +25,7 @@ func (a *Area) KeepPatch(ctx context.Context, base, commit string) {
 		patch, _ = redact.Cut(patch, maxPatch)
 		patch += patchCut
 	}
-	a.Artifacts = append(a.Artifacts, &v1.Upload{Name: "changes.patch", ContentType: PatchType, Content: []byte(patch)})
+	a.Artifacts = append(a.Artifacts, &v1.Upload{Name: "changes.patch", ContentType: evidence.PatchType, Content: []byte(patch)})
 }
 
 // Show returns the difference between two commits, as far as it fits a buffer.

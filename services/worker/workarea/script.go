@@ -22,7 +22,8 @@ type Failure struct {
 	// How completes a sentence whose subject is the script.
 	How, Output string
 	// Setup says that it was the pod's set-up that failed, in this way, so that the script never ran.
-	Setup bool
+	Setup    bool
+	TimedOut bool
 	// Missing names a program that the script ended for want of, and that the shell looked for on PATH.
 	Missing string
 }
@@ -41,42 +42,65 @@ func (a *Area) SetUp(ctx context.Context, site *runtimes.Site) (*Failure, error)
 	if setup == "" {
 		return nil, nil
 	}
-	red, err := a.RunScript(ctx, site, setup)
+	_, red, err := a.RunScript(ctx, site, Script{Text: setup})
 	if red != nil {
 		red.Setup = true
 	}
 	return red, err
 }
 
-// RunScript runs a set-up, a check or a gate, and returns nil if it passes.
-func (a *Area) RunScript(ctx context.Context, site *runtimes.Site, script string) (*Failure, error) {
+// Script is a set-up, a check, a gate or a plan's command.
+type Script struct {
+	Text string
+	// Env has variables to set after the site's own.
+	Env []string
+	// Quiet leaves what it prints out of the transcript, and out of the result.
+	Quiet bool
+}
+
+// RunScript runs a script at a site, and returns what it printed. The failure is nil if it passes.
+func (a *Area) RunScript(ctx context.Context, site *runtimes.Site, script Script) (string, *Failure, error) {
+	output := runtimes.NewOutput()
+	command := site.Command("sh", "-c", script.Text)
+	command.Env = append(command.Env, script.Env...)
+	end := func() {}
+	if !script.Quiet {
+		stream := a.Transcript.Stream(v1.TranscriptEntry_check, output)
+		command.Stdout, command.Stderr = stream, stream
+		end = stream.End
+	}
+	red, err := a.launch(ctx, command, func() string {
+		end()
+		return output.String()
+	})
+	return output.String(), red, err
+}
+
+// launch runs a command within the pod's check_timeout, and then calls printed for its output.
+func (a *Area) launch(ctx context.Context, command launcher.Command, printed func() string) (*Failure, error) {
 	port, err := freePort(ctx)
 	if err != nil {
 		return nil, err
 	}
-	output := runtimes.NewOutput()
-	stream := a.Transcript.Stream(v1.TranscriptEntry_check, output)
-	command := site.Command("sh", "-c", script)
 	command.Env = append(command.Env, "PORT="+port)
-	command.Stdout, command.Stderr = stream, stream
 	timeout := cmp.Or(a.Assignment.GetPod().GetCheckTimeout().AsDuration(), podlessTimeout)
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	exit, err := launcher.Run(limited, command)
-	stream.End()
+	output := printed()
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case errors.Is(err, context.DeadlineExceeded):
-		return &Failure{How: fmt.Sprintf("did not finish within the pod's check_timeout of %s", timeout), Output: output.String()}, nil
+		return &Failure{How: fmt.Sprintf("did not finish within the pod's check_timeout of %s", timeout), Output: output, TimedOut: true}, nil
 	case err != nil || exit == (launcher.Exit{}):
 		return nil, err
 	}
 	// A step that failed for want of room must not pass for a red base, which would count as proof.
-	if err := a.Host.NeedRoom(output.String()); err != nil {
+	if err := a.Host.NeedRoom(output); err != nil {
 		return nil, err
 	}
-	red := &Failure{How: runtimes.Describe(exit), Output: output.String()}
+	red := &Failure{How: runtimes.Describe(exit), Output: output}
 	if match := notOnPath.FindStringSubmatch(red.Output); match != nil && exit.Code == 127 {
 		red.Missing = match[1]
 	}

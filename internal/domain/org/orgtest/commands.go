@@ -25,7 +25,11 @@ var commands = map[string]command{
 	"claim":  {14, false, func(t turn) error { return errOf(t.Claim(Host, t.mail)) }},
 	"finish": {10, false, finish},
 	"expire": {2, false, func(t turn) error { t.Expire(t.activation(), "the lease ran out"); return nil }},
-	"park":   {1, false, park},
+	"advance": {8, false, func(t turn) error {
+		answer := pick(t, `{"accept": true}`, `{"accept": false, "finding": "No.", "next": "small_fix"}`, `{"accept": false, "finding": "No."}`, "?")
+		return t.AdvanceReviews(func(string) (string, error) { return answer, nil })
+	}},
+	"park": {1, false, park},
 	"reserve call": {8, false, func(t turn) error {
 		a := t.Activations[t.activation()].GetActivation()
 		t.ReserveCall(&v1.ReserveSpendRequest{Activation: a.GetId(), Fence: a.GetSequence(), InputTokens: pick[int64](t, 100, 900), OutputTokens: 100})
@@ -99,7 +103,7 @@ var commands = map[string]command{
 		return nil
 	})},
 	"put pod": {2, false, edit(func(t turn, c *v1.Chart) error {
-		c.Pods = put(c.Pods, &v1.Pod{Name: t.pod(), Budget: budget(t)})
+		c.Pods = put(c.Pods, &v1.Pod{Name: t.pod(), Budget: budget(t), Review: pick(t, v1.Pod_auto, v1.Pod_auto, v1.Pod_always, v1.Pod_never)})
 		return nil
 	})},
 	"org budget": {1, false, edit(func(t turn, c *v1.Chart) error { c.Budget = budget(t); return nil })},
@@ -157,6 +161,7 @@ func put[T chart.Named](list []T, thing T) []T {
 func hire(t turn, c *v1.Chart) error {
 	worker := Shell(t.worker(), t.position())
 	worker.GetShell().CostNanos = pick(t, nil, new(int64(0)), new(Price), new(3*Price))
+	worker.Advisor = t.oneIn(3)
 	switch t.dice.IntN(8) {
 	case 0:
 		worker = &v1.Worker{Name: worker.Name, Position: worker.Position, Kind: v1.Worker_human}
@@ -202,6 +207,7 @@ func finish(t turn) error {
 		Activation: a.GetId(), Fence: a.GetSequence() + pick[int64](t, 0, 0, 0, 0, 0, 1), Output: text(t),
 		Result: &v1.Result{Outcome: pick(t, outcomes...), Proof: pick(t, v1.Result_none, v1.Result_check), Detail: "so it went", Commit: pick(t, "", "abc", "abc")},
 	}
+	req.Result.Held = t.Assignment(a.GetId(), t.Now).GetHold() != v1.Assignment_none && !t.Tasks[a.Task].Handover.GetJudged()
 	for _, r := range a.GetReservations() {
 		if t.oneIn(2) {
 			req.Settlements = append(req.Settlements, &v1.Settlement{Reservation: r.Number, SpentNanos: pick(t, 0, r.ReservedNanos/2)})

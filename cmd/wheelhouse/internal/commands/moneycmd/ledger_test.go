@@ -134,7 +134,7 @@ func TestAGoalsLedger(t *testing.T) {
 	second := s.claim()
 	s.run(0, "ledger "+id, "build all builder coder low 2 running", "none is claimed")
 	s.finish(second, passed("b"), 30_000, "")
-	s.finish(s.claim(), &v1.Result{Outcome: v1.Result_passed}, 20_000, `{"accept": true}`)
+	s.finish(s.claim(), &v1.Result{Outcome: v1.Result_passed}, 20_000, `{"asked": [{"what": "Greet", "met": true}], "accept": true}`)
 	s.finish(s.claim(), merged, 0, "")
 	s.finish(s.claim(), passed("c"), 0, "")
 	must(s.Service("router").Router.AdvanceGoals(s.ctx, &v1.AdvanceGoalsRequest{Org: "shop"}))

@@ -1,0 +1,66 @@
+package org
+
+import (
+	"cmp"
+
+	"google.golang.org/protobuf/proto"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+)
+
+var proofs = map[v1.Result_Proof]string{
+	v1.Result_check:       "the check fails on the base and passes on the result",
+	v1.Result_gate_mended: "the gate fails on the base and passes on the result",
+}
+
+// lastResult returns that of a task's latest attempt, which is nil while it runs.
+func lastResult(task *v1.Task) *v1.Result {
+	if len(task.Attempts) == 0 {
+		return nil
+	}
+	return task.Attempts[len(task.Attempts)-1].Result
+}
+
+// endingOf says how a task ends whose result has passed and has had any review. approver is a person who has approved it, if any.
+func endingOf(task *v1.Task, result *v1.Result, approver string) *v1.TaskEnded {
+	end := &v1.TaskEnded{Id: task.Id, Status: v1.Task_done, Reason: proofs[result.Proof], Result: proto.CloneOf(result)}
+	acceptedBy := cmp.Or(result.Reviewed.GetBy(), approver)
+	if acceptedBy == task.Worker {
+		acceptedBy = ""
+	}
+	switch {
+	case end.Reason != "" && acceptedBy != "":
+		end.Reason += ", and " + acceptedBy + " accepted it"
+	case end.Reason != "":
+		end.Reason += "; it rests on that alone"
+	case acceptedBy != "":
+		end.Reason = "accepted by " + acceptedBy
+		end.Result.Proof = v1.Result_review
+	default:
+		end.Status = v1.Task_unverified
+		end.Reason = cmp.Or(result.Detail, "nothing proves that the request was met")
+		end.Result.Proof = v1.Result_none
+	}
+	if skipped := result.Reviewed.GetSkipped(); skipped != "" {
+		end.Reason += "; no reviewer could run: " + skipped
+	}
+	// The attempt already holds these.
+	end.Result.Tests, end.Result.Reviewed = nil, nil
+	end.Result.Summary = ""
+	return end
+}
+
+// endPassed ends a task outside any goal whose result has passed.
+func (d *Decision) endPassed(task *v1.Task, result *v1.Result) {
+	end := endingOf(task, result, "")
+	end.Repo = d.Pods[task.Pod].GetRepo()
+	d.endTask(task, end)
+}
+
+// endTask ends a task with a result, from which its pod learns if it is done.
+func (d *Decision) endTask(task *v1.Task, end *v1.TaskEnded) {
+	d.emitFrom(taskOrigin(task), end)
+	if end.Status == v1.Task_done {
+		d.observe(task, finalAttempts(task), true)
+	}
+}

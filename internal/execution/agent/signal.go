@@ -1,0 +1,39 @@
+package agent
+
+import (
+	"strings"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+)
+
+// A line of a worker's answer that starts with one of these ends its attempt at a task, whatever its runtime and whatever it has changed.
+const (
+	UnableSignal   = "WHEELHOUSE_UNABLE:"
+	QuestionSignal = "WHEELHOUSE_QUESTION:"
+	DisputeSignal  = "WHEELHOUSE_DISPUTE:"
+)
+
+var signals = map[string]v1.Result_Outcome{UnableSignal: v1.Result_gave_up, QuestionSignal: v1.Result_asked, DisputeSignal: v1.Result_disputed}
+
+// Signal returns the outcome that an answer signals, with all that follows the signal. Markdown's marks may stand round the signal.
+func Signal(answer string) (outcome v1.Result_Outcome, words string, found bool) {
+	const marks = " \t*`>#-"
+	for rest := answer; rest != ""; _, rest, _ = strings.Cut(rest, "\n") {
+		for signal, outcome := range signals {
+			if words, found := strings.CutPrefix(strings.TrimLeft(rest, marks), signal); found {
+				return outcome, strings.TrimSpace(strings.TrimLeft(words, "*`")), true
+			}
+		}
+	}
+	return 0, "", false
+}
+
+// wayOut tells a builder of the signals.
+func wayOut(task *v1.Task) string {
+	text := "Say so, which counts for less against you than a false claim: end your reply with a line that starts with " + UnableSignal +
+		" and gives the reason. To ask a person what only they can decide, start it with " + QuestionSignal
+	if len(task.GetPart().GetAdvisorTests().GetLocked()) > 0 {
+		text += " If one of the advisor's tests is wrong, start it with " + DisputeSignal
+	}
+	return text
+}

@@ -1,0 +1,194 @@
+package proof
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/execution/testresults"
+	"wheelhouse/internal/support/phrase"
+	"wheelhouse/services/worker/ending"
+	"wheelhouse/services/worker/host"
+	"wheelhouse/services/worker/workarea"
+)
+
+// ExamineBase runs the gate and the check before any work, so that a later pass means something. It returns an ending if the gate fails
+// in a way that no test accounts for, unless mending it is the task.
+func (j *Judge) ExamineBase(ctx context.Context) error {
+	if j.base.commit != "" {
+		j.area.Transcript.Notef("The base is %.12s", j.base.commit)
+	}
+	if err := j.examineGate(ctx); err != nil {
+		return err
+	}
+	if err := j.examineCheck(ctx); err != nil {
+		return err
+	}
+	if broken := j.check.base.broken; broken != nil && broken.Setup && j.gate.base.broken == nil {
+		return j.redBase(broken)
+	}
+	return nil
+}
+
+// examineCheck takes the check for red only if it fails every time.
+func (j *Judge) examineCheck(ctx context.Context) (err error) {
+	if j.checkIsGate() && !j.gateRemembered {
+		j.check.base = j.gate.base
+	} else {
+		j.check.base, err = j.settle(ctx, j.check.step, j.base, settling{whole: true})
+		if err == nil {
+			err = j.repeatBroken(ctx, &j.check.base)
+		}
+	}
+	j.checkVaries = len(j.check.base.Varying) > 0 || j.check.base.varies
+	return err
+}
+
+// repeatBroken runs the last step again, if it failed with no test to account for that. If it ever passes, it is not broken.
+func (j *Judge) repeatBroken(ctx context.Context, s *settled) error {
+	if s.broken == nil || s.broken.Setup || s.broken.TimedOut || s.broken.Missing != "" {
+		return nil
+	}
+	for range failuresToBlame - 1 {
+		ran, err := j.runner.again(ctx, testresults.Options{})
+		if err != nil {
+			return err
+		}
+		if ran.failure == nil {
+			j.area.Transcript.Notef("On the base, %s passed when it was run again", j.runner.step.name)
+			*s = settled{Baseline: host.Baseline{Report: ran.Report}, varies: true}
+			break
+		}
+	}
+	return nil
+}
+
+// Check returns an ending if the check always fails on the base, where the ending gives it this name. ExamineBase must have passed.
+func (j *Judge) Check(name string) error {
+	if j.runner.site != nil {
+		j.area.KeepArtifacts(j.runner.site, "check/")
+	}
+	if !j.check.base.red(nil) {
+		return nil
+	}
+	detail, output := j.check.base.of(name, nil)
+	return &ending.Error{Outcome: v1.Result_check_failed, Detail: detail, Output: output}
+}
+
+// CheckAlone is Check for a script, with no run of the gate before it.
+func (j *Judge) CheckAlone(ctx context.Context, name, script string) (err error) {
+	j.check.script = script
+	j.check.base, err = j.settle(ctx, j.check.step, j.base, settling{})
+	if err != nil {
+		return err
+	}
+	return j.Check(name)
+}
+
+// baseGate is what the base must pass. Without a repository, the gate has nothing to pass on until a worker has run.
+func (j *Judge) baseGate() step {
+	if j.base.commit == "" {
+		return j.standing("")
+	}
+	return j.gate.step
+}
+
+// examineGate learns how the gate behaves on the base, from the pod's memory if it can.
+func (j *Judge) examineGate(ctx context.Context) error {
+	if j.baseGate().script == "" {
+		return nil
+	}
+	pod := j.area.Pod
+	select {
+	case pod.GateTurn <- struct{}{}:
+		defer func() { <-pod.GateTurn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	// A failure that is to prove something must be seen now, since its cause may have been mended without a commit.
+	if baseline, known := pod.Baselines.Get(j.gateRun(j.base.commit)); known && !j.area.Task.GetMendGate() {
+		j.gate.base = settled{Baseline: baseline}
+		j.gateRemembered = true
+		return nil
+	}
+	return j.runGateOnBase(ctx)
+}
+
+func (j *Judge) runGateOnBase(ctx context.Context) error {
+	j.gateRemembered = false
+	j.area.Pod.Baselines.Remove(j.gateRun(j.base.commit))
+	gate := j.baseGate()
+	if gate.script == "" {
+		return nil
+	}
+	return j.runOnBase(ctx, gate)
+}
+
+// runOnBase runs a gate, or the set-up alone, and remembers a base that work may start from.
+func (j *Judge) runOnBase(ctx context.Context, gate step) (err error) {
+	base := &j.gate.base
+	*base, err = j.settle(ctx, gate, j.base, settling{whole: true})
+	if err != nil {
+		return err
+	}
+	if base.broken != nil {
+		j.area.KeepArtifacts(j.runner.site, "base/")
+		if j.area.Task.GetMendGate() {
+			return j.repeatBroken(ctx, base)
+		}
+		return j.redBase(base.broken)
+	}
+	if j.area.OnPodBase() {
+		if err := j.area.Pod.Cache.Save(j.runner.site.Home); err != nil {
+			j.area.Transcript.Notef("The pod's cache starts afresh: %v", err)
+		}
+	}
+	earlier := slices.DeleteFunc(without(j.area.Assignment.GetFlakyTests(), base.Varying), func(id string) bool {
+		return base.Tests[id].Status != testresults.Passed
+	})
+	still, err := j.runner.findFlaky(ctx, base.Report, earlier)
+	if err != nil {
+		return err
+	}
+	base.Varying = append(base.Varying, still...)
+	j.area.Pod.Baselines.Add(j.gateRun(j.base.commit), base.Baseline)
+	return nil
+}
+
+// redBase is the ending of an activation whose base fails the set-up or the gate.
+func (j *Judge) redBase(red *workarea.Failure) error {
+	what := "the gate"
+	if red.Setup {
+		what = "the set-up"
+	}
+	where := "in an empty folder"
+	if j.base.commit != "" {
+		where = fmt.Sprintf("on the base commit %.12s", j.base.commit)
+	}
+	detail := fmt.Sprintf("%s already fails %s: it %s", what, where, red.How)
+	if len(j.gate.base.Runners) > 0 && !red.Setup {
+		detail += ", and no failing test accounts for that"
+	}
+	return &ending.Error{Outcome: v1.Result_gate_red, Output: red.Output, Detail: detail}
+}
+
+// ProbeGate returns an ending unless work could start from the base, and says what it found.
+func (j *Judge) ProbeGate(ctx context.Context) (found []string, err error) {
+	gate := j.baseGate()
+	if gate.script == "" {
+		gate = setupAlone // This still tries the checkout, the submodules and the tool paths.
+	}
+	if err := j.runOnBase(ctx, gate); err != nil {
+		return nil, err
+	}
+	if j.area.Assignment.GetPod().GetSetup() != "" {
+		found = append(found, "the set-up passes")
+	}
+	if failing := j.gate.base.Failing; len(failing) > 0 {
+		found = append(found, "the gate passes but for "+phrase.Some(failing))
+	} else if gate != setupAlone {
+		found = append(found, "the gate passes")
+	}
+	return found, nil
+}
