@@ -3,9 +3,9 @@ package testresults
 // nodeAndJVMRunners is the registry's part for JavaScript and the JVM.
 func nodeAndJVMRunners() []runner {
 	return []runner{
-		{name: "node"},
-		{name: "jest"},
-		{name: "vitest"},
+		{name: "node", prepare: prepareNode, settings: []string{"node.config.json"}},
+		{name: "jest", settings: []string{"jest.config.*", "package.json"}},
+		{name: "vitest", settings: []string{"vitest.config.*", "vitest.*.config.*", "vite.config.*", "vitest.workspace.*", "vitest.projects.*"}},
 		{name: "maven"},
 		{name: "gradle"},
 	}
