@@ -49,7 +49,7 @@ func (h *Host) NewSite(dir, home, scratch string) (*Site, error) {
 		Dir: dir, Home: home, Notes: notes, Artifacts: artifacts, DisplaySocket: filepath.Join(tmp, "vnc"), host: h, files: files,
 		env: []string{"PATH=" + h.Path, "HOME=" + home, "TMPDIR=" + tmp, "LANG=C.UTF-8", ArtifactsFolder + "=" + artifacts},
 	}
-	site.env = append(site.env, h.Env...)
+	site.env = slices.Concat(site.env, javaHomeEnv(home), h.Env)
 	writable := []string{dir, home, tmp, files, notes, artifacts}
 	for _, folder := range writable {
 		if err := h.makePrivateFolder(folder); err != nil {
@@ -63,6 +63,17 @@ func (h *Host) NewSite(dir, home, scratch string) (*Site, error) {
 		site.Sandbox = &sandbox
 	}
 	return site, nil
+}
+
+// javaHomeEnv leads Gradle and Maven to a home, which Java takes from the account and not from HOME. JAVA_TOOL_OPTIONS would make
+// every Java program print a notice, and scripts often replace MAVEN_OPTS.
+func javaHomeEnv(home string) []string {
+	env := []string{"GRADLE_USER_HOME=" + filepath.Join(home, ".gradle")}
+	// Maven's scripts split the variable at spaces.
+	if !strings.ContainsAny(home, " \t\n") {
+		env = append(env, "MAVEN_DEBUG_OPTS=-Duser.home="+home)
+	}
+	return env
 }
 
 // MakeFolder creates a folder, and those above it, such that confined commands can pass through them and not list them.
