@@ -23,7 +23,7 @@ type runner struct {
 
 // runners is the registry.
 func runners() []runner {
-	return slices.Concat(nodeAndJVMRunners(), []runner{})
+	return slices.Concat(nodeAndJVMRunners(), []runner{goRunner(), pytestRunner()})
 }
 
 // IsSettings reports whether any of these runners reads a file, given by its path in a repository, to learn which tests to run and how.
