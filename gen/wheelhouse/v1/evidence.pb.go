@@ -450,20 +450,102 @@ func (x *Evidence_Day) GetAdvisorNanos() int64 {
 	return 0
 }
 
+// BaseTests is what is known of the gate's tests on a pod's base.
+type Evidence_BaseTests struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The tests that always fail there, and those that vary, each in order.
+	Failing []string `protobuf:"bytes,1,rep,name=failing,proto3" json:"failing,omitempty"`
+	Flaky   []string `protobuf:"bytes,2,rep,name=flaky,proto3" json:"flaky,omitempty"`
+	// The event that last changed either list.
+	Changed *Evidence_Mark `protobuf:"bytes,3,opt,name=changed,proto3" json:"changed,omitempty"`
+	// The latest base on which the gate has run.
+	Commit string `protobuf:"bytes,4,opt,name=commit,proto3" json:"commit,omitempty"`
+	// The sequence at which that run started, or at which the pod's gate or base was changed.
+	Started       int64 `protobuf:"varint,5,opt,name=started,proto3" json:"started,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Evidence_BaseTests) Reset() {
+	*x = Evidence_BaseTests{}
+	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Evidence_BaseTests) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Evidence_BaseTests) ProtoMessage() {}
+
+func (x *Evidence_BaseTests) ProtoReflect() protoreflect.Message {
+	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Evidence_BaseTests.ProtoReflect.Descriptor instead.
+func (*Evidence_BaseTests) Descriptor() ([]byte, []int) {
+	return file_wheelhouse_v1_evidence_proto_rawDescGZIP(), []int{0, 4}
+}
+
+func (x *Evidence_BaseTests) GetFailing() []string {
+	if x != nil {
+		return x.Failing
+	}
+	return nil
+}
+
+func (x *Evidence_BaseTests) GetFlaky() []string {
+	if x != nil {
+		return x.Flaky
+	}
+	return nil
+}
+
+func (x *Evidence_BaseTests) GetChanged() *Evidence_Mark {
+	if x != nil {
+		return x.Changed
+	}
+	return nil
+}
+
+func (x *Evidence_BaseTests) GetCommit() string {
+	if x != nil {
+		return x.Commit
+	}
+	return ""
+}
+
+func (x *Evidence_BaseTests) GetStarted() int64 {
+	if x != nil {
+		return x.Started
+	}
+	return 0
+}
+
 // PodRecord is a pod's recent past. Its lists are oldest first.
 type Evidence_PodRecord struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Outcomes []*Evidence_Outcome    `protobuf:"bytes,1,rep,name=outcomes,proto3" json:"outcomes,omitempty"`
 	Days     []*Evidence_Day        `protobuf:"bytes,2,rep,name=days,proto3" json:"days,omitempty"`
 	// Runs that have found the gate red on the base since one last passed it.
-	RedGate       *Evidence_Streak `protobuf:"bytes,3,opt,name=red_gate,json=redGate,proto3" json:"red_gate,omitempty"`
+	RedGate       *Evidence_Streak    `protobuf:"bytes,3,opt,name=red_gate,json=redGate,proto3" json:"red_gate,omitempty"`
+	BaseTests     *Evidence_BaseTests `protobuf:"bytes,4,opt,name=base_tests,json=baseTests,proto3" json:"base_tests,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Evidence_PodRecord) Reset() {
 	*x = Evidence_PodRecord{}
-	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[5]
+	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -475,7 +557,7 @@ func (x *Evidence_PodRecord) String() string {
 func (*Evidence_PodRecord) ProtoMessage() {}
 
 func (x *Evidence_PodRecord) ProtoReflect() protoreflect.Message {
-	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[5]
+	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -488,7 +570,7 @@ func (x *Evidence_PodRecord) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evidence_PodRecord.ProtoReflect.Descriptor instead.
 func (*Evidence_PodRecord) Descriptor() ([]byte, []int) {
-	return file_wheelhouse_v1_evidence_proto_rawDescGZIP(), []int{0, 4}
+	return file_wheelhouse_v1_evidence_proto_rawDescGZIP(), []int{0, 5}
 }
 
 func (x *Evidence_PodRecord) GetOutcomes() []*Evidence_Outcome {
@@ -512,6 +594,13 @@ func (x *Evidence_PodRecord) GetRedGate() *Evidence_Streak {
 	return nil
 }
 
+func (x *Evidence_PodRecord) GetBaseTests() *Evidence_BaseTests {
+	if x != nil {
+		return x.BaseTests
+	}
+	return nil
+}
+
 // WorkerRecord is a worker's recent past.
 type Evidence_WorkerRecord struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -527,7 +616,7 @@ type Evidence_WorkerRecord struct {
 
 func (x *Evidence_WorkerRecord) Reset() {
 	*x = Evidence_WorkerRecord{}
-	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[6]
+	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -539,7 +628,7 @@ func (x *Evidence_WorkerRecord) String() string {
 func (*Evidence_WorkerRecord) ProtoMessage() {}
 
 func (x *Evidence_WorkerRecord) ProtoReflect() protoreflect.Message {
-	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[6]
+	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -552,7 +641,7 @@ func (x *Evidence_WorkerRecord) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evidence_WorkerRecord.ProtoReflect.Descriptor instead.
 func (*Evidence_WorkerRecord) Descriptor() ([]byte, []int) {
-	return file_wheelhouse_v1_evidence_proto_rawDescGZIP(), []int{0, 5}
+	return file_wheelhouse_v1_evidence_proto_rawDescGZIP(), []int{0, 6}
 }
 
 func (x *Evidence_WorkerRecord) GetFruitless() *Evidence_Streak {
@@ -601,7 +690,7 @@ type Evidence_Pod struct {
 
 func (x *Evidence_Pod) Reset() {
 	*x = Evidence_Pod{}
-	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[7]
+	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -613,7 +702,7 @@ func (x *Evidence_Pod) String() string {
 func (*Evidence_Pod) ProtoMessage() {}
 
 func (x *Evidence_Pod) ProtoReflect() protoreflect.Message {
-	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[7]
+	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -626,7 +715,7 @@ func (x *Evidence_Pod) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evidence_Pod.ProtoReflect.Descriptor instead.
 func (*Evidence_Pod) Descriptor() ([]byte, []int) {
-	return file_wheelhouse_v1_evidence_proto_rawDescGZIP(), []int{0, 6}
+	return file_wheelhouse_v1_evidence_proto_rawDescGZIP(), []int{0, 7}
 }
 
 func (x *Evidence_Pod) GetName() string {
@@ -690,7 +779,7 @@ type Evidence_Worker struct {
 
 func (x *Evidence_Worker) Reset() {
 	*x = Evidence_Worker{}
-	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[8]
+	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -702,7 +791,7 @@ func (x *Evidence_Worker) String() string {
 func (*Evidence_Worker) ProtoMessage() {}
 
 func (x *Evidence_Worker) ProtoReflect() protoreflect.Message {
-	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[8]
+	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -715,7 +804,7 @@ func (x *Evidence_Worker) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evidence_Worker.ProtoReflect.Descriptor instead.
 func (*Evidence_Worker) Descriptor() ([]byte, []int) {
-	return file_wheelhouse_v1_evidence_proto_rawDescGZIP(), []int{0, 7}
+	return file_wheelhouse_v1_evidence_proto_rawDescGZIP(), []int{0, 8}
 }
 
 func (x *Evidence_Worker) GetName() string {
@@ -779,7 +868,7 @@ type Evidence_Budget struct {
 
 func (x *Evidence_Budget) Reset() {
 	*x = Evidence_Budget{}
-	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[9]
+	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -791,7 +880,7 @@ func (x *Evidence_Budget) String() string {
 func (*Evidence_Budget) ProtoMessage() {}
 
 func (x *Evidence_Budget) ProtoReflect() protoreflect.Message {
-	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[9]
+	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -804,7 +893,7 @@ func (x *Evidence_Budget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evidence_Budget.ProtoReflect.Descriptor instead.
 func (*Evidence_Budget) Descriptor() ([]byte, []int) {
-	return file_wheelhouse_v1_evidence_proto_rawDescGZIP(), []int{0, 8}
+	return file_wheelhouse_v1_evidence_proto_rawDescGZIP(), []int{0, 9}
 }
 
 func (x *Evidence_Budget) GetStatus() *BudgetStatus {
@@ -840,7 +929,7 @@ type Evidence_Vacancy struct {
 
 func (x *Evidence_Vacancy) Reset() {
 	*x = Evidence_Vacancy{}
-	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[10]
+	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -852,7 +941,7 @@ func (x *Evidence_Vacancy) String() string {
 func (*Evidence_Vacancy) ProtoMessage() {}
 
 func (x *Evidence_Vacancy) ProtoReflect() protoreflect.Message {
-	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[10]
+	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -865,7 +954,7 @@ func (x *Evidence_Vacancy) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evidence_Vacancy.ProtoReflect.Descriptor instead.
 func (*Evidence_Vacancy) Descriptor() ([]byte, []int) {
-	return file_wheelhouse_v1_evidence_proto_rawDescGZIP(), []int{0, 9}
+	return file_wheelhouse_v1_evidence_proto_rawDescGZIP(), []int{0, 10}
 }
 
 func (x *Evidence_Vacancy) GetPosition() string {
@@ -902,7 +991,7 @@ type Evidence_Price struct {
 
 func (x *Evidence_Price) Reset() {
 	*x = Evidence_Price{}
-	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[11]
+	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -914,7 +1003,7 @@ func (x *Evidence_Price) String() string {
 func (*Evidence_Price) ProtoMessage() {}
 
 func (x *Evidence_Price) ProtoReflect() protoreflect.Message {
-	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[11]
+	mi := &file_wheelhouse_v1_evidence_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -927,7 +1016,7 @@ func (x *Evidence_Price) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evidence_Price.ProtoReflect.Descriptor instead.
 func (*Evidence_Price) Descriptor() ([]byte, []int) {
-	return file_wheelhouse_v1_evidence_proto_rawDescGZIP(), []int{0, 10}
+	return file_wheelhouse_v1_evidence_proto_rawDescGZIP(), []int{0, 11}
 }
 
 func (x *Evidence_Price) GetModel() string {
@@ -955,7 +1044,7 @@ var File_wheelhouse_v1_evidence_proto protoreflect.FileDescriptor
 
 const file_wheelhouse_v1_evidence_proto_rawDesc = "" +
 	"\n" +
-	"\x1cwheelhouse/v1/evidence.proto\x12\rwheelhouse.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1cwheelhouse/v1/delivery.proto\x1a\x18wheelhouse/v1/goal.proto\x1a\x1bwheelhouse/v1/message.proto\x1a\x18wheelhouse/v1/risk.proto\x1a\x18wheelhouse/v1/work.proto\"\xc4\x15\n" +
+	"\x1cwheelhouse/v1/evidence.proto\x12\rwheelhouse.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1cwheelhouse/v1/delivery.proto\x1a\x18wheelhouse/v1/goal.proto\x1a\x1bwheelhouse/v1/message.proto\x1a\x18wheelhouse/v1/risk.proto\x1a\x18wheelhouse/v1/work.proto\"\xae\x17\n" +
 	"\bEvidence\x12\x1a\n" +
 	"\brevision\x18\x01 \x01(\x03R\brevision\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12A\n" +
@@ -992,11 +1081,19 @@ const file_wheelhouse_v1_evidence_proto_rawDesc = "" +
 	"\x04runs\x18\x02 \x01(\x05R\x04runs\x12\x1d\n" +
 	"\n" +
 	"cost_nanos\x18\x03 \x01(\x03R\tcostNanos\x12#\n" +
-	"\radvisor_nanos\x18\x04 \x01(\x03R\fadvisorNanos\x1a\xb4\x01\n" +
+	"\radvisor_nanos\x18\x04 \x01(\x03R\fadvisorNanos\x1a\xa5\x01\n" +
+	"\tBaseTests\x12\x18\n" +
+	"\afailing\x18\x01 \x03(\tR\afailing\x12\x14\n" +
+	"\x05flaky\x18\x02 \x03(\tR\x05flaky\x126\n" +
+	"\achanged\x18\x03 \x01(\v2\x1c.wheelhouse.v1.Evidence.MarkR\achanged\x12\x16\n" +
+	"\x06commit\x18\x04 \x01(\tR\x06commit\x12\x18\n" +
+	"\astarted\x18\x05 \x01(\x03R\astarted\x1a\xf6\x01\n" +
 	"\tPodRecord\x12;\n" +
 	"\boutcomes\x18\x01 \x03(\v2\x1f.wheelhouse.v1.Evidence.OutcomeR\boutcomes\x12/\n" +
 	"\x04days\x18\x02 \x03(\v2\x1b.wheelhouse.v1.Evidence.DayR\x04days\x129\n" +
-	"\bred_gate\x18\x03 \x01(\v2\x1e.wheelhouse.v1.Evidence.StreakR\aredGate\x1a\xe0\x01\n" +
+	"\bred_gate\x18\x03 \x01(\v2\x1e.wheelhouse.v1.Evidence.StreakR\aredGate\x12@\n" +
+	"\n" +
+	"base_tests\x18\x04 \x01(\v2!.wheelhouse.v1.Evidence.BaseTestsR\tbaseTests\x1a\xe0\x01\n" +
 	"\fWorkerRecord\x12<\n" +
 	"\tfruitless\x18\x01 \x01(\v2\x1e.wheelhouse.v1.Evidence.StreakR\tfruitless\x12@\n" +
 	"\vunavailable\x18\x02 \x01(\v2\x1e.wheelhouse.v1.Evidence.StreakR\vunavailable\x12:\n" +
@@ -1047,72 +1144,75 @@ func file_wheelhouse_v1_evidence_proto_rawDescGZIP() []byte {
 	return file_wheelhouse_v1_evidence_proto_rawDescData
 }
 
-var file_wheelhouse_v1_evidence_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_wheelhouse_v1_evidence_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_wheelhouse_v1_evidence_proto_goTypes = []any{
 	(*Evidence)(nil),              // 0: wheelhouse.v1.Evidence
 	(*Evidence_Mark)(nil),         // 1: wheelhouse.v1.Evidence.Mark
 	(*Evidence_Streak)(nil),       // 2: wheelhouse.v1.Evidence.Streak
 	(*Evidence_Outcome)(nil),      // 3: wheelhouse.v1.Evidence.Outcome
 	(*Evidence_Day)(nil),          // 4: wheelhouse.v1.Evidence.Day
-	(*Evidence_PodRecord)(nil),    // 5: wheelhouse.v1.Evidence.PodRecord
-	(*Evidence_WorkerRecord)(nil), // 6: wheelhouse.v1.Evidence.WorkerRecord
-	(*Evidence_Pod)(nil),          // 7: wheelhouse.v1.Evidence.Pod
-	(*Evidence_Worker)(nil),       // 8: wheelhouse.v1.Evidence.Worker
-	(*Evidence_Budget)(nil),       // 9: wheelhouse.v1.Evidence.Budget
-	(*Evidence_Vacancy)(nil),      // 10: wheelhouse.v1.Evidence.Vacancy
-	(*Evidence_Price)(nil),        // 11: wheelhouse.v1.Evidence.Price
-	nil,                           // 12: wheelhouse.v1.Evidence.SettingsEntry
-	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
-	(*Risk)(nil),                  // 14: wheelhouse.v1.Risk
-	(*Task)(nil),                  // 15: wheelhouse.v1.Task
-	(*Goal)(nil),                  // 16: wheelhouse.v1.Goal
-	(*CappedChain)(nil),           // 17: wheelhouse.v1.CappedChain
-	(*Question)(nil),              // 18: wheelhouse.v1.Question
-	(*FailingTransport)(nil),      // 19: wheelhouse.v1.FailingTransport
-	(Task_Status)(0),              // 20: wheelhouse.v1.Task.Status
-	(*BudgetStatus)(nil),          // 21: wheelhouse.v1.BudgetStatus
+	(*Evidence_BaseTests)(nil),    // 5: wheelhouse.v1.Evidence.BaseTests
+	(*Evidence_PodRecord)(nil),    // 6: wheelhouse.v1.Evidence.PodRecord
+	(*Evidence_WorkerRecord)(nil), // 7: wheelhouse.v1.Evidence.WorkerRecord
+	(*Evidence_Pod)(nil),          // 8: wheelhouse.v1.Evidence.Pod
+	(*Evidence_Worker)(nil),       // 9: wheelhouse.v1.Evidence.Worker
+	(*Evidence_Budget)(nil),       // 10: wheelhouse.v1.Evidence.Budget
+	(*Evidence_Vacancy)(nil),      // 11: wheelhouse.v1.Evidence.Vacancy
+	(*Evidence_Price)(nil),        // 12: wheelhouse.v1.Evidence.Price
+	nil,                           // 13: wheelhouse.v1.Evidence.SettingsEntry
+	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
+	(*Risk)(nil),                  // 15: wheelhouse.v1.Risk
+	(*Task)(nil),                  // 16: wheelhouse.v1.Task
+	(*Goal)(nil),                  // 17: wheelhouse.v1.Goal
+	(*CappedChain)(nil),           // 18: wheelhouse.v1.CappedChain
+	(*Question)(nil),              // 19: wheelhouse.v1.Question
+	(*FailingTransport)(nil),      // 20: wheelhouse.v1.FailingTransport
+	(Task_Status)(0),              // 21: wheelhouse.v1.Task.Status
+	(*BudgetStatus)(nil),          // 22: wheelhouse.v1.BudgetStatus
 }
 var file_wheelhouse_v1_evidence_proto_depIdxs = []int32{
-	13, // 0: wheelhouse.v1.Evidence.time:type_name -> google.protobuf.Timestamp
-	12, // 1: wheelhouse.v1.Evidence.settings:type_name -> wheelhouse.v1.Evidence.SettingsEntry
-	14, // 2: wheelhouse.v1.Evidence.present:type_name -> wheelhouse.v1.Risk
-	15, // 3: wheelhouse.v1.Evidence.blocked_tasks:type_name -> wheelhouse.v1.Task
-	16, // 4: wheelhouse.v1.Evidence.blocked_goals:type_name -> wheelhouse.v1.Goal
-	17, // 5: wheelhouse.v1.Evidence.capped_chains:type_name -> wheelhouse.v1.CappedChain
-	9,  // 6: wheelhouse.v1.Evidence.budgets:type_name -> wheelhouse.v1.Evidence.Budget
-	7,  // 7: wheelhouse.v1.Evidence.pods:type_name -> wheelhouse.v1.Evidence.Pod
-	8,  // 8: wheelhouse.v1.Evidence.workers:type_name -> wheelhouse.v1.Evidence.Worker
-	18, // 9: wheelhouse.v1.Evidence.questions:type_name -> wheelhouse.v1.Question
-	10, // 10: wheelhouse.v1.Evidence.vacancies:type_name -> wheelhouse.v1.Evidence.Vacancy
-	11, // 11: wheelhouse.v1.Evidence.prices:type_name -> wheelhouse.v1.Evidence.Price
-	19, // 12: wheelhouse.v1.Evidence.failing_transports:type_name -> wheelhouse.v1.FailingTransport
-	13, // 13: wheelhouse.v1.Evidence.Mark.time:type_name -> google.protobuf.Timestamp
+	14, // 0: wheelhouse.v1.Evidence.time:type_name -> google.protobuf.Timestamp
+	13, // 1: wheelhouse.v1.Evidence.settings:type_name -> wheelhouse.v1.Evidence.SettingsEntry
+	15, // 2: wheelhouse.v1.Evidence.present:type_name -> wheelhouse.v1.Risk
+	16, // 3: wheelhouse.v1.Evidence.blocked_tasks:type_name -> wheelhouse.v1.Task
+	17, // 4: wheelhouse.v1.Evidence.blocked_goals:type_name -> wheelhouse.v1.Goal
+	18, // 5: wheelhouse.v1.Evidence.capped_chains:type_name -> wheelhouse.v1.CappedChain
+	10, // 6: wheelhouse.v1.Evidence.budgets:type_name -> wheelhouse.v1.Evidence.Budget
+	8,  // 7: wheelhouse.v1.Evidence.pods:type_name -> wheelhouse.v1.Evidence.Pod
+	9,  // 8: wheelhouse.v1.Evidence.workers:type_name -> wheelhouse.v1.Evidence.Worker
+	19, // 9: wheelhouse.v1.Evidence.questions:type_name -> wheelhouse.v1.Question
+	11, // 10: wheelhouse.v1.Evidence.vacancies:type_name -> wheelhouse.v1.Evidence.Vacancy
+	12, // 11: wheelhouse.v1.Evidence.prices:type_name -> wheelhouse.v1.Evidence.Price
+	20, // 12: wheelhouse.v1.Evidence.failing_transports:type_name -> wheelhouse.v1.FailingTransport
+	14, // 13: wheelhouse.v1.Evidence.Mark.time:type_name -> google.protobuf.Timestamp
 	1,  // 14: wheelhouse.v1.Evidence.Streak.first:type_name -> wheelhouse.v1.Evidence.Mark
 	1,  // 15: wheelhouse.v1.Evidence.Streak.last:type_name -> wheelhouse.v1.Evidence.Mark
 	1,  // 16: wheelhouse.v1.Evidence.Outcome.mark:type_name -> wheelhouse.v1.Evidence.Mark
-	20, // 17: wheelhouse.v1.Evidence.Outcome.status:type_name -> wheelhouse.v1.Task.Status
+	21, // 17: wheelhouse.v1.Evidence.Outcome.status:type_name -> wheelhouse.v1.Task.Status
 	1,  // 18: wheelhouse.v1.Evidence.Day.last:type_name -> wheelhouse.v1.Evidence.Mark
-	3,  // 19: wheelhouse.v1.Evidence.PodRecord.outcomes:type_name -> wheelhouse.v1.Evidence.Outcome
-	4,  // 20: wheelhouse.v1.Evidence.PodRecord.days:type_name -> wheelhouse.v1.Evidence.Day
-	2,  // 21: wheelhouse.v1.Evidence.PodRecord.red_gate:type_name -> wheelhouse.v1.Evidence.Streak
-	2,  // 22: wheelhouse.v1.Evidence.WorkerRecord.fruitless:type_name -> wheelhouse.v1.Evidence.Streak
-	2,  // 23: wheelhouse.v1.Evidence.WorkerRecord.unavailable:type_name -> wheelhouse.v1.Evidence.Streak
-	2,  // 24: wheelhouse.v1.Evidence.WorkerRecord.unpriced:type_name -> wheelhouse.v1.Evidence.Streak
-	5,  // 25: wheelhouse.v1.Evidence.Pod.record:type_name -> wheelhouse.v1.Evidence.PodRecord
-	15, // 26: wheelhouse.v1.Evidence.Pod.oldest:type_name -> wheelhouse.v1.Task
-	13, // 27: wheelhouse.v1.Evidence.Pod.age_time:type_name -> google.protobuf.Timestamp
-	6,  // 28: wheelhouse.v1.Evidence.Worker.record:type_name -> wheelhouse.v1.Evidence.WorkerRecord
-	13, // 29: wheelhouse.v1.Evidence.Worker.rest_time:type_name -> google.protobuf.Timestamp
-	21, // 30: wheelhouse.v1.Evidence.Budget.status:type_name -> wheelhouse.v1.BudgetStatus
-	13, // 31: wheelhouse.v1.Evidence.Budget.start_time:type_name -> google.protobuf.Timestamp
-	1,  // 32: wheelhouse.v1.Evidence.Budget.last_charge:type_name -> wheelhouse.v1.Evidence.Mark
-	1,  // 33: wheelhouse.v1.Evidence.Vacancy.since:type_name -> wheelhouse.v1.Evidence.Mark
-	13, // 34: wheelhouse.v1.Evidence.Price.confirm_time:type_name -> google.protobuf.Timestamp
-	35, // [35:35] is the sub-list for method output_type
-	35, // [35:35] is the sub-list for method input_type
-	35, // [35:35] is the sub-list for extension type_name
-	35, // [35:35] is the sub-list for extension extendee
-	0,  // [0:35] is the sub-list for field type_name
+	1,  // 19: wheelhouse.v1.Evidence.BaseTests.changed:type_name -> wheelhouse.v1.Evidence.Mark
+	3,  // 20: wheelhouse.v1.Evidence.PodRecord.outcomes:type_name -> wheelhouse.v1.Evidence.Outcome
+	4,  // 21: wheelhouse.v1.Evidence.PodRecord.days:type_name -> wheelhouse.v1.Evidence.Day
+	2,  // 22: wheelhouse.v1.Evidence.PodRecord.red_gate:type_name -> wheelhouse.v1.Evidence.Streak
+	5,  // 23: wheelhouse.v1.Evidence.PodRecord.base_tests:type_name -> wheelhouse.v1.Evidence.BaseTests
+	2,  // 24: wheelhouse.v1.Evidence.WorkerRecord.fruitless:type_name -> wheelhouse.v1.Evidence.Streak
+	2,  // 25: wheelhouse.v1.Evidence.WorkerRecord.unavailable:type_name -> wheelhouse.v1.Evidence.Streak
+	2,  // 26: wheelhouse.v1.Evidence.WorkerRecord.unpriced:type_name -> wheelhouse.v1.Evidence.Streak
+	6,  // 27: wheelhouse.v1.Evidence.Pod.record:type_name -> wheelhouse.v1.Evidence.PodRecord
+	16, // 28: wheelhouse.v1.Evidence.Pod.oldest:type_name -> wheelhouse.v1.Task
+	14, // 29: wheelhouse.v1.Evidence.Pod.age_time:type_name -> google.protobuf.Timestamp
+	7,  // 30: wheelhouse.v1.Evidence.Worker.record:type_name -> wheelhouse.v1.Evidence.WorkerRecord
+	14, // 31: wheelhouse.v1.Evidence.Worker.rest_time:type_name -> google.protobuf.Timestamp
+	22, // 32: wheelhouse.v1.Evidence.Budget.status:type_name -> wheelhouse.v1.BudgetStatus
+	14, // 33: wheelhouse.v1.Evidence.Budget.start_time:type_name -> google.protobuf.Timestamp
+	1,  // 34: wheelhouse.v1.Evidence.Budget.last_charge:type_name -> wheelhouse.v1.Evidence.Mark
+	1,  // 35: wheelhouse.v1.Evidence.Vacancy.since:type_name -> wheelhouse.v1.Evidence.Mark
+	14, // 36: wheelhouse.v1.Evidence.Price.confirm_time:type_name -> google.protobuf.Timestamp
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_wheelhouse_v1_evidence_proto_init() }
@@ -1131,7 +1231,7 @@ func file_wheelhouse_v1_evidence_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wheelhouse_v1_evidence_proto_rawDesc), len(file_wheelhouse_v1_evidence_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/risks"
 	"wheelhouse/internal/domain/settings"
 )
 
@@ -86,7 +87,7 @@ func (d *Decision) ease(risk *v1.Risk) time.Time {
 	c := risk.Condition
 	c.EaseTime = cmp.Or(c.EaseTime, d.timestamp())
 	end := c.EaseTime.AsTime().Add(settings.RiskQuietTime.Duration(d.Settings))
-	if d.Now.Before(end) && !d.hasEnded(risk.Subject) {
+	if d.Now.Before(end) && !d.hasEnded(risk.Subject) && !risks.IsExact(risk.Rule) {
 		if needsAttention(risk) && c.EaseTime.AsTime().Equal(d.Now) {
 			c.EarlierStatus, risk.Status = risk.Status, v1.Risk_mitigated
 		}
@@ -134,7 +135,7 @@ func (d *Decision) renew(risk, finding *v1.Risk) (isNews bool, due time.Time) {
 	adoptFinding(updated, finding)
 	due = risk.UpdateTime.AsTime().Add(refreshEvery)
 	switch {
-	case returned || graver || larger || scoreOf(updated) > risk.Score || !d.Now.Before(due):
+	case returned || graver || larger || risks.IsExact(risk.Rule) || scoreOf(updated) > risk.Score || !d.Now.Before(due):
 		adoptFinding(risk, finding)
 	case !proto.Equal(updated, risk):
 		return false, due

@@ -49,6 +49,7 @@ func (f fold) watchSpendSettled(p *v1.SpendSettled) {
 func (f fold) watchActivationEnded(p *v1.ActivationEnded) {
 	a := f.Activations[p.Id].Activation
 	f.watchPodActivation(a, p.Result)
+	f.watchBaseTests(a, p.Result)
 	f.watchWorkerActivation(a, p)
 }
 
@@ -183,8 +184,11 @@ func (f fold) addOutcome(task *v1.Task, status v1.Task_Status) {
 }
 
 func (f fold) watchPodUpdated(p *v1.PodUpdated) {
-	if old, record := f.Pods[p.Pod.Name], f.Watch.Pods[p.Pod.Name]; record != nil && (old.Gate != p.Pod.Gate || old.Repo != p.Pod.Repo || old.Base != p.Pod.Base) {
+	old := f.Pods[p.Pod.Name]
+	if old.Gate != p.Pod.Gate || old.Repo != p.Pod.Repo || old.Base != p.Pod.Base {
+		record := entry(&f.Watch.Pods, p.Pod.Name)
 		record.RedGate = nil
+		record.BaseTests = &v1.Evidence_BaseTests{Started: f.event.Sequence}
 	}
 }
 

@@ -68,6 +68,10 @@ var examples = map[string]example{
 			blocked_tasks {id: "task_1", pod: "web", reason: "the gate already fails on main"}`,
 		subject: "web", facts: []string{"2 runs", "it exited with 1"},
 	},
+	"failing-tests": {
+		evidence: `pods {name: "web", record {base_tests {failing: "test_greet", flaky: "test_upload", changed {sequence: 6}}}}`,
+		subject:  "web", facts: []string{"test_greet", "test_upload"},
+	},
 	"advisor-share": {
 		evidence: `pods {name: "web", record {days {runs: 99, cost_nanos: 90000000000, last {sequence: 2, time @90}}
 			days {runs: 30, cost_nanos: 5000000000, advisor_nanos: 3000000000, last {sequence: 6, time @99}}}}`,

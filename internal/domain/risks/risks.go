@@ -29,6 +29,7 @@ var registry = []rule{
 	failingProvider,
 	failingTransport,
 	redGate,
+	failingTests,
 	unverifiedWork,
 	advisorShare,
 	unpricedSpend,
@@ -39,6 +40,8 @@ type rule struct {
 	name string
 	// topics are the events after which the rule should look at once. After any other it looks within seconds.
 	topics []string
+	// exact is set if its findings list things that were seen to be wrong, and later seen to be mended.
+	exact bool
 	// find gives each finding a subject that stays the same while the trouble lasts, a title, a detail, levels, evidence
 	// and an action that names a command. It learns the time only through review.reached.
 	find func(*review) []*v1.Risk
@@ -88,6 +91,12 @@ func CallsForReview(event *v1.Event) bool {
 		return strings.HasPrefix(set.GetName(), settings.RiskPrefix)
 	}
 	return true
+}
+
+// IsExact reports whether a rule's findings cannot waver as a figure near a threshold does. Its risks follow them at once, and
+// close without the quiet time.
+func IsExact(name string) bool {
+	return slices.ContainsFunc(registry, func(r rule) bool { return r.name == name && r.exact })
 }
 
 // Topics lists the events that may call for a review at once.
