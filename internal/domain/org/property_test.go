@@ -17,7 +17,7 @@ import (
 
 func TestAnySequenceOfCommandsKeepsThePromises(t *testing.T) {
 	seen := map[string]bool{}
-	orgtest.Check(t, 250, func(t *rapid.T) {
+	orgtest.Check(t, 350, func(t *rapid.T) {
 		w := newWorld(t, orgtest.Subscribing("lead", "dev"), func(c *v1.Chart) {
 			orgtest.HireAgent(c, orgtest.Shell("eve", "dev"))
 			orgtest.Named(c.Workers, "boss").Advisor = true
@@ -237,12 +237,16 @@ func (w *world) checkAccounts() {
 		charged[key.Activation] += charge.Nanos
 		charged[charge.Task] += charge.Nanos
 		charged["pod "+charge.Pod] += charge.Nanos
+		charged["reviews of "+w.rows.Tasks[charge.Task].GetPart().GetSubject()] += charge.Nanos
 	}
 	for id, a := range w.rows.Activations {
 		w.same("the cost of "+id, a.CostNanos, charged[id])
 	}
 	for id, task := range w.rows.Tasks {
-		w.same("the cost of "+id, task.CostNanos, charged[id])
+		w.same("the cost of "+id, task.CostNanos, charged[id]+task.ReviewCostNanos)
+		if task.Part == nil {
+			w.same("the cost of the reviews of "+id, task.ReviewCostNanos, charged["reviews of "+id])
+		}
 	}
 	for _, pod := range w.Status(w.now).Pods {
 		w.same("spent and held in "+pod.Name, [2]int64{pod.SpentNanos, pod.ReservedNanos}, [2]int64{charged["pod "+pod.Name], 0})

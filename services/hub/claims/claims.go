@@ -1,7 +1,7 @@
 // Package claims gives activations to worker hosts, and takes them back from hosts that fall silent.
 //
 // A claim first looks in the database for orgs with work that is due, and takes from the org that has the least
-// running. If there is none it stands by in the event log, where the next commit that opens suitable work starts it.
+// running. If there is none it waits in the event log, where the next commit that opens suitable work starts it.
 // Each activation gets a lease, which its host renews and [Leases] expires. [Assignments] adds the texts and secrets
 // that a host needs to run it.
 package claims

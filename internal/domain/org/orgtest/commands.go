@@ -25,6 +25,7 @@ var commands = map[string]command{
 	"claim":  {14, false, func(t turn) error { return errOf(t.Claim(Host, t.mail)) }},
 	"finish": {10, false, finish},
 	"expire": {2, false, func(t turn) error { t.Expire(t.activation(), "the lease ran out"); return nil }},
+	"pass":   {7, false, pass},
 	"advance": {8, false, func(t turn) error {
 		answer := pick(t, `{"accept": true}`, `{"accept": false, "finding": "No.", "next": "small_fix"}`, `{"accept": false, "finding": "No."}`, "?")
 		return t.AdvanceReviews(func(string) (string, error) { return answer, nil })
@@ -78,7 +79,7 @@ var commands = map[string]command{
 
 	"pause":  {1, false, func(t turn) error { return t.SetPaused(scope(t), true) }},
 	"resume": {3, false, func(t turn) error { return t.SetPaused(scope(t), false) }},
-	"resume chain": {2, false, func(t turn) error {
+	"resume chain": {5, false, func(t turn) error {
 		return t.ResumeChain(pick(t, append(t.CappedChains(), nil)...).GetRoot())
 	}},
 	"secret":  {1, false, func(t turn) error { return pick(t, t.SetSecret, t.SetSecret, t.DeleteSecret)("key") }},
@@ -207,13 +208,21 @@ func finish(t turn) error {
 		Activation: a.GetId(), Fence: a.GetSequence() + pick[int64](t, 0, 0, 0, 0, 0, 1), Output: text(t),
 		Result: &v1.Result{Outcome: pick(t, outcomes...), Proof: pick(t, v1.Result_none, v1.Result_check), Detail: "so it went", Commit: pick(t, "", "abc", "abc")},
 	}
-	req.Result.Held = t.Assignment(a.GetId(), t.Now).GetHold() != v1.Assignment_none && !t.Tasks[a.Task].Handover.GetJudged()
 	for _, r := range a.GetReservations() {
 		if t.oneIn(2) {
 			req.Settlements = append(req.Settlements, &v1.Settlement{Reservation: r.Number, SpentNanos: pick(t, 0, r.ReservedNanos/2)})
 		}
 	}
 	return errOf(t.Finish(req))
+}
+
+// pass reports work that nothing proves, and holds it for a review if the host is asked to.
+func pass(t turn) error {
+	a := t.Activations[t.activation()].GetActivation()
+	assignment := t.Assignment(a.GetId(), t.Now)
+	held := assignment.GetHold() != v1.Assignment_none && !assignment.GetHandover().GetJudged()
+	result := &v1.Result{Outcome: v1.Result_passed, Commit: pick(t, "", "abc"), Held: held}
+	return errOf(t.Finish(&v1.FinishActivationRequest{Activation: a.GetId(), Fence: a.GetSequence(), Result: result}))
 }
 
 func park(t turn) error {
