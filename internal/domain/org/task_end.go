@@ -31,8 +31,10 @@ func endingOf(task *v1.Task, result *v1.Result, approver string) *v1.TaskEnded {
 	switch {
 	case end.Reason != "" && acceptedBy != "":
 		end.Reason += ", and " + acceptedBy + " accepted it"
+	case result.Proof == v1.Result_check:
+		end.Reason += "; it rests on the check alone"
 	case end.Reason != "":
-		end.Reason += "; it rests on that alone"
+		end.Reason += "; it rests on the gate alone"
 	case acceptedBy != "":
 		end.Reason = "accepted by " + acceptedBy
 		end.Result.Proof = v1.Result_review

@@ -66,7 +66,7 @@ func TestUnprovenWorkIsReviewedAndPaysForThat(t *testing.T) {
 	w := newWorld(t, advised(v1.Pod_auto))
 	proven := w.submit(operator)
 	w.build(v1.Result_check)
-	w.is(proven, v1.Task_done, "rests on that alone")
+	w.is(proven, v1.Task_done, "rests on the check alone")
 
 	id := w.submit(operator)
 	w.build(v1.Result_none)
