@@ -31,8 +31,13 @@ type goArguments struct {
 // parseGoArguments reports false for any command but a well-formed `go test`.
 func parseGoArguments(args []string) (goArguments, bool) {
 	var call goArguments
-	at := slices.Index(args, "test")
-	if at < 0 || at > 2 || at > 0 && !strings.HasPrefix(strings.TrimLeft(args[0], "-"), "C") {
+	at := 0
+	if first := strings.TrimLeft(args[0], "-"); first == "C" {
+		at = 2
+	} else if strings.HasPrefix(first, "C=") {
+		at = 1
+	}
+	if at >= len(args) || args[at] != "test" {
 		return call, false
 	}
 	args = slices.Delete(slices.Clone(args), at, at+1)

@@ -76,7 +76,7 @@ func Example() {
 	times := regexp.MustCompile(`\d+\.\d+s|\(cached\)|"Time":"[^"]*"|"Elapsed":[\d.]+`)
 	for _, script := range []string{
 		"go test ./... 2>/dev/null", "go test ./d", "go test -v ./a ./b", "go -C a test", "cd b && go test", "go test -json -count 1 ./b",
-		"go test -list . ./b", "go test ./b -run", "go list test", "GOFLAGS=\"$GOFLAGS -v\" go test ./a",
+		"go test -list . ./b", "go test ./b -run", "go list test", "go -C test version", "GOFLAGS=\"$GOFLAGS -v\" go test ./a",
 	} {
 		want, got := p.plain(script), p.run(script, Options{})
 		if got.code != want.code || times.ReplaceAllString(got.output, "") != times.ReplaceAllString(want.output, "") {
@@ -123,6 +123,7 @@ func TestGoOutsideTests(t *testing.T) {
 	p := newProject(t, map[string]string{
 		"fails/a_test.go": goTests("a", "func TestMain(m *testing.M) { os.Exit(m.Run()) }"+fails),
 		"init/a_test.go":  goTests("a", "func init() { panic(1) }"+fails),
+		"vet/a_test.go":   goTests("a", `func TestVet(t *testing.T) { t.Logf("%d", "") }`),
 		"leak/a_test.go":  goTests("a", "func TestMain(m *testing.M) { m.Run(); os.Exit(1) }"+fails),
 	})
 	prepareGo(p)
@@ -130,6 +131,7 @@ func TestGoOutsideTests(t *testing.T) {
 	p.run("go test ./fails", keepGoing).expect(t, true, map[string]Status{"m/fails.TestFails": Failed})
 	p.run("go test ./fails ./init", keepGoing).expect(t, false, map[string]Status{"m/fails.TestFails": Failed})
 	p.run("go test ./fails ./missing", keepGoing).expect(t, false, map[string]Status{"m/fails.TestFails": Failed})
+	p.run("go test -vet=printf ./vet", keepGoing).expect(t, false, nil)
 	p.run("go test ./leak", keepGoing).expect(t, false, map[string]Status{"m/leak.TestFails": Failed})
 }
 

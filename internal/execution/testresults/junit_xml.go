@@ -27,8 +27,8 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-// parseJUnit returns the tests in a JUnit XML file. Each has the id CLASS.NAME, with its suite's name if it has no class. With an
-// error, it returns those that came before.
+// parseJUnit returns the tests in a JUnit XML file. Each has the id CLASS.NAME, with its suite's name if it has no class. A case that
+// is no test has no Status. With an error, it returns those that came before.
 func parseJUnit(content []byte) ([]result, error) {
 	decoder := xml.NewDecoder(bytes.NewReader(bytes.Map(legalInXML, content)))
 	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
@@ -77,6 +77,10 @@ func (c junitCase) result(suite string) result {
 	for _, problem := range slices.Concat(c.Failures, c.Errors) {
 		one.Status = failed
 		one.Failure += problem.Type + "\n" + problem.reason() + "\n"
+	}
+	// pytest and gotestsum write a file or a package that does not load as if it were a test.
+	if one.Status == failed && c.Class == "" && c.Name == "TestMain" || len(c.Errors) > 0 && c.Errors[0].Message == "collection failure" {
+		one.Status = ""
 	}
 	return one
 }

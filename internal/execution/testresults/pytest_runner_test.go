@@ -112,6 +112,14 @@ func TestPytestKindsOfTest(t *testing.T) {
 	p.run(script, Options{KeepGoing: true}).expect(t, false, pytestKindsWant)
 }
 
+func TestPytestBehindUv(t *testing.T) {
+	p := newProject(t, map[string]string{"src/a.py": "", "test_a.py": "import a\ndef test_a(): assert 0\n", "check": "PYTHONPATH=src uv run --offline pytest\n"})
+	if p.plain("command -v uv").code != 0 {
+		t.Skip("install uv")
+	}
+	p.run("sh check", Options{KeepGoing: true}).expect(t, true, map[string]Status{"test_a.py::test_a": Failed})
+}
+
 // TestPytestPlugins needs pytest-xdist, pytest-rerunfailures and pytest-cov.
 func TestPytestPlugins(t *testing.T) {
 	p := newProject(t, pytestKinds)

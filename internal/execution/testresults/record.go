@@ -51,7 +51,7 @@ type Recording struct {
 	// links are further names for files.
 	links map[string]string
 	// junitBefore has the files that options.JUnit named before the run.
-	junitBefore map[string]os.FileInfo
+	junitBefore map[string]fileStamp
 }
 
 // Record prepares one run of a script at a site, while no command is running there. It writes nothing in the working copy, and may
@@ -123,7 +123,7 @@ func (r *Recording) write(folder *os.Root) error {
 
 // Read returns what the run showed, once all its processes have ended.
 func (r *Recording) Read() Report {
-	found := r.readResults()
+	found := readResults(r.folder)
 	for _, runner := range runners() {
 		if runner.read == nil {
 			continue

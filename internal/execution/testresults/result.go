@@ -50,9 +50,9 @@ type result struct {
 }
 
 // readResults returns what the files of results hold, by runner.
-func (r *Recording) readResults() map[string][]result {
+func readResults(folder string) map[string][]result {
 	found := map[string][]result{}
-	files, err := openUntrusted(filepath.Dir(r.folder))
+	files, err := openUntrusted(filepath.Dir(folder))
 	if err != nil {
 		return found
 	}

@@ -15,7 +15,7 @@ type runner struct {
 	prepare func(*Recording)
 	// programs are those whose place on the PATH is taken by wrapper.
 	programs []string
-	// wrapper runs in the sandbox in place of one of programs, and returns the exit code.
+	// wrapper runs in the sandbox in place of one of programs, or when called by name, and returns the exit code.
 	wrapper func(*invocation) int
 	// read, if set, returns results that are not in a file of results. It is given those that are, by runner.
 	read func(r *Recording, found map[string][]result) (results []result, started bool)
@@ -23,7 +23,7 @@ type runner struct {
 
 // runners is the registry.
 func runners() []runner {
-	return slices.Concat(nodeAndJVMRunners(), []runner{goRunner(), pytestRunner()})
+	return slices.Concat(nodeAndJVMRunners(), []runner{goRunner(), pytestRunner(), cargoRunner(), junitRunner()})
 }
 
 // IsSettings reports whether any of these runners reads a file, given by its path in a repository, to learn which tests to run and how.

@@ -44,7 +44,14 @@ func (r *Recording) wrap(program string) {
 done
 exec "${0##*/}" "$@"
 `
-	if sandbox := r.site.Sandbox; r.standIn(program, script) && sandbox != nil && !slices.Contains(sandbox.Readable, executable()) {
+	if r.standIn(program, script) {
+		r.allowWrappers()
+	}
+}
+
+// allowWrappers lets the site's commands run the service's program.
+func (r *Recording) allowWrappers() {
+	if sandbox := r.site.Sandbox; sandbox != nil && !slices.Contains(sandbox.Readable, executable()) {
 		sandbox.Readable = append(sandbox.Readable, executable())
 	}
 }
@@ -88,7 +95,7 @@ func runWrapper(program string, args []string) int {
 		return call.passOn()
 	}
 	for _, runner := range runners() {
-		if slices.Contains(runner.programs, program) {
+		if runner.wrapper != nil && (runner.name == program || slices.Contains(runner.programs, program)) {
 			call.runner = runner.name
 			return runner.wrapper(call)
 		}

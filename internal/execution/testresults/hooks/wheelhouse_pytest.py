@@ -146,7 +146,7 @@ class Recorder:
         if report.failed:
             reason = test.get("failure") or getattr(getattr(report.longrepr, "reprcrash", None), "message", None)
             reason = reason or re.sub(r"\bgw\d+", "", str(report.longrepr))
-            state["failures"].append(repr(report.context) + reason if is_subtest else reason)
+            state["failures"].append(re.sub("[\"']", "", repr(report.context)) + reason if is_subtest else reason)
         elif report.outcome not in ("passed", "skipped"):
             # A plugin will try the test again.
             state.update(status=None, failures=[])
