@@ -2,9 +2,9 @@ package testresults
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,7 +46,7 @@ func wrapCargo(call *invocation) int {
 	callback := map[string]string{}
 	for _, role := range []string{asTargetRunner, asRustdoc} {
 		callback[role] = call.results.Name() + role
-		script := "#!/bin/sh\n" + folderVariable + "=" + quote(call.folder) + " exec " + quote(executable()) + " " + wrapperArgument + " cargo " + role + ` "$@"` + "\n"
+		script := fmt.Sprintf("#!/bin/sh\n%s=%s exec %s %s cargo %s \"$@\"\n", folderVariable, quote(call.folder), quote(executable()), wrapperArgument, role)
 		if err := os.WriteFile(callback[role], []byte(script), 0o700); err != nil { //nolint:gosec // It is a program.
 			return exitCode(err)
 		}
@@ -80,7 +80,7 @@ func cargoSubcommand(args []string) int {
 	return -1
 }
 
-var cargoOwnTool = regexp.MustCompile(`(?m)^[^#\n]*\b(runner|rustdoc)["']?\s*=`)
+var cargoOwnTool = lazyRegexp(`(?m)^[^#\n]*\b(runner|rustdoc)["']?\s*=`)
 
 // hasTargetRunner reports whether the user has configured a runner or a rustdoc of their own, which the wrapper's would clash with.
 func hasTargetRunner(args []string) bool {
@@ -96,7 +96,7 @@ func hasTargetRunner(args []string) bool {
 	}
 	for i, arg := range args {
 		if value, ok := strings.CutPrefix(arg, "--config="); ok || i > 0 && args[i-1] == "--config" {
-			if cargoOwnTool.MatchString(value) {
+			if cargoOwnTool().MatchString(value) {
 				return true
 			}
 			files = append(files, value)
@@ -104,7 +104,7 @@ func hasTargetRunner(args []string) bool {
 	}
 	return slices.ContainsFunc(files, func(file string) bool {
 		text, _ := os.ReadFile(file)
-		return cargoOwnTool.Match(text)
+		return cargoOwnTool().Match(text)
 	})
 }
 

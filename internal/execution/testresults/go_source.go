@@ -7,11 +7,10 @@ import (
 	"go/token"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 )
 
-var goTestFunction = regexp.MustCompile(`(?m)^func ((?:Test|Example|Fuzz)[\pL\pN_]*)\(`)
+var goTestFunction = lazyRegexp(`(?m)^func ((?:Test|Example|Fuzz)[\pL\pN_]*)\(`)
 
 // goSource is the source of a package's tests.
 type goSource struct {
@@ -31,7 +30,7 @@ func readGoSource(dir string) goSource {
 		}
 		file := filepath.Join(dir, entry.Name())
 		text, _ := os.ReadFile(file)
-		for _, match := range goTestFunction.FindAllSubmatch(text, -1) {
+		for _, match := range goTestFunction().FindAllSubmatch(text, -1) {
 			source.files[string(match[1])] = file
 		}
 	}

@@ -45,7 +45,7 @@ type Recording struct {
 	site    *runtimes.Site
 	options Options
 	plan    plan
-	// folder holds files, the plan and the results. It has no folders, since each costs as much as several files.
+	// folder holds files, the plan and the results.
 	folder string
 	files  map[string]string
 	// links are further names for files.

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -187,8 +188,13 @@ func printable(name string) string {
 	return clean
 }
 
+// lazyRegexp compiles on first use. The service's program is started again for every command, which would otherwise pay for it.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
 // varying finds what differs between runs of one fault.
-var varying = regexp.MustCompile(strings.Join([]string{
+var varying = lazyRegexp(strings.Join([]string{
 	`\x1b\[[0-9;]*m`,       // colours
 	`\$SCRATCH[^\s'"),:]*`, // temporary files
 	`[\w./~@-]*\.(go|py|rs|[cm]?[jt]sx?|java|kt|scala|groovy|rb|php|cs|cc?|cpp|h|sh)(:\d+)+`, // places in the source
@@ -202,7 +208,7 @@ var varying = regexp.MustCompile(strings.Join([]string{
 
 // steady returns the part of a failure's text that is the same in each run.
 func steady(failure string) string {
-	return varying.ReplaceAllString(failure[:min(len(failure), maxFailure)], "")
+	return varying().ReplaceAllString(failure[:min(len(failure), maxFailure)], "")
 }
 
 // digest is the same for the same set of texts, and empty for none.

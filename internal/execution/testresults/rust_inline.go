@@ -2,7 +2,6 @@ package testresults
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -60,8 +59,8 @@ type rustItem struct {
 
 // These match the shapes of attributes.
 var (
-	rustTestOnly = regexp.MustCompile(`^\[ cfg \( (test \)|all \( ([^()]*(\([^()]*\)[^()]*)*, )?test [,)])`)
-	rustTestCase = regexp.MustCompile(`^\[ (\w+ : : )*(test|rstest|test_case) [(\]]`)
+	rustTestOnly = lazyRegexp(`^\[ cfg \( (test \)|all \( ([^()]*(\([^()]*\)[^()]*)*, )?test [,)])`)
+	rustTestCase = lazyRegexp(`^\[ (\w+ : : )*(test|rstest|test_case) [(\]]`)
 )
 
 func parseRustBlock(tokens []rustToken, end, depth int) *rustBlock {
@@ -69,7 +68,7 @@ func parseRustBlock(tokens []rustToken, end, depth int) *rustBlock {
 	for len(tokens) > 0 {
 		if len(tokens) > 2 && tokens[0].text == "#" && tokens[1].text == "!" {
 			last := rustGroupEnd(tokens, 2)
-			block.onlyTests = block.onlyTests || rustTestOnly.MatchString(rustShape(tokens[2:last+1]))
+			block.onlyTests = block.onlyTests || rustTestOnly().MatchString(rustShape(tokens[2:last+1]))
 			tokens = tokens[last+1:]
 			continue
 		}
@@ -88,8 +87,8 @@ func parseRustItem(tokens []rustToken, depth int) rustItem {
 	for head+1 < len(tokens) && tokens[head].text == "#" {
 		last := rustGroupEnd(tokens, head+1)
 		attribute := rustShape(tokens[head+1 : last+1])
-		item.isCase = item.isCase || rustTestCase.MatchString(attribute)
-		item.isTest = item.isTest || item.isCase || rustTestOnly.MatchString(attribute)
+		item.isCase = item.isCase || rustTestCase().MatchString(attribute)
+		item.isTest = item.isTest || item.isCase || rustTestOnly().MatchString(attribute)
 		head = last + 1
 	}
 	var kind string

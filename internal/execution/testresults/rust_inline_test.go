@@ -21,7 +21,8 @@ func TestRestoreInline(t *testing.T) {
 			"mod m { impl A { fn a() {2} \n#[cfg(test)] const fn h() {}\n} #[test] fn t() {1} }",
 		},
 		"conditions": {
-			"#[cfg(not(test))] fn a() {2} #[cfg(all(not(x), test))] const C: S = S {2};", "#[cfg(not(test))] fn a() {1} #[cfg(all(not(x), test))] const C: S = S {1};",
+			"#[cfg(not(test))] fn a() {2} #[cfg(all(not(x), test))] const C: S = S {2};",
+			"#[cfg(not(test))] fn a() {1} #[cfg(all(not(x), test))] const C: S = S {1};",
 			"#[cfg(not(test))] fn a() {2} #[cfg(all(not(x), test))] const C: S = S {1};",
 		},
 		"a macro":      {"proptest! { #[test] fn t() {2} }", "proptest! { #[test] fn t() {1} }", "proptest! { #[test] fn t() {1} }"},

@@ -1,7 +1,6 @@
 package testresults
 
 import (
-	"regexp"
 	"strings"
 )
 
@@ -14,9 +13,9 @@ type rustToken struct {
 }
 
 var (
-	rustRawString = regexp.MustCompile(`^[bc]?r(#*)"`)
+	rustRawString = lazyRegexp(`^[bc]?r(#*)"`)
 	// A quotation mark that starts no character is a lifetime's.
-	rustLiteral = regexp.MustCompile(`^(?s:[bc]?"(\\.|[^"\\])*"|b?'(\\.[^'\n]*|[^'\\])'|(r#)?[\pL\pN_]+)`)
+	rustLiteral = lazyRegexp(`^(?s:[bc]?"(\\.|[^"\\])*"|b?'(\\.[^'\n]*|[^'\\])'|(r#)?[\pL\pN_]+)`)
 )
 
 // lexRust accepts any text.
@@ -32,8 +31,8 @@ func lexRust(text string) []rustToken {
 			at += blank
 			continue
 		}
-		length := max(1, len(rustLiteral.FindString(rest)))
-		if raw := rustRawString.FindStringSubmatch(rest[:min(len(rest), 260)]); raw != nil {
+		length := max(1, len(rustLiteral().FindString(rest)))
+		if raw := rustRawString().FindStringSubmatch(rest[:min(len(rest), 260)]); raw != nil {
 			_, after, _ := strings.Cut(rest[len(raw[0]):], `"`+raw[1])
 			length = len(rest) - len(after)
 		}
