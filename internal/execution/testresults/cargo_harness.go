@@ -110,8 +110,8 @@ func (w *captureWriter) Write(chunk []byte) (int, error) {
 	own := bytes.ReplaceAll(chunk, []byte(logWarning), nil)
 	w.text.Write(own)
 	w.text.Next(max(0, w.text.Len()-maxKept))
-	_, err := w.file.Write(own)
-	return len(chunk), err
+	_, _ = w.file.Write(own) // The tests go on if their reader has left.
+	return len(chunk), nil
 }
 
 // finished reports whether the harness got to the end of its tests, and exited accordingly.

@@ -83,6 +83,7 @@ func TestCargoCrashes(t *testing.T) {
 		"src/main.rs::a_fails": Failed, "src/main.rs::b_aborts": Failed, "src/main.rs::c_exits": Failed, "src/main.rs::d_fails": Failed,
 		"src/main.rs::e_passes": Passed,
 	})
+	p.run("cargo test e_passes | true", Options{}).expect(t, true, map[string]Status{"src/main.rs::e_passes": Passed})
 	p.write(map[string]string{".cargo/config.toml": "[target.'cfg(unix)']\nrunner = 'env'\n"})
 	p.run("cargo test e_passes", Options{}).expect(t, true, nil)
 }

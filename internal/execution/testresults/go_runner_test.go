@@ -83,6 +83,7 @@ func Example() {
 			t.Errorf("%s exits with %d and prints\n%s\nwant %d and\n%s", script, got.code, got.output, want.code, want.output)
 		}
 	}
+	p.run("go test -v ./b | true", Options{}).expect(t, true, map[string]Status{"m/b.TestEnv": Passed})
 	cached := p.run("go test ./b", Options{})
 	cached.expect(t, true, map[string]Status{"m/b.TestEnv": Passed})
 	again := p.run("go test ./...", Options{KeepGoing: true, Only: []Test{cached.Tests["m/b.TestEnv"]}})

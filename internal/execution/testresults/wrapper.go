@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -89,6 +90,8 @@ type invocation struct {
 }
 
 func runWrapper(program string, args []string) int {
+	// A reader that leaves early, as `grep -q` does, must not end the wrapper before it has recorded.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	call := &invocation{program: program, args: args, folder: os.Getenv(folderVariable)}
 	encoded, err := os.ReadFile(filepath.Join(call.folder, planFile))
 	if err != nil || json.Unmarshal(encoded, &call.plan) != nil {
