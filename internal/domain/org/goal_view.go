@@ -77,6 +77,9 @@ func (s *State) heldWait(taskState *statev1.TaskState, now time.Time) *wait {
 	if w := s.goalWait(taskState.Task); w != nil {
 		return w
 	}
+	if isStep(taskState.Task) {
+		return turnWait(routerWait)
+	}
 	return waitFor("it has passed, and waits its turn to be merged")
 }
 

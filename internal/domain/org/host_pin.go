@@ -183,7 +183,7 @@ func (s *State) hostWait(pod string) *wait {
 		last := misses[len(misses)-1]
 		return waitFor("pod %s waits for %s to have its repository; on %s: %s", pod, cmp.Or(host, "a worker host"), last.Host, last.Problem)
 	case host != "":
-		return turnWait("waiting for worker host %[2]s, which pod %[1]s is pinned to; if that host is gone, "+move, pod, host)
+		return turnWait("waiting for worker host %[2]s, which pod %[1]s is pinned to, to have a free slot; if that host is gone, "+move, pod, host)
 	case isDedicatedOnly(s.Settings):
 		return turnWait("waiting for one of the org's dedicated hosts to start it")
 	}
