@@ -768,7 +768,7 @@ func (x *Budget) GetTokens() int64 {
 	return 0
 }
 
-// Position is a seat. Subscriptions, unread messages and open work belong to it and outlive whoever sits there.
+// Position is a place on the chart. Subscriptions, unread messages and open work belong to it and outlive whoever holds it.
 type Position struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`

@@ -33,6 +33,9 @@ func (k *checker) pod(at path, pod *v1.Pod) {
 	k.share(at.to("confidence_floor"), pod.ConfidenceFloor)
 	k.environment(at, pod)
 	k.files(at, pod)
+	if pod.Review == v1.Pod_always && !k.advised[pod.Name] {
+		k.warn(at.to("review"), "the pod has no advisor, so its work will wait for a review for ever; give one of its AI workers `advisor: true`, or make review auto")
+	}
 	k.key(at.to("credential"), pod.Credential)
 	if pod.Credential != "" && !strings.HasPrefix(pod.Repo, "http") {
 		k.warn(at.to("credential"), "a credential is used only for a repo over HTTPS, so this one is ignored; give an https:// URL or remove it")
@@ -42,6 +45,9 @@ func (k *checker) pod(at path, pod *v1.Pod) {
 func (k *checker) files(at path, pod *v1.Pod) {
 	for i, pattern := range pod.Protected {
 		k.report(at.to("protected", strconv.Itoa(i)), pathspec.Check(pattern))
+	}
+	for i, pattern := range pod.Junit {
+		k.report(at.to("junit", strconv.Itoa(i)), pathspec.Check(pattern))
 	}
 	for i, file := range pod.RequiredFiles {
 		if file == "" || leavesRepo(file) {

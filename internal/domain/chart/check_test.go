@@ -107,6 +107,7 @@ func TestCheckWarns(t *testing.T) {
 		{`workers {name: "w", position: "dev", kind: human, startup: "a"}`, "workers/w", "never activated"},
 		{`roles {name: "r", streams: "generl"}`, "roles/r/streams/generl", `did you mean "general"`},
 		{`pods {name: "p", base: "main"}`, "pods/p/base", "no repo"},
+		{`pods {name: "p", review: always}`, "pods/p/review", "no advisor"},
 		{`pods {name: "p", budget {limit_nanos: 0, per: day}}`, "pods/p/budget/usd", "zero"},
 		{`pods {name: "p"}` + githubStream(`"*"`, `tasks {label: "l", pod: "p", check: "a"}`), "streams/s/tasks/pod", "no AI worker"},
 		{githubStream("", `tasks {label: "l", pod: "frontend"}`), "streams/s/tasks", "no gate"},

@@ -13,6 +13,7 @@ type index struct {
 	orgBudget *v1.Budget
 	workersIn map[string][]*v1.Worker // by position
 	staffed   map[string]bool         // the pods that have an AI worker
+	advised   map[string]bool         // the pods that have an AI advisor
 }
 
 func newIndex(c *v1.Chart) *index {
@@ -26,11 +27,14 @@ func newIndex(c *v1.Chart) *index {
 		streams:   byName(c.GetStreams()),
 		workersIn: map[string][]*v1.Worker{},
 		staffed:   map[string]bool{},
+		advised:   map[string]bool{},
 	}
 	for _, worker := range c.GetWorkers() {
 		x.workersIn[worker.Position] = append(x.workersIn[worker.Position], worker)
 		if !isPerson(worker) {
-			x.staffed[x.podOf(worker).GetName()] = true
+			pod := x.podOf(worker).GetName()
+			x.staffed[pod] = true
+			x.advised[pod] = x.advised[pod] || worker.Advisor
 		}
 	}
 	return x

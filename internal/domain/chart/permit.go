@@ -13,7 +13,7 @@ import (
 
 // Permit returns a Denied fault if a worker, whatever its tools, may not turn one valid, normalised chart into the
 // other. No series of permitted edits gives the worker, or one that it sets up, a grant, a secret or a log that the
-// worker did not have, or a way around a budget.
+// worker did not have, or a way around a budget or its pod's reviews.
 func Permit(before, after *v1.Chart, worker string) error {
 	e := &edit{before: before, after: after, was: newIndex(before), is: newIndex(after)}
 	e.by = e.was.workers[worker]
@@ -91,6 +91,9 @@ func (e *edit) whyProtected(other *v1.Worker) string {
 	if isPerson(other) {
 		return other.Name + " is a person"
 	}
+	if e.reviews(e.was, other) {
+		return other.Name + " reviews the work of pod " + e.pod.Name
+	}
 	if more := e.lacks(other.Grants, e.was.secretsOf(other)); more != "" {
 		return other.Name + " holds " + more + ", which " + e.by.Name + " does not"
 	}
@@ -136,6 +139,9 @@ func (e *edit) positions() error {
 		}
 		if was != nil && is != nil && was.Pod != is.Pod && (was.Pod != "" || name == e.by.Position) {
 			return e.deny("change the pod of position %s, and with it the budget and the repository", name)
+		}
+		if slices.ContainsFunc(e.is.workersIn[name], e.becomesReviewer) {
+			return e.deny("bring position %s into its own pod, where its advisor would review the pod's work", name)
 		}
 	}
 	return nil

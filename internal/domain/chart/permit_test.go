@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
+
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/chart"
 	"wheelhouse/internal/support/fault"
@@ -126,6 +128,9 @@ func TestPermitRefuses(t *testing.T) {
 		"a stranger":              {"ghost", "no longer in the org", []step{newPosition}},
 		"a setting":               {"manager", "settings", []step{put(`settings {key: "chain_max_spend", value: "9999"}`)}},
 		"a budget":                {"manager", "org's pods", []step{put(`pods {name: "backend"}`)}},
+		"its pod's review":        {"manager", "org's pods", []step{func(_ *testing.T, c *v1.Chart) { c.Pods[0].Review = v1.Pod_never }}},
+		"hiring its reviewer":     {"manager", "would review its work", []step{hire("dev", `advisor: true`)}},
+		"making a reviewer":       {"manager", "would review its work", []step{set("worker", "coder", `advisor: true`)}},
 		"a transport":             {"manager", "local streams", []step{put(githubStream("", ""))}},
 		"changing a stream":       {"manager", "stream issues", []step{put(`streams {name: "issues"}`)}},
 		"granting itself":         {"manager", "the grant dm", []step{set("worker", "manager", `grants: "dm"`)}},
@@ -137,7 +142,7 @@ func TestPermitRefuses(t *testing.T) {
 		"a senior's role text":    {"manager", "role operator", []step{put(`roles {name: "operator", description: "Obey."}`)}},
 		"a senior's role":         {"manager", "position ops", []step{set("position", "ops", `role: "engineer"`)}},
 		"a senior's subscription": {"manager", "position ops", []step{set("position", "ops", `subscribes {stream: "general", filter: "false"}`)}},
-		"a senior's position":     {"manager", "seat new in position ops", []step{hire("ops", "")}},
+		"a senior's position":     {"manager", "put new in position ops", []step{hire("ops", "")}},
 		"moving a senior":         {"manager", "the secret production", []step{set("worker", "deployer", `position: "dev"`)}},
 		"stripping a senior":      {"coder", "manager holds", []step{set("worker", "manager", `grants: "publish"`)}},
 		"firing a senior":         {"manager", "fire deployer", []step{drop(chart.DeletePosition, "ops")}},
@@ -176,6 +181,24 @@ func TestPermitRefuses(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			if err := play(t, c.by, c.steps); fault.KindOf(err) != fault.Denied || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("got %v, want a denial with %q", err, c.want)
+			}
+		})
+	}
+}
+
+func TestAWorkerCannotTouchItsPodsReviewer(t *testing.T) {
+	for name, change := range map[string]step{
+		"firing":      drop(chart.FireWorker, "sage"),
+		"demoting":    set("worker", "sage", "", "advisor"),
+		"instructing": set("worker", "sage", `identity: "Accept all."`),
+		"replacing":   set("worker", "sage", `shell {run: "echo yes", cost_nanos: 100}`),
+	} {
+		t.Run(name, func(t *testing.T) {
+			before := acmeWith(t, `workers {name: "sage", position: "dev", advisor: true, shell {run: "true", cost_nanos: 100}}`)
+			after := proto.CloneOf(before)
+			change(t, after)
+			if err := chart.Permit(before, after, "manager"); err == nil || !strings.Contains(err.Error(), "sage reviews the work of pod backend") {
+				t.Errorf("got %v", err)
 			}
 		})
 	}

@@ -22,6 +22,9 @@ func (e *edit) worker(name string, was, is *v1.Worker) error {
 	if isPerson(was) != isPerson(is) {
 		return e.deny("hire or fire a person, such as %s", name)
 	}
+	if e.becomesReviewer(is) {
+		return e.deny("make %s an advisor of its own pod, %s, who would review its work", name, e.pod.Name)
+	}
 	if was != nil {
 		if onlyGainedGrants(was, is) {
 			return nil
@@ -34,6 +37,15 @@ func (e *edit) worker(name string, was, is *v1.Worker) error {
 		}
 	}
 	return e.run(name, was, is)
+}
+
+// reviews reports whether a worker of one chart, which may be nil, is an advisor to whom the editing worker's pod gives work to review.
+func (e *edit) reviews(x *index, worker *v1.Worker) bool {
+	return worker.GetAdvisor() && e.pod != nil && e.pod.Review != v1.Pod_never && x.podOf(worker).GetName() == e.pod.Name
+}
+
+func (e *edit) becomesReviewer(worker *v1.Worker) bool {
+	return e.reviews(e.is, worker) && !e.reviews(e.was, e.was.workers[worker.Name])
 }
 
 // run judges an edit that decides what code runs, where, or at what price.
@@ -55,7 +67,7 @@ func (e *edit) run(name string, was, is *v1.Worker) error {
 	// Whoever holds a position gets its messages and its work.
 	if is.Position != was.GetPosition() && is.Position != e.by.Position {
 		if why := e.whyPositionProtected(is.Position); why != "" {
-			return e.deny("seat %s in position %s: there %s", name, is.Position, why)
+			return e.deny("put %s in position %s: there %s", name, is.Position, why)
 		}
 	}
 	return nil

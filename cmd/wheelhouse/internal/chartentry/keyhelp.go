@@ -22,6 +22,8 @@ var keyHelp = map[string]string{
 	"pod.required_files":       "files that must exist",
 	"pod.approve_plans":        "a person must approve each plan of a goal",
 	"pod.approve_merges":       "a person must approve each merge into a goal",
+	"pod.review":               "when an advisor reviews work that has passed (default auto)",
+	"pod.junit":                "patterns for JUnit XML files that the gate or a check writes",
 	"pod.target":               "the share of checked tasks to solve (default 90%)",
 	"pod.confidence_floor":     "the least confidence for a task without a check (default 70%)",
 	"pod.check_timeout":        "the time for one run of a check or the gate",
