@@ -44,11 +44,20 @@ func (s *State) Standing(pod string, now time.Time) *v1.GetReportResponse {
 			})
 		}
 	}
-	stuck := s.openTasks(func(t *v1.Task) bool { return t.Status == v1.Task_blocked && t.Part.GetGoal() == "" && within(t.Pod) })
-	for _, t := range stuck {
+	blocked := s.openTasks(func(t *v1.Task) bool {
+		return t.Status == v1.Task_blocked && t.Part.GetGoal() == "" && !isNarrative(t) && within(t.Pod)
+	})
+	var stuck []*v1.Task // Those that wait for no answer. A question is a decision of its own.
+	for _, t := range blocked {
+		command := "wheelhouse task retry " + t.Id
+		if question := s.Tasks[t.Id].Question; question != "" {
+			command = "wheelhouse answer " + question
+		} else {
+			stuck = append(stuck, t)
+		}
 		add(r.Blocked, &v1.ReportItem{
 			Id: t.Id, Pod: t.Pod, Status: "blocked", Title: t.Title, Detail: t.Reason, Sequence: t.Revision, CostNanos: new(t.CostNanos), Unpriced: t.Unpriced,
-			Command: "wheelhouse task retry " + t.Id,
+			Command: command,
 		})
 	}
 	if len(stuck) == 1 {
@@ -57,7 +66,9 @@ func (s *State) Standing(pod string, now time.Time) *v1.GetReportResponse {
 	} else if len(stuck) > 1 {
 		AddItem(r.Decisions, &v1.ReportItem{Title: fmt.Sprintf("Retry or cancel %d blocked tasks", len(stuck)), Command: "wheelhouse task list --status blocked"})
 	}
+	narratives := s.openTasks(isNarrative)
 	for _, status := range s.PodStatuses(now) {
+		s.leaveOut(status, narratives)
 		if within(status.Name) {
 			r.Pods = append(r.Pods, &v1.PodReport{Pod: status.Name, Status: status})
 		}
@@ -70,6 +81,21 @@ func (s *State) Standing(pod string, now time.Time) *v1.GetReportResponse {
 		}
 	}
 	return proto.CloneOf(r)
+}
+
+// leaveOut takes open tasks out of a pod's counts.
+func (s *State) leaveOut(status *v1.PodStatus, tasks []*v1.Task) {
+	for _, t := range tasks {
+		switch group := s.index().groupOf(s.Tasks[t.Id]); {
+		case group.pod != status.Name:
+		case group.stage == underWay:
+			status.Running--
+		case group.stage == stuck:
+			status.Blocked--
+		default:
+			status.Queued--
+		}
+	}
 }
 
 func (s *State) podOfScope(scope string) string {
@@ -92,12 +118,16 @@ func (s *State) decisions(budgets []*v1.BudgetStatus) (items []*v1.ReportItem) {
 	questions := inOrder(s.Questions)
 	slices.SortFunc(questions, func(a, b *v1.Question) int { return cmp.Compare(a.Sequence, b.Sequence) })
 	for _, q := range questions {
+		task := s.Tasks[q.Task].GetTask()
+		if task != nil && isNarrative(task) {
+			continue
+		}
 		detail := fmt.Sprintf("%s asks %s.", q.From, cmp.Or(q.To, "anybody"))
 		if len(q.Options) > 0 {
 			detail += " Options: " + cut(strings.Join(q.Options, "; "), detailBytes)
 		}
 		items = append(items, &v1.ReportItem{
-			Id: q.Id, Pod: cmp.Or(s.Goals[q.Goal].GetGoal().GetPod(), s.Positions[q.FromPosition].GetPod()), Title: titleOf(q.Text), Detail: detail,
+			Id: q.Id, Pod: cmp.Or(s.Goals[q.Goal].GetGoal().GetPod(), task.GetPod(), s.Positions[q.FromPosition].GetPod()), Title: titleOf(q.Text), Detail: detail,
 			Sequence: q.Sequence, Command: "wheelhouse answer " + q.Id,
 		})
 	}
@@ -107,7 +137,9 @@ func (s *State) decisions(budgets []*v1.BudgetStatus) (items []*v1.ReportItem) {
 			Sequence: chain.Sequence, Command: fmt.Sprintf("wheelhouse chain resume %d", chain.Root),
 		})
 	}
-	for _, t := range s.openTasks(func(t *v1.Task) bool { return t.Position != "" && s.index().groupOf(s.Tasks[t.Id]).stage == withPerson }) {
+	for _, t := range s.openTasks(func(t *v1.Task) bool {
+		return t.Position != "" && !isNarrative(t) && s.index().groupOf(s.Tasks[t.Id]).stage == withPerson
+	}) {
 		items = append(items, &v1.ReportItem{
 			Id: t.Id, Pod: t.Pod, Title: t.Title, Detail: "This task is for " + s.index().holders(t.Position, t.Assignee)[0].Name + " to do.",
 			Sequence: t.Sequence, Command: "wheelhouse task hand-over " + t.Id,
