@@ -684,7 +684,9 @@ type WhyResponse_Step struct {
 	// It comes before what was asked about.
 	IsCause bool `protobuf:"varint,11,opt,name=is_cause,json=isCause,proto3" json:"is_cause,omitempty"`
 	// Causes between the step before and this one are left out. Ask why of this one's sequence to see them.
-	AfterGap      bool `protobuf:"varint,12,opt,name=after_gap,json=afterGap,proto3" json:"after_gap,omitempty"`
+	AfterGap bool `protobuf:"varint,12,opt,name=after_gap,json=afterGap,proto3" json:"after_gap,omitempty"`
+	// The worker's closing account, what the tests showed, or a reviewer's remarks and answers. They are outside text.
+	Findings      []string `protobuf:"bytes,13,rep,name=findings,proto3" json:"findings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -803,6 +805,13 @@ func (x *WhyResponse_Step) GetAfterGap() bool {
 	return false
 }
 
+func (x *WhyResponse_Step) GetFindings() []string {
+	if x != nil {
+		return x.Findings
+	}
+	return nil
+}
+
 // Range is an estimate, with bounds that are meant to hold the truth nine times in ten.
 type WhatIfResponse_Range struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -872,7 +881,7 @@ const file_wheelhouse_v1_history_service_proto_rawDesc = "" +
 	"\n" +
 	"WhyRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x18\n" +
-	"\x02id\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80\x01R\x02id\"\x9c\x05\n" +
+	"\x02id\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80\x01R\x02id\"\xb8\x05\n" +
 	"\vWhyResponse\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x14\n" +
@@ -886,7 +895,7 @@ const file_wheelhouse_v1_history_service_proto_rawDesc = "" +
 	"cost_nanos\x18\t \x01(\x03R\tcostNanos\x12\x19\n" +
 	"\bcost_usd\x18\n" +
 	" \x01(\x01R\acostUsd\x12\x1a\n" +
-	"\bunpriced\x18\v \x01(\bR\bunpriced\x1a\xeb\x02\n" +
+	"\bunpriced\x18\v \x01(\bR\bunpriced\x1a\x87\x03\n" +
 	"\x04Step\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x03R\bsequence\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x14\n" +
@@ -903,7 +912,8 @@ const file_wheelhouse_v1_history_service_proto_rawDesc = "" +
 	"\bunpriced\x18\n" +
 	" \x01(\bR\bunpriced\x12\x19\n" +
 	"\bis_cause\x18\v \x01(\bR\aisCause\x12\x1b\n" +
-	"\tafter_gap\x18\f \x01(\bR\bafterGapB\r\n" +
+	"\tafter_gap\x18\f \x01(\bR\bafterGap\x12\x1a\n" +
+	"\bfindings\x18\r \x03(\tR\bfindingsB\r\n" +
 	"\v_cost_nanos\"y\n" +
 	"\vDiffRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x121\n" +

@@ -22,6 +22,8 @@ type IssueWork struct {
 	Goal *v1.Goal
 	// Tasks is that task, with its whole text, or the goal's tasks without its steps.
 	Tasks, Fixes []*v1.Task
+	// Findings are the tasks whose accounts, evidence and reviews its pull request shows.
+	Findings []*v1.Task
 }
 
 // IssueResult is what a task and a goal have in common.

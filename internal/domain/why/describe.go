@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/evidence"
 	"wheelhouse/internal/domain/org"
 	"wheelhouse/internal/support/money"
 	"wheelhouse/internal/support/phrase"
@@ -45,13 +46,18 @@ func Describe(e *v1.Event) *v1.WhyResponse_Step {
 	return step
 }
 
+// outcomes has those that their names do not tell.
+var outcomes = map[v1.Result_Outcome]string{v1.Result_asked: "asked a question", v1.Result_disputed: "disputed the advisor's tests"}
+
 func describeWork(step *v1.WhyResponse_Step, payload proto.Message) {
 	switch p := payload.(type) {
 	case *v1.TaskSubmitted:
 		step.Subject = p.Task.Id
 		step.Text = fmt.Sprintf("%s submitted a task: %s", cmp.Or(p.Task.SubmittedBy, step.Actor), p.Task.Title)
-		if part := p.Task.Part; part != nil {
+		if part := p.Task.Part; part.GetGoal() != "" {
 			step.Text = fmt.Sprintf("the goal submitted a task to %s: %s", part.Kind, p.Task.Title)
+		} else if part != nil {
+			step.Text = fmt.Sprintf("the work of %s was submitted for review", part.Author)
 		}
 		if p.Task.Check != "" {
 			step.Reason = "its check is `" + Excerpt(p.Task.Check) + "`"
@@ -66,10 +72,28 @@ func describeWork(step *v1.WhyResponse_Step, payload proto.Message) {
 		step.Text = p.Worker + " handed their work over to be checked"
 	case *v1.TaskHeld:
 		step.Text = "the result is held for its goal"
+		if p.Result.GetHeld() {
+			step.Text = "the result is held for a review"
+		}
 	case *v1.TaskCleared:
-		step.Text = fmt.Sprintf("%s accepted commit %.10s", p.By, p.Commit)
+		step.Findings = evidence.Review(p.Review)
+		switch {
+		case p.By == "":
+			step.Text = "the result goes on without a review"
+		case p.Commit == "":
+			step.Text = p.By + " accepted the answer"
+		default:
+			step.Text = fmt.Sprintf("%s accepted commit %.10s", p.By, p.Commit)
+		}
 	case *v1.TaskSentBack:
-		step.Text, step.Reason = "the result was rejected", p.Detail
+		step.Text = "the result was rejected"
+		step.Findings = evidence.Review(p.Review)
+		step.Reason = phrase.If(p.Review == nil, p.Detail)
+	case *v1.TaskRetried:
+		if p.Exchange != nil {
+			step.Text = "the task goes on with the answer of " + p.Exchange.By
+			step.Reason = Excerpt(p.Exchange.Answer)
+		}
 	case *v1.TaskJudged:
 		step.Subject, step.Reason = p.Task.Id, p.Task.Verdict.GetNote()
 		step.Text = fmt.Sprintf("%s judged the task %s", p.Task.Verdict.GetBy(), p.Task.Status)
@@ -89,8 +113,12 @@ func describeWork(step *v1.WhyResponse_Step, payload proto.Message) {
 			step.Text = fmt.Sprintf("%s started on %d messages", workerName(a), len(a.Triggers))
 		}
 	case *v1.ActivationEnded:
-		step.Text = words(p.Result.GetOutcome().String())
+		step.Text = cmp.Or(outcomes[p.Result.GetOutcome()], words(p.Result.GetOutcome().String()))
 		step.Reason = p.Result.GetDetail()
+		if account := strings.TrimSpace(p.Result.GetSummary()); account != "" {
+			step.Findings = []string{"Its account: " + account}
+		}
+		step.Findings = append(step.Findings, evidence.Tests(p.Result.GetTests())...)
 	case *v1.SpendSettled:
 		step.Subject = p.Activation
 		step.Text = "charged " + money.Format(p.ChargedNanos)
@@ -115,6 +143,9 @@ func describeGoal(step *v1.WhyResponse_Step, payload proto.Message) {
 		step.Reason = fmt.Sprintf("route %s: %s", p.Goal.Route, p.Goal.RouteReason)
 	case *v1.GoalDefined:
 		step.Text = "the completion check is `" + Excerpt(p.Check) + "`"
+		if locked := p.AdvisorTests.GetLocked(); len(locked) > 0 {
+			step.Reason = "the advisor's tests are " + phrase.Some(locked)
+		}
 	case *v1.GoalExamined:
 		result, moment := map[bool]string{true: "passed", false: "failed"}, map[bool]string{true: "after", false: "before"}
 		step.Text = fmt.Sprintf("the completion check %s %s the work", result[p.Passed], moment[p.Final])

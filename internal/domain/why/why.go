@@ -48,6 +48,8 @@ func Tell(ctx context.Context, log Log, anchor *v1.Event, evidence []int64) (*v1
 	events = slices.CompactFunc(events, func(a, b *v1.Event) bool { return a.Sequence == b.Sequence })
 
 	lastStep, kinds := map[string]*v1.WhyResponse_Step{}, map[string]v1.Part_Kind{}
+	cleared := map[string]bool{}    // by task: its next activation only delivers it
+	deliveries := map[string]bool{} // by activation
 	var ids []string
 	for _, e := range events {
 		step := Describe(e)
@@ -60,6 +62,12 @@ func Tell(ctx context.Context, log Log, anchor *v1.Event, evidence []int64) (*v1
 		} else if kind := kinds[step.Subject]; kind != v1.Part_build && e.GetTaskEnded().GetStatus() == v1.Task_done {
 			step.Text = "the " + kind.String() + " step ended"
 		}
+		if e.GetTaskCleared() != nil {
+			cleared[step.Subject] = true
+		} else if a := e.GetActivationStarted().GetActivation(); cleared[a.GetTask()] && a.GetCause() == v1.Activation_handover {
+			deliveries[a.Id] = true
+			step.Text = "the platform started to deliver the work"
+		}
 		if e.GetActivationStarted() != nil || e.GetActivationEnded() != nil {
 			lastStep[step.Subject] = step
 			ids = append(ids, step.Subject)
@@ -70,6 +78,10 @@ func Tell(ctx context.Context, log Log, anchor *v1.Event, evidence []int64) (*v1
 		step := lastStep[a.Id]
 		if step.Topic == "activation.ended" {
 			step.Text = workerName(a) + ": " + step.Text
+		}
+		// A step's answer shows in what is made of it, and a delivery only repeats the findings of the attempt.
+		if kind := kinds[a.Task]; kind != v1.Part_build && kind != v1.Part_examine || deliveries[a.Id] {
+			step.Findings = nil
 		}
 		if len(a.Reservations) > 0 {
 			step.CostNanos, step.Unpriced = new(a.CostNanos), a.Unpriced
@@ -102,12 +114,13 @@ func causesOf(ctx context.Context, log Log, e *v1.Event) (causes []*v1.Event, ga
 			return causes, 0, err
 		}
 		// A goal submits each task after the one before, which is no cause of it.
-		inGoal, e = inGoal || isPart(e), found[0]
-		if !inGoal || !isPart(e) {
+		inGoal = inGoal || isOfGoal(e)
+		e = found[0]
+		if !inGoal || !isOfGoal(e) {
 			causes = append(causes, e)
 		}
 	}
 	return causes, 0, nil
 }
 
-func isPart(e *v1.Event) bool { return e.GetTaskSubmitted().GetTask().GetPart() != nil }
+func isOfGoal(e *v1.Event) bool { return e.GetTaskSubmitted().GetTask().GetPart().GetGoal() != "" }

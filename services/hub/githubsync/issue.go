@@ -12,6 +12,7 @@ import (
 	gh "github.com/google/go-github/v93/github"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/evidence"
 	"wheelhouse/internal/domain/org"
 	"wheelhouse/internal/integrations/github/rest"
 	"wheelhouse/internal/storage/eventlog"
@@ -94,11 +95,13 @@ func workOf(ctx context.Context, tx *store.Tx, issue *v1.Issue) (work org.IssueW
 		if err == nil {
 			work.Tasks, err = tx.GoalTasks(ctx, issue.Work)
 		}
+		work.Findings = evidence.OfGoal(work.Tasks)
 		work.Tasks = slices.DeleteFunc(work.Tasks, func(t *v1.Task) bool { return t.Part.GetKind() != v1.Part_build })
 		return work, err
 	}
 	task, err := tx.Task(ctx, issue.Work)
 	work.Tasks = []*v1.Task{task}
+	work.Findings = work.Tasks
 	if err != nil || task.TextBlob == "" {
 		return work, err
 	}

@@ -3,17 +3,26 @@ package githubsync
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/evidence"
 	"wheelhouse/internal/domain/org"
 	"wheelhouse/internal/integrations/github"
 	"wheelhouse/internal/support/money"
+	"wheelhouse/internal/support/phrase"
+	"wheelhouse/internal/support/redact"
 )
 
-// maxRows keeps a table well inside the size of a comment.
-const maxRows = 50
+// These keep a table, and a pull request's findings, well inside the size of a comment.
+const (
+	maxRows       = 50
+	findingsBytes = 24 << 10
+	sectionBytes  = 6 << 10
+)
 
 // marker is unseen on GitHub's pages. It tells Wheelhouse's own text when that comes back, and finds it after a crash.
 func marker(name string) string { return github.Marker + name + " -->" }
@@ -29,7 +38,7 @@ func lastBytes(text string, n int) string { return text[max(0, len(text)-n):] }
 
 // code shows a line in Markdown, also in a table, so that nothing in it can mention, link or close anything.
 func code(text string) string {
-	return fmt.Sprintf("`%.400s`", strings.NewReplacer("`", "'", "|", "¦").Replace(cmp.Or(oneLine(text), "-")))
+	return fmt.Sprintf("`%.400s`", strings.NewReplacer("`", "'", "|", "¦").Replace(cmp.Or(withoutKeywords(oneLine(text)), "-")))
 }
 
 // fenced does the same for a block.
@@ -84,8 +93,12 @@ func pullBody(l *issueReading, pod *v1.Pod) string {
 		fmt.Sprintf("That is said of commit %.12s alone. The status comment on #%d says how any later fix went.", result.Commit, l.issue.Number),
 	}
 	for _, step := range [][2]string{{"check", result.Check}, {"gate", pod.GetGate()}} {
+		verb := "passed"
+		if step[0] == "gate" && slices.ContainsFunc(l.work.Tasks, excusesFailures) {
+			verb = "had no new failures"
+		}
 		if step[1] != "" {
-			parts = append(parts, fmt.Sprintf("The %s passed on a clean checkout of %.12s:\n%s", step[0], result.Commit, fenced(fmt.Sprintf("%.4000s", step[1]))))
+			parts = append(parts, fmt.Sprintf("The %s %s on a clean checkout of %.12s:\n%s", step[0], verb, result.Commit, fenced(fmt.Sprintf("%.4000s", step[1]))))
 		}
 	}
 	if l.work.Goal != nil {
@@ -95,9 +108,60 @@ func pullBody(l *issueReading, pod *v1.Pod) string {
 		for _, a := range l.work.Tasks[0].Attempts {
 			rows = append(rows, fmt.Sprintf("%d | %s | %s | %s", a.Number, code(a.Worker), strings.ReplaceAll(a.Result.GetOutcome().String(), "_", " "), costText(a.CostNanos, a.Unpriced)))
 		}
+		if cost := l.work.Tasks[0].ReviewCostNanos; cost > 0 {
+			rows = append(rows, fmt.Sprintf("Reviews | %s | - | %s", code(l.work.Tasks[0].Review.GetBy()), money.Format(cost)))
+		}
 		parts = append(parts, table("Attempt | Worker | Outcome | Cost", rows))
 	}
+	parts = append(parts, findings(l.work)...)
 	return strings.Join(append(parts, footer(l), marker("pull")), "\n\n")
+}
+
+func excusesFailures(t *v1.Task) bool {
+	return len(t.Tests.GetKnownFailures())+len(t.Tests.GetFlaky()) > 0
+}
+
+// findings shows each task's account, evidence and review, as far as findingsBytes allows. They are outside text, so all are fenced.
+func findings(work org.IssueWork) (parts []string) {
+	room := findingsBytes
+	for _, task := range work.Findings {
+		of := phrase.If(work.Goal != nil, " for "+code(task.Title))
+		for _, section := range [][2]string{
+			{"The worker's account", task.Summary},
+			{"Evidence", strings.Join(evidence.Tests(task.Tests), "\n")},
+			{"Review", strings.Join(evidence.Review(task.Review), "\n")},
+		} {
+			text := strings.TrimSpace(strings.Map(withoutControls, plain(section[1])))
+			if text == "" {
+				continue
+			}
+			start, rest := redact.Cut(withoutKeywords(text), sectionBytes)
+			text = start + phrase.If(rest != "", "…")
+			part := fmt.Sprintf("**%s**%s:\n%s", section[0], of, fenced(text))
+			room -= len(part)
+			if room < 0 {
+				return append(parts, "There is no room for the other accounts and reviews.")
+			}
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+var closingKeyword = regexp.MustCompile(`(?i)\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?)([:\s]+)([\w./-]*#\d|gh-\d|https?://)`)
+
+// withoutKeywords parts each word that closes an issue from its reference. A fence is not enough: a merge may copy the body into a
+// commit's message, which is not Markdown.
+func withoutKeywords(text string) string {
+	return closingKeyword.ReplaceAllString(text, "${1}${2}(see) ${3}")
+}
+
+// withoutControls is for strings.Map. It drops what could drive a terminal or reorder a line.
+func withoutControls(r rune) rune {
+	if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		return -1
+	}
+	return r
 }
 
 func footer(l *issueReading) string {

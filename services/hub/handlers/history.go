@@ -116,8 +116,10 @@ func addWaits(story *v1.WhyResponse, s *org.State, anchor *v1.Event, now time.Ti
 		switch {
 		case task.Status == v1.Task_queued:
 			story.Waits = []string{task.Reason}
-		case task.Status == v1.Task_blocked && state.Task.Part != nil:
+		case task.Status == v1.Task_blocked && state.Task.Part.GetGoal() != "":
 			story.Waits = []string{"a person to answer its goal's question, which `wheelhouse inbox` shows"}
+		case state.Question != "":
+			story.Waits = []string{"a person to run `wheelhouse answer " + state.Question + "`: " + why.Excerpt(state.Asked.GetQuestion())}
 		case task.Status == v1.Task_blocked:
 			story.Waits = []string{"a person to run `wheelhouse task retry " + story.Id + "`, or to cancel it"}
 		}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/evidence"
 	"wheelhouse/internal/formats/planfile"
 	"wheelhouse/internal/support/money"
 )
@@ -127,7 +128,7 @@ func readGoal(ctx context.Context, c *caller, id string) ([]object, error) {
 	}
 	goal := reply.GetGoal()
 	result := []object{append(goalLine(goal), view(goal).only(
-		"revision", "route_reason", "seats", "check", "out_of_scope", "proves_nothing", "round", "budget", "tokens", "repo", "commit")...)}
+		"revision", "route_reason", "seats", "check", "advisor_tests", "out_of_scope", "proves_nothing", "round", "budget", "tokens", "repo", "commit")...)}
 	for _, q := range goal.GetQuestions() {
 		result = append(result, append(object{{"question", q.GetId()}}, view(q).only("to", "text", "options")...))
 	}
@@ -138,6 +139,9 @@ func readGoal(ctx context.Context, c *caller, id string) ([]object, error) {
 		if status := task.GetStatus(); status == v1.Task_queued || status == v1.Task_running || status == v1.Task_blocked {
 			result = append(result, append(object{{"task", task.GetId()}}, taskLine(task).without("id", "pod")...))
 		}
+	}
+	for _, task := range evidence.OfGoal(reply.GetTasks()) {
+		result = append(result, append(object{{"findings_of", task.GetId()}, {"title", task.GetTitle()}}, findings(task)...))
 	}
 	if goal.GetOutputBlob() != "" && goal.GetStatus() != v1.Goal_complete {
 		result = append(result, failureOutput(ctx, c, goal.GetOutputBlob()))
@@ -176,7 +180,7 @@ const answerTool = "answer"
 
 type answerArgs struct {
 	ID     string `json:"id" jsonschema:"The question's id."`
-	Answer string `json:"answer" jsonschema:"One of its options, or else what the person wants instead."`
+	Answer string `json:"answer" jsonschema:"One of its options, or else what the person wants instead. To a plan, check: COMMAND approves it with that completion check."`
 }
 
 func answer(ctx context.Context, c *caller, args answerArgs) ([]object, error) {

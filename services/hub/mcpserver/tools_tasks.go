@@ -8,6 +8,7 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/evidence"
 )
 
 type submitTaskArgs struct {
@@ -71,7 +72,11 @@ func readTask(ctx context.Context, c *caller, id string, wait time.Duration) ([]
 	}
 	task := reply.GetTask()
 	result := []object{append(taskLine(task), view(task).only(
-		"domain", "labels", "verdict", "answer_only", "mend_gate", "source", "submitted_by", "retry_time", "repo", "commit", "proof", "create_time")...)}
+		"domain", "labels", "verdict", "answer_only", "mend_gate", "source", "submitted_by", "retry_time", "repo", "commit", "proof", "create_time",
+		"review_cost_usd")...)}
+	if part := task.GetPart(); part != nil {
+		result[0] = append(result[0], view(part).only("goal", "kind", "subject")...)
+	}
 	outputBlob := ""
 	for _, attempt := range task.GetAttempts() {
 		result = append(result, append(
@@ -81,18 +86,33 @@ func readTask(ctx context.Context, c *caller, id string, wait time.Duration) ([]
 			outputBlob = attempt.GetResult().GetOutputBlob()
 		}
 	}
+	if line := findings(task); len(line) > 0 {
+		result = append(result, line)
+	}
 	if task.GetOutputBlob() != "" {
 		outputBlob = task.GetOutputBlob()
 	}
 	if outputBlob != "" {
 		result = append(result, failureOutput(ctx, c, outputBlob))
 	}
-	for _, key := range []string{"answer", "check", "text"} {
+	for _, key := range []string{"exchanges", "answer", "check", "text"} {
 		if line := view(task).only(key); len(line) > 0 {
 			result = append(result, line)
 		}
 	}
 	return result, nil
+}
+
+// findings gives the worker's closing account, the evidence and the review of a task's latest attempt.
+func findings(task *v1.Task) object {
+	line := object{}.with("summary", task.GetSummary())
+	if tests := evidence.Tests(task.GetTests()); len(tests) > 0 {
+		line = line.with("evidence", tests)
+	}
+	if review := evidence.Review(task.GetReview()); len(review) > 0 {
+		line = line.with("review", review)
+	}
+	return line
 }
 
 // awaitTask waits for a task to be neither queued nor running. Running out of time is no error.

@@ -153,9 +153,11 @@ func TestATaskShowsWhyItFailed(t *testing.T) {
 	}))
 	s.check(host.FinishActivation(s.ctx, &v1.FinishActivationRequest{
 		Org: "acme", Activation: activation.GetId(), Fence: activation.GetSequence(),
-		Result: &v1.Result{Outcome: v1.Result_check_failed}, Output: strings.Repeat("noise\n", 50_000) + "the reason",
+		Result: &v1.Result{Outcome: v1.Result_check_failed, Summary: "All green.", Tests: &v1.TestEvidence{Runners: []string{"pytest"}, Failed: []string{"test_a"}}},
+		Output: strings.Repeat("noise\n", 50_000) + "the reason",
 	}))
-	s.call("read_tasks", `{"id":"`+id+`","wait_seconds":1}`, `"cost_usd":0.01`, `{"attempt":1,"worker":"bot"`, "check_failed", `the reason"}`, `Soon.`)
+	s.call("read_tasks", `{"id":"`+id+`","wait_seconds":1}`, `"cost_usd":0.01`, `{"attempt":1,"worker":"bot"`, "check_failed", `the reason"}`, `Soon.`,
+		`{"summary":"All green.","evidence":["Failed: test_a."]}`)
 	s.call("read_transcript", `{"activation":"`+activation.GetId()+`"}`, `"kind":"text","body":"Trying."`, `"kind":"exit"`)
 
 	s.check(s.operator.Tasks.CancelTask(s.ctx, &v1.CancelTaskRequest{Org: "acme", Id: id}))

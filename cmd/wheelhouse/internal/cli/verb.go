@@ -74,7 +74,7 @@ func checkArgs(cmd *cobra.Command, args []string) error {
 		return Usagef("%s is missing", strings.TrimSuffix(wanted[len(args)], "..."))
 	case len(args) <= len(wanted) || strings.Contains(cmd.Use, "..."):
 		return nil
-	case slices.Contains(wanted, "TEXT"):
+	case slices.Contains(wanted, "TEXT") || slices.Contains(wanted, "[TEXT]"):
 		return Usagef("there are too many arguments; put quotes around TEXT")
 	}
 	// The extra argument is not repeated: it may be a secret.

@@ -167,3 +167,83 @@ func TestASecretReachesItsWorkerAndTheLogCanBeFollowed(t *testing.T) {
 	log.exits(0).out.has("text ding dong", "exit")
 	u.ok("activation", "log", id).is(log.out.String())
 }
+
+// reviewed returns a hub on which sage reviews all of pod web's work.
+func reviewed(t *testing.T) (user, *hubtest.Hub) {
+	t.Helper()
+	u, hub := operator(t)
+	u.start("pod", "update", "web", "--review", "always", "--junit", "out/*.xml").exits(0).err.has("no advisor")
+	u.ok("pod", "show", "web").has("review: always", "out/*.xml")
+	u.ok("worker", "update", "dear", "--advisor")
+	return u, hub
+}
+
+func advance(t *testing.T, hub *hubtest.Hub) {
+	t.Helper()
+	_, err := hub.Service("router").Router.AdvanceGoals(t.Context(), &v1.AdvanceGoalsRequest{Org: "shop"})
+	check(t, err)
+}
+
+func TestAReviewIsShownWithItsCost(t *testing.T) {
+	u, hub := reviewed(t)
+	r := u.submit("--check", "make test")
+	work := attempt(t, hub, "cheap")
+	id := work.GetActivation().GetTask()
+	held := success()
+	held.Result.Branch = ""
+	held.Result.Held = true
+	held.Result.Summary = "Oiled it.\x1b[2J"
+	held.Result.Tests = &v1.TestEvidence{
+		Runners: []string{"pytest"}, Passed: 2, ChangedCount: 1, Changed: []*v1.TestEvidence_Change{{Name: "test_ring", How: "no longer runs"}},
+	}
+	finish(t, hub, work, held)
+	r.err.await("it is being reviewed")
+	advance(t, hub)
+	review := attempt(t, hub, "dear")
+	verdict := `{"accept": true, "finding": "It rings.", "asked": [{"what": "mend the bell", "met": true, "why": "bell.py"}]}`
+	finish(t, hub, review, &v1.FinishActivationRequest{Result: &v1.Result{Outcome: v1.Result_passed, Summary: verdict}, Answer: verdict})
+	advance(t, hub)
+	finish(t, hub, hub.Claim(t), success())
+
+	findings := []string{"Oiled it.", "Changed: test_ring no longer runs.", "dear accepted it.", "Met: mend the bell (bell.py)"}
+	r.exits(0).err.has("dear accepted it")
+	r.out.has(findings...).has("$0.251, of which reviews $0.25").lacks("\x1b")
+	u.ok("task", "show", id).has(findings...).has("$0.25 went on reviews").lacks("interrupted")
+	u.ok("task", "show", review.GetActivation().GetTask()).has("Review of " + id)
+	story := u.ok("why", id).has(findings...).has("the work of cheap was submitted for review", "dear: passed, $0.25", "Cost $0.251")
+	story.lacks("the goal")
+	if got := strings.Count(story.String(), "Oiled it."); got != 1 {
+		t.Errorf("the account is told %d times in\n%s", got, story)
+	}
+}
+
+func TestWaitShowsAWorkersQuestion(t *testing.T) {
+	u, hub := operator(t)
+	r := u.submit()
+	work := attempt(t, hub, "cheap")
+	finish(t, hub, work, &v1.FinishActivationRequest{Result: &v1.Result{Outcome: v1.Result_asked, Detail: "Which bell?"}})
+	question := decode[v1.GetInboxResponse](u.ok("inbox", "-o", "json"))[0].GetQuestions()[0].GetId()
+	r.exits(1).out.has("cheap asks", "Which bell?", "wheelhouse answer "+question+" TEXT").lacks("task retry")
+	u.ok("why", work.GetActivation().GetTask()).has("cheap: asked a question", "Waits a person to run `wheelhouse answer "+question)
+	u.ok("report").has("wheelhouse answer " + question).lacks("Retry or cancel")
+	u.fails(2, "answer", question, "--check", "true").has("does not ask about a plan")
+	u.fails(2, "answer", question, "--check", "a\nb").has("one line")
+	u.fails(2, "answer", question).has("TEXT is missing")
+}
+
+func TestAnAnswerToAPlanChangesItsCheck(t *testing.T) {
+	u, hub := operator(t)
+	u.ok("pod", "update", "web", "--repo", "https://git.example/shop.git")
+	started, err := hub.Operator.Goals.StartGoal(t.Context(), &v1.StartGoalRequest{
+		Org: "shop", Text: "Mend the bell", Check: "false", Confirm: true, Plan: []*v1.PlanItem{{Id: "oil", Description: "Oil it"}},
+	})
+	check(t, err)
+	advance(t, hub)
+	finish(t, hub, hub.Claim(t), failure())
+	advance(t, hub)
+	question := decode[v1.GetInboxResponse](u.ok("inbox", "-o", "json"))[0].GetQuestions()[0].GetId()
+	u.ok("goal", "show", started.GetGoal().GetId()).has("wheelhouse answer " + question + " --check COMMAND")
+	u.ok("answer", question, "--check", "sh ring.sh 'a: b'")
+	advance(t, hub)
+	u.ok("goal", "show", started.GetGoal().GetId()).has("Check sh ring.sh 'a: b'").lacks("Go ahead")
+}

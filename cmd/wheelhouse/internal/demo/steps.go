@@ -39,7 +39,7 @@ func applyOrg(ctx context.Context, r *runner) error {
 var easyLists = []string{"knots.txt", "buoys.txt", "flags.txt"}
 
 func easyTasks(ctx context.Context, r *runner) error {
-	r.printLines("A worker's word counts for nothing. Wheelhouse runs the check itself, before and after.")
+	r.printLines("A worker's word proves nothing. Wheelhouse runs the check itself, before and after.")
 	for _, list := range easyLists {
 		if err := r.wheelhouse(ctx, 0, "", "task", "submit", "--check", "sh lint.sh "+list, "--wait", "Put "+list+" in order"); err != nil {
 			return err

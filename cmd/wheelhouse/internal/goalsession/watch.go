@@ -16,6 +16,7 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	"wheelhouse/cmd/wheelhouse/internal/view"
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/evidence"
 	"wheelhouse/internal/support/phrase"
 	"wheelhouse/internal/wire/client"
 )
@@ -23,6 +24,7 @@ import (
 const (
 	reconnectPause = 250 * time.Millisecond
 	outputLines    = 15
+	testLines      = 80
 )
 
 // watch is the state of one call of Watch.
@@ -32,6 +34,8 @@ type watch struct {
 	journal goalview.Journal
 	state   goalview.State
 	lost    bool
+	// shownTests is the blob of the advisor's tests, once they have been printed.
+	shownTests string
 
 	// question is the one on the screen, if any.
 	question       *v1.Question
@@ -204,6 +208,7 @@ func (w *watch) askNextQuestion(ctx context.Context) {
 	}
 	if goalview.IsAboutPlan(goal, open[0]) {
 		w.journal.ShowPlan(w.App.Err, goal)
+		w.showAdvisorTests(ctx)
 	}
 	if w.halted() || !w.Screen.Interactive() {
 		return
@@ -214,6 +219,9 @@ func (w *watch) askNextQuestion(ctx context.Context) {
 		w.App.Err.Blank()
 		w.App.Err.Block("  ", lead)
 	}
+	if goalview.IsAboutPlan(goal, w.question) {
+		w.App.Err.Printf("\n  %v", term.Faint(w.View.Say.Word("To go ahead with another completion check, answer `check: COMMAND`.")))
+	}
 	prompt := screen.Prompt{Title: ask, Hint: w.View.Say.Word("Type your answer")}
 	for _, option := range w.question.GetOptions() {
 		prompt.Options = append(prompt.Options, w.View.Say.Word(option))
@@ -221,6 +229,36 @@ func (w *watch) askNextQuestion(ctx context.Context) {
 	}
 	ctx, w.cancelQuestion = context.WithCancel(ctx)
 	w.replies = w.Screen.Ask(ctx, prompt)
+}
+
+// showAdvisorTests prints, once, the tests that the advisor wrote for the completion check, which a person approves with the plan.
+func (w *watch) showAdvisorTests(ctx context.Context) {
+	blob := advisorPatch(w.state)
+	if blob == "" || blob == w.shownTests {
+		return
+	}
+	w.shownTests = blob
+	lines := slices.Collect(strings.Lines(view.StepOutput(ctx, w.Hub, w.Org, blob)))
+	if len(lines) > testLines {
+		lines = append(lines[:testLines], "… wheelhouse blob get "+blob+w.OrgFlag)
+	}
+	w.App.Err.Printf("\n%v", term.Bold(w.View.Say.Word("The advisor's tests")))
+	w.App.Err.Block("  │ ", strings.Join(lines, ""))
+}
+
+// advisorPatch returns the blob of the patch that adds a goal's locked tests, or "".
+func advisorPatch(state goalview.State) string {
+	tests := state.GetGoal().GetAdvisorTests()
+	for _, task := range state.GetTasks() {
+		for _, try := range task.GetAttempts() {
+			for _, artifact := range try.GetResult().GetArtifacts() {
+				if len(tests.GetLocked()) > 0 && try.GetResult().GetCommit() == tests.GetCommit() && artifact.GetContentType() == evidence.PatchType {
+					return artifact.GetBlob()
+				}
+			}
+		}
+	}
+	return ""
 }
 
 func (w *watch) dropQuestion() {

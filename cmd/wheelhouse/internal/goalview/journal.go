@@ -156,7 +156,7 @@ func (j *Journal) taskEntries(task *v1.Task, live bool) (entries []entry) {
 		if result == nil || result.GetOutcome() == v1.Result_passed || part.GetKind() >= v1.Part_examine {
 			continue
 		}
-		add(key+" failed", term.Bad("✗"), phrase.If(!builds, j.doing(task)+": ")+cmp.Or(result.GetDetail(), result.GetOutcome().String()),
+		add(key+" failed", term.Bad("✗"), phrase.If(!builds, j.doing(task)+": ")+cmp.Or(result.GetDetail(), strings.ReplaceAll(result.GetOutcome().String(), "_", " ")),
 			dots(worker, view.KnownCost(try.GetCostNanos(), try.GetUnpriced()), phrase.If(j.Verbose, try.GetActivation())))
 	}
 	if !live { // Attempts have no times of their own.
@@ -166,7 +166,7 @@ func (j *Journal) taskEntries(task *v1.Task, live bool) (entries []entry) {
 	}
 	switch status := task.GetStatus(); {
 	case status == v1.Task_blocked:
-		add(" blocked", term.Bad("✗"), j.Say.Sprintf("is blocked: %s", task.GetReason()), phrase.If(!builds, task.GetTitle()))
+		add(fmt.Sprint(" blocked ", len(task.GetExchanges())), term.Bad("✗"), j.Say.Sprintf("is blocked: %s", task.GetReason()), phrase.If(!builds, task.GetTitle()))
 	case !builds || isOpen(task):
 	case status == v1.Task_cancelled:
 		add(" ended", term.Warn("↺"), task.GetReason(), "")

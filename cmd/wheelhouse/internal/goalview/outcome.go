@@ -1,6 +1,7 @@
 package goalview
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	"wheelhouse/cmd/wheelhouse/internal/view"
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/evidence"
 	"wheelhouse/internal/domain/plan"
 	"wheelhouse/internal/support/phrase"
 )
@@ -30,6 +32,7 @@ func (v View) Outcome(out *term.Printer, s State, orgFlag string) {
 	if g.GetRound() > 0 {
 		v.Tasks(out, s)
 		out.Blank()
+		v.findings(out, s)
 	}
 	field := func(label, value string) {
 		if value != "" {
@@ -40,6 +43,15 @@ func (v View) Outcome(out *term.Printer, s State, orgFlag string) {
 	field(v.Say.Word("Check"), g.GetCheck())
 	field(v.Say.Word("Cost"), dots(v.Spent(g), Clock(g.GetUpdateTime().AsTime().Sub(g.GetCreateTime().AsTime()))))
 	v.next(out, g, orgFlag)
+}
+
+// findings prints the account, the evidence and the review of each item.
+func (v View) findings(out *term.Printer, s State) {
+	for _, task := range evidence.OfGoal(s.GetTasks()) {
+		out.Printf("  %v  %v", term.Accent(cmp.Or(task.GetPart().GetItem(), v.Say.Word("goal"))), term.Faint(task.GetId()))
+		view.PrintFindings(out, "    ", task, v.Say.Word)
+		out.Blank()
+	}
 }
 
 func (v View) next(out *term.Printer, g *v1.Goal, orgFlag string) {
@@ -63,6 +75,9 @@ func (v View) next(out *term.Printer, g *v1.Goal, orgFlag string) {
 			answer = term.Quote(q.GetOptions()[0])
 		}
 		offer(ask+phrase.If(len(q.GetOptions()) > 0, " ("+strings.Join(q.GetOptions(), ", ")+")"), "wheelhouse answer "+q.GetId()+" "+answer+orgFlag, watch)
+		if IsAboutPlan(g, q) {
+			offer(v.Say.Word("To go ahead with another completion check"), "wheelhouse answer "+q.GetId()+" --check COMMAND"+orgFlag)
+		}
 	}
 	switch status := g.GetStatus(); {
 	case status == v1.Goal_paused:

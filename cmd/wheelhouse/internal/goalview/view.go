@@ -71,6 +71,7 @@ func (v View) Plan(out *term.Printer, g *v1.Goal) {
 	out.Blank()
 	labels = 14
 	field("  ", v.Say.Word("Check"), cmp.Or(g.GetCheck(), v.Say.Word("none yet")))
+	field("  ", v.Say.Word("Locked tests"), strings.Join(g.GetAdvisorTests().GetLocked(), ", "))
 	field("  ", v.Say.Word("Out of scope"), g.GetOutOfScope())
 	field("  ", v.Say.Word("Route"), dots(g.GetRoute().String(), v.Say.Sprintf("up to %d at once", g.GetTeams())))
 	field("  ", v.Say.Word("Seats"), v.Seats(g.GetSeats()))

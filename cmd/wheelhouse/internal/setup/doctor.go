@@ -14,6 +14,7 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/term"
+	"wheelhouse/cmd/wheelhouse/internal/view"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/execution/launcher"
 	"wheelhouse/internal/support/fault"
@@ -236,5 +237,12 @@ func (d *diagnosis) probe(ctx context.Context, req *v1.ProbeRequest) {
 		d.report(passed, subject, result.GetDetail(), "")
 	default:
 		d.report(failed, subject, cmp.Or(result.GetDetail(), result.GetOutcome().String()), "see `wheelhouse activation log "+res.GetActivation().GetId()+"`")
+	}
+	for _, note := range view.ProbeNotes(result.GetTests()) {
+		status := passed
+		if note.Warning {
+			status = warned
+		}
+		d.report(status, "gate of "+req.GetPod(), note.Text, "")
 	}
 }

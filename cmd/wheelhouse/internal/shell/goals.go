@@ -95,6 +95,7 @@ func (sh *shell) policy(ctx context.Context, _ string) error {
 		say.Word("Required files"), orNone(strings.Join(pod.GetRequiredFiles(), ", ")),
 		say.Word("Approve plans"), sh.onOff(pod.GetApprovePlans() || sh.next.GetConfirm()),
 		say.Word("Approve merges"), sh.onOff(pod.GetApproveMerges()),
+		say.Word("Review"), pod.GetReview().String(),
 		say.Word("Org's budget"), orNone(view.Budget(sh.Chart.GetBudget())),
 		say.Word("Pod's budget"), orNone(view.Budget(pod.GetBudget())),
 		say.Word("Each task's budget"), orNone(view.Budget(pod.GetTaskBudget())),

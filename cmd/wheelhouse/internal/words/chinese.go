@@ -45,7 +45,17 @@ var chinese = map[string]string{
 	"Budget":                   "预算",
 	"Check":                    "检查",
 	"Go ahead with this plan?": "按此计划执行吗？",
-	"It is made once the completion check is known.": "确定完成检查后才会制定。",
+
+	"Evidence":             "证据",
+	"Locked tests":         "锁定的测试",
+	"Review":               "评审",
+	"The advisor's tests":  "顾问编写的测试",
+	"The worker's account": "执行者的说明",
+
+	"To go ahead with another completion check": "改用另一个完成检查并继续",
+
+	"To go ahead with another completion check, answer `check: COMMAND`.": "如需改用另一个完成检查并继续，请回答 `check: 命令`。",
+	"It is made once the completion check is known.":                      "确定完成检查后才会制定。",
 	"Out of scope":                 "范围外",
 	"Plan":                         "计划",
 	"Round %d":                     "第 %d 轮",

@@ -55,6 +55,13 @@ func printExplanation(a *cli.App, explanation *v1.WhyResponse) {
 		if step.GetReason() != "" {
 			a.Out.Printf("%v   %s", rail, step.GetReason())
 		}
+		for _, finding := range step.GetFindings() {
+			mark := "•"
+			for line := range strings.Lines(finding) {
+				a.Out.Printf("%v   %v %s", rail, term.Faint(mark), line)
+				mark = " "
+			}
+		}
 		if len(step.GetConsidered()) > 1 {
 			a.Out.Printf("%v   %v", rail, term.Faint(strings.Join(step.GetConsidered(), " · ")))
 		}

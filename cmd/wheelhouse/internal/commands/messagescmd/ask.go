@@ -3,12 +3,16 @@ package messagescmd
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
+	"wheelhouse/cmd/wheelhouse/internal/goalview"
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/plan"
 )
 
 func askCommand(a *cli.App) *cobra.Command {
@@ -37,12 +41,23 @@ func askCommand(a *cli.App) *cobra.Command {
 }
 
 func answerCommand(a *cli.App) *cobra.Command {
-	return cli.HubVerb(a, cli.Help{
-		Use:   "answer ID TEXT",
+	var check string
+	var cmd *cobra.Command
+	cmd = cli.HubVerb(a, cli.Help{
+		Use:   "answer ID [TEXT]",
 		Short: "Answer a question",
-		Long:  cli.DashHelp,
+		Long: "For a plan, --check replaces the completion check, as the answer `check: COMMAND` does. Alone it\n" +
+			"also approves the plan; with TEXT, that says what else to change.\n" + cli.DashHelp,
+		Example: "wheelhouse answer ID approve\nwheelhouse answer ID --check \"go test ./cart\"",
 	}, func(ctx context.Context, args []string) error {
-		text, err := a.Text(ctx, args[1])
+		changesCheck := cmd.Flags().Changed("check")
+		if len(args) == 1 && !changesCheck {
+			return cli.Usagef("TEXT is missing")
+		}
+		text, err := a.Text(ctx, cli.OptionalArg(args, 1))
+		if err == nil && changesCheck {
+			text, err = withCheck(ctx, a, args[0], check, text)
+		}
 		if err != nil {
 			return err
 		}
@@ -52,4 +67,30 @@ func answerCommand(a *cli.App) *cobra.Command {
 		}
 		return err
 	})
+	cmd.Flags().StringVar(&check, "check", "", "go ahead with this shell `CMD` as the goal's completion check")
+	return cmd
+}
+
+// withCheck returns an answer that gives a new completion check. It refuses a question that the caller's inbox shows is not about a plan.
+func withCheck(ctx context.Context, a *cli.App, id, check, text string) (string, error) {
+	check = strings.TrimSpace(check)
+	answer := strings.TrimSpace(plan.CheckPrefix + " " + check + "\n" + text)
+	if read, _ := plan.NewCheck(answer); read == "" || read != check {
+		return "", cli.Usagef("--check takes a command of one line, with no backticks round it; join several with &&")
+	}
+	inbox, err := a.Hub().Streams.GetInbox(ctx, &v1.GetInboxRequest{Org: a.Org()})
+	if err != nil {
+		return "", err
+	}
+	at := slices.IndexFunc(inbox.GetQuestions(), func(q *v1.Question) bool { return q.GetId() == id })
+	if at < 0 {
+		return answer, nil
+	}
+	if question := inbox.GetQuestions()[at]; question.GetGoal() != "" {
+		res, err := a.Hub().Goals.GetGoal(ctx, &v1.GetGoalRequest{Org: a.Org(), Id: question.GetGoal()})
+		if err != nil || goalview.IsAboutPlan(res.GetGoal(), question) {
+			return answer, err
+		}
+	}
+	return "", cli.Usagef("%s does not ask about a plan, so it takes no --check; give the answer as TEXT", id)
 }

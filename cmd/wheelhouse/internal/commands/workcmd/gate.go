@@ -11,6 +11,7 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/goalsession"
 	"wheelhouse/cmd/wheelhouse/internal/term"
+	"wheelhouse/cmd/wheelhouse/internal/view"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/plan"
 )
@@ -30,7 +31,8 @@ func gateCommand(a *cli.App) *cobra.Command {
 		Use:   "gate",
 		Short: "Run the pod's quality gate",
 		Long: "It tests that a plan is consistent, that the pod's required_files exist and that its gate\n" +
-			"passes. It sees what is committed, and runs the gate in the sandbox. It exits with 1 on a failure.",
+			"passes. It sees what is committed, and runs the gate in the sandbox. It says whose results are read\n" +
+			"by test, and names known failures and flaky tests. It exits with 1 on a failure.",
 		Example: "wheelhouse gate\nwheelhouse gate --branch wheelhouse/ID --plan plan.yaml",
 	}, func(ctx context.Context, _ []string) error {
 		return goalsession.Run(ctx, a, func(ctx context.Context, s *goalsession.Session) error {
@@ -74,6 +76,13 @@ func runGate(ctx context.Context, s *goalsession.Session, probe *v1.ProbeRequest
 		f.status, f.detail = "warn", f.detail+"; the pod has no gate, so nothing was tested"
 	}
 	report(f)
+	for _, note := range view.ProbeNotes(result.GetTests()) {
+		status := "ok"
+		if note.Warning {
+			status = "warn"
+		}
+		report(finding{part: "test", status: status, detail: note.Text})
+	}
 	return failure
 }
 

@@ -96,7 +96,7 @@ func taskList(a *cli.App) *cobra.Command {
 func taskShow(a *cli.App) *cobra.Command {
 	h := cli.Help{
 		Use:     "show ID",
-		Short:   "Show a task, its attempts and its result",
+		Short:   "Show a task, its attempts, its evidence and its result",
 		Aliases: []string{"get"},
 	}
 	return cli.HubVerb(a, h, func(ctx context.Context, args []string) error {
@@ -111,6 +111,7 @@ func taskShow(a *cli.App) *cobra.Command {
 func printTask(ctx context.Context, a *cli.App, t *v1.Task) {
 	a.Out.Printf("%v  %s\n", term.Bold(t.GetId()), t.GetTitle())
 	a.Out.Fields("Status", view.Status(t.GetStatus()), "Reason", t.GetReason(), "Retry at", view.Time(t.GetRetryTime()),
+		"Goal", t.GetPart().GetGoal(), "Review of", phrase.If(t.GetPart().GetKind() == v1.Part_review, t.GetPart().GetSubject()),
 		"Pod", t.GetPod(), "Worker", t.GetWorker(), "Domain", t.GetDomain(), "Labels", view.Commas(t.GetLabels()), "Check", t.GetCheck(),
 		"Submitted", phrase.Join(" by ", view.Time(t.GetCreateTime()), t.GetSubmittedBy()), "Source", t.GetSource().GetUrl(),
 		"Cost", spentText(t), "Budget", view.Budget(t.GetBudget()), "Verdict", verdictText(t.GetVerdict()),
@@ -135,12 +136,15 @@ func printTask(ctx context.Context, a *cli.App, t *v1.Task) {
 			},
 		}.Print(a, t.GetAttempts())
 	}
-	unexplained := t.GetCostNanos()
+	if t.GetReviewCostNanos() > 0 {
+		a.Out.Printf("%s went on reviews.  %v", view.NonZeroCost(t.GetReviewCostNanos()), term.Faint("wheelhouse why "+t.GetId()))
+	}
+	unexplained := t.GetCostNanos() - t.GetReviewCostNanos()
 	for _, try := range t.GetAttempts() {
 		unexplained -= try.GetCostNanos()
 	}
 	if unexplained > 0 {
-		a.Out.Printf("%s went on runs that were interrupted, and count as no attempt.  %v", view.NonZeroCost(unexplained), term.Faint("wheelhouse activation list --task "+t.GetId()))
+		a.Out.Printf("%s went on runs that were interrupted or asked a question, and count as no attempt.  %v", view.NonZeroCost(unexplained), term.Faint("wheelhouse activation list --task "+t.GetId()))
 	}
 	for _, try := range t.GetAttempts() {
 		printArtifacts(a, fmt.Sprint("Artifacts of attempt ", try.GetNumber()), try.GetResult())

@@ -7,6 +7,7 @@ import (
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/term"
 	"wheelhouse/cmd/wheelhouse/internal/view"
+	"wheelhouse/cmd/wheelhouse/internal/words"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/risks"
 	"wheelhouse/internal/support/phrase"
@@ -16,11 +17,24 @@ const outputLines = 15
 
 // printOutcome shows what a task left behind, and the commands to go on with.
 func printOutcome(ctx context.Context, a *cli.App, t *v1.Task) {
+	findings := &v1.Task{Summary: t.GetSummary(), Tests: t.GetTests(), Review: t.GetReview()}
 	if t.GetAnswer() != "" && (t.GetAnswerOnly() || t.GetBranch() == "") {
 		a.Heading("Answer")
 		a.Out.Block("  ", t.GetAnswer())
+		findings.Summary = "" // The account is the answer, or a part of it.
 	}
-	switch {
+	view.PrintFindings(a.Out, "", findings, words.English.Word)
+	switch question := openQuestion(ctx, a, t); {
+	case question != nil:
+		a.Heading(question.GetFrom() + " asks")
+		a.Out.Block("  ", question.GetText())
+		a.Heading("To answer, and follow the task on")
+		a.Out.Printf("  wheelhouse answer %s TEXT", question.GetId())
+		a.Out.Printf("  wheelhouse task watch %s", t.GetId())
+	case t.GetStatus() == v1.Task_blocked && t.GetPart().GetGoal() != "":
+		printFailure(ctx, a, t.GetOutputBlob())
+		a.Heading("To answer its goal's question about it")
+		a.Out.Printf("  wheelhouse goal watch %s", t.GetPart().GetGoal())
 	case t.GetStatus() == v1.Task_blocked:
 		printFailure(ctx, a, t.GetOutputBlob())
 		if risks.GateIsRed(t) {
@@ -39,6 +53,21 @@ func printOutcome(ctx context.Context, a *cli.App, t *v1.Task) {
 		a.Heading("Nothing proves this branch, so review it before you merge")
 		a.Out.Printf("  %s", view.MergeCommand(t.GetRepo(), t.GetBranch()))
 	}
+}
+
+// openQuestion returns the worker's question on which a task is blocked, if it is in the caller's inbox. Anybody else has the task's
+// reason, which names the question too.
+func openQuestion(ctx context.Context, a *cli.App, t *v1.Task) *v1.Question {
+	if t.GetStatus() != v1.Task_blocked {
+		return nil
+	}
+	inbox, _ := a.Hub().Streams.GetInbox(ctx, &v1.GetInboxRequest{Org: a.Org()})
+	for _, question := range inbox.GetQuestions() {
+		if question.GetTask() == t.GetId() {
+			return question
+		}
+	}
+	return nil
 }
 
 func printFailure(ctx context.Context, a *cli.App, blob string) {

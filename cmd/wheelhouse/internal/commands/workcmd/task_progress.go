@@ -18,9 +18,8 @@ type taskProgress struct {
 	out   *term.Printer
 	start time.Time
 	task  *v1.Task
-	// ended counts the attempts whose results have been shown, and started names the activation last announced.
-	ended   int
-	started string
+	// shown has a key for each line that has been printed.
+	shown map[string]bool
 	// reasonDue fires when the task has waited long enough for one reason.
 	reasonDue <-chan time.Time
 }
@@ -37,28 +36,68 @@ func (p *taskProgress) show(task *v1.Task) {
 	}
 	p.task = task
 	attempts := task.GetAttempts()
-	for i := p.ended; i < len(attempts); i++ {
-		try := attempts[i]
-		if try.GetActivation() != p.started {
-			p.started = try.GetActivation()
+	for i, try := range attempts {
+		if p.isNew(try, "started") {
 			verb := "goes to"
 			if i > 0 && attempts[i-1].GetWorker() != try.GetWorker() {
 				verb = "escalates to"
 			}
 			p.line(term.Accent("→"), "attempt %d %s %v  %v", try.GetNumber(), verb, term.Bold(try.GetWorker()), term.Faint(try.GetRouteReason()))
 		}
-		if result := try.GetResult(); result != nil {
-			p.ended = i + 1
-			mark := term.Bad("✗")
-			if result.GetOutcome() == v1.Result_passed {
-				mark = term.Good("✓")
-			}
-			p.line(mark, "%v  %v", view.Status(result.GetOutcome()), term.Faint(phrase.Join(" · ", result.GetDetail(), view.NonZeroCost(try.GetCostNanos()))))
+		if try.GetResult() != nil {
+			p.showResult(try)
 		}
+	}
+	if p.awaitsReview() && p.isNew(attempts[len(attempts)-1], "held") {
+		p.line(term.Accent("→"), "it is being reviewed")
 	}
 }
 
-func (p *taskProgress) showReason() { p.line(term.Warn("·"), "queued: %s", p.task.GetReason()) }
+// showResult prints what is new of an attempt's result, which a review changes after it has passed.
+func (p *taskProgress) showResult(try *v1.Attempt) {
+	result := try.GetResult()
+	passed := result.GetOutcome() == v1.Result_passed
+	if p.isNew(try, result.GetOutcome().String()) {
+		mark := term.Bad("✗")
+		if passed {
+			mark = term.Good("✓")
+		}
+		cost := phrase.If(p.isNew(try, "cost"), view.NonZeroCost(try.GetCostNanos()))
+		p.line(mark, "%v  %v", view.Status(result.GetOutcome()), term.Faint(phrase.Join(" · ", result.GetDetail(), cost)))
+	}
+	switch review := result.GetReviewed(); {
+	case review == nil || !passed || !p.isNew(try, "reviewed"):
+	case review.GetAccepted():
+		p.line(term.Good("✓"), "%v accepted it", term.Bold(review.GetBy()))
+	default:
+		p.line(term.Warn("!"), "no reviewer could run  %v", term.Faint(review.GetSkipped()))
+	}
+}
+
+// isNew reports true the first time that it is asked of one thing about an attempt.
+func (p *taskProgress) isNew(try *v1.Attempt, what string) bool {
+	key := try.GetActivation() + " " + what
+	isNew := !p.shown[key]
+	p.shown[key] = true
+	return isNew
+}
+
+func (p *taskProgress) awaitsReview() bool {
+	attempts := p.task.GetAttempts()
+	if p.task.GetStatus() != v1.Task_queued || len(attempts) == 0 {
+		return false
+	}
+	result := attempts[len(attempts)-1].GetResult()
+	return result.GetHeld() && result.GetOutcome() == v1.Result_passed && result.GetReviewed() == nil
+}
+
+func (p *taskProgress) showReason() {
+	state := "queued"
+	if p.awaitsReview() {
+		state = "in review"
+	}
+	p.line(term.Warn("·"), "%s: %s", state, p.task.GetReason())
+}
 
 func (p *taskProgress) line(mark term.Styled, format string, args ...any) {
 	elapsed := int(time.Since(p.start).Seconds())

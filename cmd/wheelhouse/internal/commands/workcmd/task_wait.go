@@ -49,7 +49,7 @@ func (w *taskWaiter) confirmAndFollow(ctx context.Context, reply proto.Message, 
 // follow shows the progress of a task until it is neither queued nor running, and prints how it ended.
 func (w *taskWaiter) follow(ctx context.Context, id string, hubKnown bool) error {
 	a := w.a
-	progress := &taskProgress{out: a.Err, start: time.Now()}
+	progress := &taskProgress{out: a.Err, start: time.Now(), shown: map[string]bool{}}
 	err := a.Follow(ctx, hubKnown, func(heard func()) error {
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()
@@ -77,7 +77,8 @@ func (w *taskWaiter) follow(ctx context.Context, id string, hubKnown bool) error
 	a.Show(task, func() {
 		a.Err.Blank()
 		a.Out.Printf("%v  %s", view.Status(task.GetStatus()), task.GetReason())
-		a.Out.Printf("%v", term.Faint(phrase.Join(" · ", task.GetId(), phrase.Count(len(task.GetAttempts()), "attempt"), view.NonZeroCost(task.GetCostNanos()))))
+		cost := phrase.Join(", of which reviews ", view.NonZeroCost(task.GetCostNanos()), view.NonZeroCost(task.GetReviewCostNanos()))
+		a.Out.Printf("%v", term.Faint(phrase.Join(" · ", task.GetId(), phrase.Count(len(task.GetAttempts()), "attempt"), cost)))
 		printOutcome(ctx, a, task)
 	})
 	if task.GetStatus() == v1.Task_done || task.GetStatus() == v1.Task_unverified && w.acceptUnverified {
