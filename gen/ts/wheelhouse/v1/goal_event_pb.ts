@@ -6,10 +6,12 @@ import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2"
 import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Budget } from "./chart_pb";
 import { file_wheelhouse_v1_chart } from "./chart_pb";
-import type { Goal, Goal_Route, Goal_Status, Goal_Stop, PlanItem, Profile } from "./goal_pb";
+import type { AdvisorTests, Goal, Goal_Route, Goal_Status, Goal_Stop, PlanItem, Profile } from "./goal_pb";
 import { file_wheelhouse_v1_goal } from "./goal_pb";
 import type { Question } from "./message_pb";
 import { file_wheelhouse_v1_message } from "./message_pb";
+import type { Review } from "./proof_pb";
+import { file_wheelhouse_v1_proof } from "./proof_pb";
 import type { Result } from "./work_pb";
 import { file_wheelhouse_v1_work } from "./work_pb";
 import type { Message } from "@bufbuild/protobuf";
@@ -18,7 +20,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wheelhouse/v1/goal_event.proto.
  */
 export const file_wheelhouse_v1_goal_event: GenFile = /*@__PURE__*/
-  fileDesc("Ch53aGVlbGhvdXNlL3YxL2dvYWxfZXZlbnQucHJvdG8SDXdoZWVsaG91c2UudjEiQQoLR29hbFN0YXJ0ZWQSIQoEZ29hbBgBIAEoCzITLndoZWVsaG91c2UudjEuR29hbBIPCgdjb25maXJtGAIgASgIIj4KC0dvYWxEZWZpbmVkEgoKAmlkGAEgASgJEg0KBWNoZWNrGAIgASgJEhQKDG91dF9vZl9zY29wZRgDIAEoCSJeCgxHb2FsRXhhbWluZWQSCgoCaWQYASABKAkSDgoGY29tbWl0GAIgASgJEg4KBnBhc3NlZBgDIAEoCBINCgVmaW5hbBgEIAEoCBITCgtvdXRwdXRfYmxvYhgFIAEoCSJbCglHb2FsTm90ZWQSCgoCaWQYASABKAkSDAoEbm90ZRgCIAEoCRIOCgZyZXBsYW4YAyABKAgSDwoHc2NvdXRlZBgEIAEoCBITCgtmcmVzaF9zdGFydBgFIAEoCCJYCgtHb2FsUGxhbm5lZBIKCgJpZBgBIAEoCRIlCgRwbGFuGAIgAygLMhcud2hlZWxob3VzZS52MS5QbGFuSXRlbRIWCg5uZWVkc19hcHByb3ZhbBgDIAEoCCIaCgxHb2FsQXBwcm92ZWQSCgoCaWQYASABKAkiVAoMR29hbFJlcm91dGVkEgoKAmlkGAEgASgJEigKBXJvdXRlGAIgASgOMhkud2hlZWxob3VzZS52MS5Hb2FsLlJvdXRlEg4KBnJlYXNvbhgDIAEoCSIeChBHb2FsUm91bmRTdGFydGVkEgoKAmlkGAEgASgJIksKEEdvYWxJdGVtUmVvcGVuZWQSCgoCaWQYASABKAkSDAoEaXRlbRgCIAEoCRIPCgd0cm91YmxlGAMgASgJEgwKBHNraXAYBCABKAgiVgoKR29hbE1lcmdlZBIKCgJpZBgBIAEoCRIMCgRpdGVtGAIgASgJEg4KBmNvbW1pdBgDIAEoCRIOCgZicmFuY2gYBCABKAkSDgoGcHJvdmVuGAUgASgIIocCCglHb2FsQXNrZWQSCgoCaWQYASABKAkSMQoHcHVycG9zZRgCIAEoDjIgLndoZWVsaG91c2UudjEuR29hbEFza2VkLlB1cnBvc2USKQoIcXVlc3Rpb24YAyABKAsyFy53aGVlbGhvdXNlLnYxLlF1ZXN0aW9uEgwKBHRhc2sYBCABKAkigQEKB1B1cnBvc2USFwoTcHVycG9zZV91bnNwZWNpZmllZBAAEgkKBWNoZWNrEAESCgoGYWR2aWNlEAISEQoNcGxhbl9hcHByb3ZhbBADEhIKDm1lcmdlX2FwcHJvdmFsEAQSEAoMYmxvY2tlZF90YXNrEAUSDQoJc3RvcF9ydWxlEAYiMgoSR29hbFF1ZXN0aW9uQ2xvc2VkEgoKAmlkGAEgASgJEhAKCHF1ZXN0aW9uGAIgASgJIlUKC0dvYWxTdG9wcGVkEgoKAmlkGAEgASgJEioKBnN0YXR1cxgCIAEoDjIaLndoZWVsaG91c2UudjEuR29hbC5TdGF0dXMSDgoGcmVhc29uGAMgASgJIlEKC0dvYWxSZXN1bWVkEgoKAmlkGAEgASgJEicKBXVudGlsGAIgASgOMhgud2hlZWxob3VzZS52MS5Hb2FsLlN0b3ASDQoFdGVhbXMYAyABKAUiQQoMR29hbEJ1ZGdldGVkEgoKAmlkGAEgASgJEiUKBmJ1ZGdldBgCIAEoCzIVLndoZWVsaG91c2UudjEuQnVkZ2V0IlMKCUdvYWxFbmRlZBIKCgJpZBgBIAEoCRIqCgZzdGF0dXMYAiABKA4yGi53aGVlbGhvdXNlLnYxLkdvYWwuU3RhdHVzEg4KBnJlYXNvbhgDIAEoCSI9CghUYXNrSGVsZBIKCgJpZBgBIAEoCRIlCgZyZXN1bHQYAiABKAsyFS53aGVlbGhvdXNlLnYxLlJlc3VsdCJHCgtUYXNrQ2xlYXJlZBIKCgJpZBgBIAEoCRIOCgZjb21taXQYAiABKAkSCgoCYnkYAyABKAkSEAoIYXBwcm92YWwYBCABKAgiPwoMVGFza1NlbnRCYWNrEgoKAmlkGAEgASgJEg4KBmRldGFpbBgCIAEoCRITCgtvdXRwdXRfYmxvYhgDIAEoCSI1CgpQcm9maWxlU2V0EicKB3Byb2ZpbGUYASABKAsyFi53aGVlbGhvdXNlLnYxLlByb2ZpbGUiHgoOUHJvZmlsZURlbGV0ZWQSDAoEbmFtZRgBIAEoCUIrWil3aGVlbGhvdXNlL2dlbi93aGVlbGhvdXNlL3YxO3doZWVsaG91c2V2MWIGcHJvdG8z", [file_wheelhouse_v1_chart, file_wheelhouse_v1_goal, file_wheelhouse_v1_message, file_wheelhouse_v1_work]);
+  fileDesc("Ch53aGVlbGhvdXNlL3YxL2dvYWxfZXZlbnQucHJvdG8SDXdoZWVsaG91c2UudjEiQQoLR29hbFN0YXJ0ZWQSIQoEZ29hbBgBIAEoCzITLndoZWVsaG91c2UudjEuR29hbBIPCgdjb25maXJtGAIgASgIInIKC0dvYWxEZWZpbmVkEgoKAmlkGAEgASgJEg0KBWNoZWNrGAIgASgJEhQKDG91dF9vZl9zY29wZRgDIAEoCRIyCg1hZHZpc29yX3Rlc3RzGAQgASgLMhsud2hlZWxob3VzZS52MS5BZHZpc29yVGVzdHMiXgoMR29hbEV4YW1pbmVkEgoKAmlkGAEgASgJEg4KBmNvbW1pdBgCIAEoCRIOCgZwYXNzZWQYAyABKAgSDQoFZmluYWwYBCABKAgSEwoLb3V0cHV0X2Jsb2IYBSABKAkiWwoJR29hbE5vdGVkEgoKAmlkGAEgASgJEgwKBG5vdGUYAiABKAkSDgoGcmVwbGFuGAMgASgIEg8KB3Njb3V0ZWQYBCABKAgSEwoLZnJlc2hfc3RhcnQYBSABKAgiWAoLR29hbFBsYW5uZWQSCgoCaWQYASABKAkSJQoEcGxhbhgCIAMoCzIXLndoZWVsaG91c2UudjEuUGxhbkl0ZW0SFgoObmVlZHNfYXBwcm92YWwYAyABKAgiGgoMR29hbEFwcHJvdmVkEgoKAmlkGAEgASgJIlQKDEdvYWxSZXJvdXRlZBIKCgJpZBgBIAEoCRIoCgVyb3V0ZRgCIAEoDjIZLndoZWVsaG91c2UudjEuR29hbC5Sb3V0ZRIOCgZyZWFzb24YAyABKAkiHgoQR29hbFJvdW5kU3RhcnRlZBIKCgJpZBgBIAEoCSJLChBHb2FsSXRlbVJlb3BlbmVkEgoKAmlkGAEgASgJEgwKBGl0ZW0YAiABKAkSDwoHdHJvdWJsZRgDIAEoCRIMCgRza2lwGAQgASgIImgKCkdvYWxNZXJnZWQSCgoCaWQYASABKAkSDAoEaXRlbRgCIAEoCRIOCgZjb21taXQYAyABKAkSDgoGYnJhbmNoGAQgASgJEg4KBnByb3ZlbhgFIAEoCBIQCghyZXZpZXdlZBgGIAEoCCKHAgoJR29hbEFza2VkEgoKAmlkGAEgASgJEjEKB3B1cnBvc2UYAiABKA4yIC53aGVlbGhvdXNlLnYxLkdvYWxBc2tlZC5QdXJwb3NlEikKCHF1ZXN0aW9uGAMgASgLMhcud2hlZWxob3VzZS52MS5RdWVzdGlvbhIMCgR0YXNrGAQgASgJIoEBCgdQdXJwb3NlEhcKE3B1cnBvc2VfdW5zcGVjaWZpZWQQABIJCgVjaGVjaxABEgoKBmFkdmljZRACEhEKDXBsYW5fYXBwcm92YWwQAxISCg5tZXJnZV9hcHByb3ZhbBAEEhAKDGJsb2NrZWRfdGFzaxAFEg0KCXN0b3BfcnVsZRAGIjIKEkdvYWxRdWVzdGlvbkNsb3NlZBIKCgJpZBgBIAEoCRIQCghxdWVzdGlvbhgCIAEoCSJVCgtHb2FsU3RvcHBlZBIKCgJpZBgBIAEoCRIqCgZzdGF0dXMYAiABKA4yGi53aGVlbGhvdXNlLnYxLkdvYWwuU3RhdHVzEg4KBnJlYXNvbhgDIAEoCSJRCgtHb2FsUmVzdW1lZBIKCgJpZBgBIAEoCRInCgV1bnRpbBgCIAEoDjIYLndoZWVsaG91c2UudjEuR29hbC5TdG9wEg0KBXRlYW1zGAMgASgFIkEKDEdvYWxCdWRnZXRlZBIKCgJpZBgBIAEoCRIlCgZidWRnZXQYAiABKAsyFS53aGVlbGhvdXNlLnYxLkJ1ZGdldCJTCglHb2FsRW5kZWQSCgoCaWQYASABKAkSKgoGc3RhdHVzGAIgASgOMhoud2hlZWxob3VzZS52MS5Hb2FsLlN0YXR1cxIOCgZyZWFzb24YAyABKAkiPQoIVGFza0hlbGQSCgoCaWQYASABKAkSJQoGcmVzdWx0GAIgASgLMhUud2hlZWxob3VzZS52MS5SZXN1bHQibgoLVGFza0NsZWFyZWQSCgoCaWQYASABKAkSDgoGY29tbWl0GAIgASgJEgoKAmJ5GAMgASgJEhAKCGFwcHJvdmFsGAQgASgIEiUKBnJldmlldxgFIAEoCzIVLndoZWVsaG91c2UudjEuUmV2aWV3ImYKDFRhc2tTZW50QmFjaxIKCgJpZBgBIAEoCRIOCgZkZXRhaWwYAiABKAkSEwoLb3V0cHV0X2Jsb2IYAyABKAkSJQoGcmV2aWV3GAQgASgLMhUud2hlZWxob3VzZS52MS5SZXZpZXciNQoKUHJvZmlsZVNldBInCgdwcm9maWxlGAEgASgLMhYud2hlZWxob3VzZS52MS5Qcm9maWxlIh4KDlByb2ZpbGVEZWxldGVkEgwKBG5hbWUYASABKAlCK1opd2hlZWxob3VzZS9nZW4vd2hlZWxob3VzZS92MTt3aGVlbGhvdXNldjFiBnByb3RvMw", [file_wheelhouse_v1_chart, file_wheelhouse_v1_goal, file_wheelhouse_v1_message, file_wheelhouse_v1_proof, file_wheelhouse_v1_work]);
 
 /**
  * @generated from message wheelhouse.v1.GoalStarted
@@ -45,6 +47,8 @@ export const GoalStartedSchema: GenMessage<GoalStarted> = /*@__PURE__*/
   messageDesc(file_wheelhouse_v1_goal_event, 0);
 
 /**
+ * GoalDefined sets or replaces the completion check. A new one is run on the base before more work starts.
+ *
  * @generated from message wheelhouse.v1.GoalDefined
  */
 export type GoalDefined = Message<"wheelhouse.v1.GoalDefined"> & {
@@ -62,6 +66,11 @@ export type GoalDefined = Message<"wheelhouse.v1.GoalDefined"> & {
    * @generated from field: string out_of_scope = 3;
    */
   outOfScope: string;
+
+  /**
+   * @generated from field: wheelhouse.v1.AdvisorTests advisor_tests = 4;
+   */
+  advisorTests?: AdvisorTests | undefined;
 };
 
 /**
@@ -307,6 +316,11 @@ export type GoalMerged = Message<"wheelhouse.v1.GoalMerged"> & {
    * @generated from field: bool proven = 5;
    */
   proven: boolean;
+
+  /**
+   * @generated from field: bool reviewed = 6;
+   */
+  reviewed: boolean;
 };
 
 /**
@@ -536,7 +550,7 @@ export const GoalEndedSchema: GenMessage<GoalEnded> = /*@__PURE__*/
   messageDesc(file_wheelhouse_v1_goal_event, 15);
 
 /**
- * TaskHeld keeps a result for its goal to act on.
+ * TaskHeld keeps a result for a review, or for its goal to act on.
  *
  * @generated from message wheelhouse.v1.TaskHeld
  */
@@ -560,7 +574,7 @@ export const TaskHeldSchema: GenMessage<TaskHeld> = /*@__PURE__*/
   messageDesc(file_wheelhouse_v1_goal_event, 16);
 
 /**
- * TaskCleared is a review's, or else a person's, yes to a held commit.
+ * TaskCleared is a review's, or else a person's, yes to a held commit, or says that it goes on without a review.
  *
  * @generated from message wheelhouse.v1.TaskCleared
  */
@@ -584,6 +598,11 @@ export type TaskCleared = Message<"wheelhouse.v1.TaskCleared"> & {
    * @generated from field: bool approval = 4;
    */
   approval: boolean;
+
+  /**
+   * @generated from field: wheelhouse.v1.Review review = 5;
+   */
+  review?: Review | undefined;
 };
 
 /**
@@ -613,6 +632,11 @@ export type TaskSentBack = Message<"wheelhouse.v1.TaskSentBack"> & {
    * @generated from field: string output_blob = 3;
    */
   outputBlob: string;
+
+  /**
+   * @generated from field: wheelhouse.v1.Review review = 4;
+   */
+  review?: Review | undefined;
 };
 
 /**

@@ -18,7 +18,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wheelhouse/v1/goal.proto.
  */
 export const file_wheelhouse_v1_goal: GenFile = /*@__PURE__*/
-  fileDesc("Chh3aGVlbGhvdXNlL3YxL2dvYWwucHJvdG8SDXdoZWVsaG91c2UudjEiqwkKBEdvYWwSCgoCaWQYASABKAkSKgoGc3RhdHVzGAIgASgOMhoud2hlZWxob3VzZS52MS5Hb2FsLlN0YXR1cxIOCgZyZWFzb24YAyABKAkSCwoDcG9kGAQgASgJEg0KBXRpdGxlGAUgASgJEgwKBHRleHQYBiABKAkSDQoFY2hlY2sYByABKAkSFAoMb3V0X29mX3Njb3BlGAggASgJEhYKDnByb3Zlc19ub3RoaW5nGAkgASgIEigKBXJvdXRlGAogASgOMhkud2hlZWxob3VzZS52MS5Hb2FsLlJvdXRlEhQKDHJvdXRlX3JlYXNvbhgLIAEoCRIjCgVzZWF0cxgMIAEoCzIULndoZWVsaG91c2UudjEuU2VhdHMSDwoHYWR2aXNlZBgNIAEoCBIOCgZlZmZvcnQYDiABKAkSDQoFdGVhbXMYDyABKAUSEgoKbWF4X3JvdW5kcxgQIAEoBRIRCgltYXhfdGFza3MYESABKAUSJQoGYnVkZ2V0GBIgASgLMhUud2hlZWxob3VzZS52MS5CdWRnZXQSJwoFdW50aWwYEyABKA4yGC53aGVlbGhvdXNlLnYxLkdvYWwuU3RvcBISCgpzdGFydGVkX2J5GBQgASgJEiUKBHBsYW4YHiADKAsyFy53aGVlbGhvdXNlLnYxLlBsYW5JdGVtEhIKCnBsYW5fZ2l2ZW4YHyABKAgSDQoFcm91bmQYICABKAUSFAoMZmFpbGVkX2V4aXRzGCEgASgFEhMKC291dHB1dF9ibG9iGCIgASgJEioKCXF1ZXN0aW9ucxgjIAMoCzIXLndoZWVsaG91c2UudjEuUXVlc3Rpb24SDAoEcmVwbxgoIAEoCRIOCgZicmFuY2gYKSABKAkSDgoGY29tbWl0GCogASgJEhMKC2Jhc2VfY29tbWl0GCsgASgJEhIKCmNvc3RfbmFub3MYLCABKAMSEAoIY29zdF91c2QYLSABKAESDgoGdG9rZW5zGC4gASgDEhAKCHVucHJpY2VkGC8gASgIEhAKCHNlcXVlbmNlGDIgASgDEhAKCHJldmlzaW9uGDMgASgDEiMKBWNoYWluGDQgASgLMhQud2hlZWxob3VzZS52MS5DaGFpbhIvCgtjcmVhdGVfdGltZRg1IAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLwoLdXBkYXRlX3RpbWUYNiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIoABCgZTdGF0dXMSFgoSc3RhdHVzX3Vuc3BlY2lmaWVkEAASCwoHcnVubmluZxABEgsKB3dhaXRpbmcQAhIKCgZwYXVzZWQQAxILCgdibG9ja2VkEAQSDAoIY29tcGxldGUQBRIOCgp1bnZlcmlmaWVkEAYSDQoJY2FuY2VsbGVkEAciSgoFUm91dGUSFQoRcm91dGVfdW5zcGVjaWZpZWQQABIICgRzb2xvEAESDAoIZGlzcGF0Y2gQAhIICgRsaXRlEAMSCAoEZnVsbBAEIi4KBFN0b3ASCQoFbmV2ZXIQABILCgdwbGFubmVkEAESDgoKcm91bmRfZG9uZRACIsYCCghQbGFuSXRlbRIKCgJpZBgBIAEoCRITCgtkZXNjcmlwdGlvbhgCIAEoCRIQCghwcmlvcml0eRgDIAEoBRINCgVhZnRlchgEIAMoCRINCgVmaWxlcxgFIAMoCRINCgVjaGVjaxgGIAEoCRILCgNydW4YByABKAkSEgoKbWVjaGFuaWNhbBgIIAEoCBIOCgZkb21haW4YCSABKAkSLgoGc3RhdHVzGBQgASgOMh4ud2hlZWxob3VzZS52MS5QbGFuSXRlbS5TdGF0dXMSDAoEdGFzaxgVIAEoCRINCgVmaXhlcxgWIAEoBRIPCgd0cm91YmxlGBcgASgJEg4KBnByb3ZlbhgYIAEoCCI7CgZTdGF0dXMSCwoHcGVuZGluZxAAEgsKB3N0YXJ0ZWQQARIKCgZtZXJnZWQQAhILCgdza2lwcGVkEAMiUQoFU2VhdHMSDwoHYWR2aXNvchgBIAEoCRIPCgdidWlsZGVyGAIgASgJEhIKCmVzY2FsYXRpb24YAyABKAkSEgoKbWVjaGFuaWNhbBgEIAEoCSJlCgdQcm9maWxlEgwKBG5hbWUYASABKAkSIwoFc2VhdHMYAiABKAsyFC53aGVlbGhvdXNlLnYxLlNlYXRzEicKBGxhbmUYAyABKA4yGS53aGVlbGhvdXNlLnYxLk1vZGVsLkxhbmUi2AIKBFBhcnQSDAoEZ29hbBgBIAEoCRImCgRraW5kGAIgASgOMhgud2hlZWxob3VzZS52MS5QYXJ0LktpbmQSDAoEaXRlbRgDIAEoCRITCgtiYXNlX2NvbW1pdBgEIAEoCRITCgtiYXNlX2JyYW5jaBgFIAEoCRINCgVmaWxlcxgGIAMoCRIPCgdzdWJqZWN0GAcgASgJEhYKDnN1YmplY3RfY29tbWl0GAggASgJEhQKDHN1YmplY3RfYmFzZRgJIAEoCRIOCgZhdXRob3IYCiABKAkSDAoEc2VhdBgLIAEoCRIOCgZsYWRkZXIYDCADKAkSDgoGZWZmb3J0GA0gASgJIlYKBEtpbmQSCQoFYnVpbGQQABIKCgZkZWZpbmUQARIICgRwbGFuEAISCQoFc2NvdXQQAxIKCgZyZXZpZXcQBBILCgdleGFtaW5lEAUSCQoFbWVyZ2UQBkIrWil3aGVlbGhvdXNlL2dlbi93aGVlbGhvdXNlL3YxO3doZWVsaG91c2V2MWIGcHJvdG8z", [file_google_protobuf_timestamp, file_wheelhouse_v1_chart, file_wheelhouse_v1_message, file_wheelhouse_v1_model]);
+  fileDesc("Chh3aGVlbGhvdXNlL3YxL2dvYWwucHJvdG8SDXdoZWVsaG91c2UudjEi3wkKBEdvYWwSCgoCaWQYASABKAkSKgoGc3RhdHVzGAIgASgOMhoud2hlZWxob3VzZS52MS5Hb2FsLlN0YXR1cxIOCgZyZWFzb24YAyABKAkSCwoDcG9kGAQgASgJEg0KBXRpdGxlGAUgASgJEgwKBHRleHQYBiABKAkSDQoFY2hlY2sYByABKAkSFAoMb3V0X29mX3Njb3BlGAggASgJEhYKDnByb3Zlc19ub3RoaW5nGAkgASgIEigKBXJvdXRlGAogASgOMhkud2hlZWxob3VzZS52MS5Hb2FsLlJvdXRlEhQKDHJvdXRlX3JlYXNvbhgLIAEoCRIjCgVzZWF0cxgMIAEoCzIULndoZWVsaG91c2UudjEuU2VhdHMSDwoHYWR2aXNlZBgNIAEoCBIOCgZlZmZvcnQYDiABKAkSDQoFdGVhbXMYDyABKAUSEgoKbWF4X3JvdW5kcxgQIAEoBRIRCgltYXhfdGFza3MYESABKAUSJQoGYnVkZ2V0GBIgASgLMhUud2hlZWxob3VzZS52MS5CdWRnZXQSJwoFdW50aWwYEyABKA4yGC53aGVlbGhvdXNlLnYxLkdvYWwuU3RvcBISCgpzdGFydGVkX2J5GBQgASgJEjIKDWFkdmlzb3JfdGVzdHMYFSABKAsyGy53aGVlbGhvdXNlLnYxLkFkdmlzb3JUZXN0cxIlCgRwbGFuGB4gAygLMhcud2hlZWxob3VzZS52MS5QbGFuSXRlbRISCgpwbGFuX2dpdmVuGB8gASgIEg0KBXJvdW5kGCAgASgFEhQKDGZhaWxlZF9leGl0cxghIAEoBRITCgtvdXRwdXRfYmxvYhgiIAEoCRIqCglxdWVzdGlvbnMYIyADKAsyFy53aGVlbGhvdXNlLnYxLlF1ZXN0aW9uEgwKBHJlcG8YKCABKAkSDgoGYnJhbmNoGCkgASgJEg4KBmNvbW1pdBgqIAEoCRITCgtiYXNlX2NvbW1pdBgrIAEoCRISCgpjb3N0X25hbm9zGCwgASgDEhAKCGNvc3RfdXNkGC0gASgBEg4KBnRva2VucxguIAEoAxIQCgh1bnByaWNlZBgvIAEoCBIQCghzZXF1ZW5jZRgyIAEoAxIQCghyZXZpc2lvbhgzIAEoAxIjCgVjaGFpbhg0IAEoCzIULndoZWVsaG91c2UudjEuQ2hhaW4SLwoLY3JlYXRlX3RpbWUYNSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi8KC3VwZGF0ZV90aW1lGDYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCKAAQoGU3RhdHVzEhYKEnN0YXR1c191bnNwZWNpZmllZBAAEgsKB3J1bm5pbmcQARILCgd3YWl0aW5nEAISCgoGcGF1c2VkEAMSCwoHYmxvY2tlZBAEEgwKCGNvbXBsZXRlEAUSDgoKdW52ZXJpZmllZBAGEg0KCWNhbmNlbGxlZBAHIkoKBVJvdXRlEhUKEXJvdXRlX3Vuc3BlY2lmaWVkEAASCAoEc29sbxABEgwKCGRpc3BhdGNoEAISCAoEbGl0ZRADEggKBGZ1bGwQBCIuCgRTdG9wEgkKBW5ldmVyEAASCwoHcGxhbm5lZBABEg4KCnJvdW5kX2RvbmUQAiJDCgxBZHZpc29yVGVzdHMSDgoGY29tbWl0GAEgASgJEhMKC2Jhc2VfY29tbWl0GAIgASgJEg4KBmxvY2tlZBgDIAMoCSLYAgoIUGxhbkl0ZW0SCgoCaWQYASABKAkSEwoLZGVzY3JpcHRpb24YAiABKAkSEAoIcHJpb3JpdHkYAyABKAUSDQoFYWZ0ZXIYBCADKAkSDQoFZmlsZXMYBSADKAkSDQoFY2hlY2sYBiABKAkSCwoDcnVuGAcgASgJEhIKCm1lY2hhbmljYWwYCCABKAgSDgoGZG9tYWluGAkgASgJEi4KBnN0YXR1cxgUIAEoDjIeLndoZWVsaG91c2UudjEuUGxhbkl0ZW0uU3RhdHVzEgwKBHRhc2sYFSABKAkSDQoFZml4ZXMYFiABKAUSDwoHdHJvdWJsZRgXIAEoCRIOCgZwcm92ZW4YGCABKAgSEAoIcmV2aWV3ZWQYGSABKAgiOwoGU3RhdHVzEgsKB3BlbmRpbmcQABILCgdzdGFydGVkEAESCgoGbWVyZ2VkEAISCwoHc2tpcHBlZBADIlEKBVNlYXRzEg8KB2Fkdmlzb3IYASABKAkSDwoHYnVpbGRlchgCIAEoCRISCgplc2NhbGF0aW9uGAMgASgJEhIKCm1lY2hhbmljYWwYBCABKAkiZQoHUHJvZmlsZRIMCgRuYW1lGAEgASgJEiMKBXNlYXRzGAIgASgLMhQud2hlZWxob3VzZS52MS5TZWF0cxInCgRsYW5lGAMgASgOMhkud2hlZWxob3VzZS52MS5Nb2RlbC5MYW5lIowDCgRQYXJ0EgwKBGdvYWwYASABKAkSJgoEa2luZBgCIAEoDjIYLndoZWVsaG91c2UudjEuUGFydC5LaW5kEgwKBGl0ZW0YAyABKAkSEwoLYmFzZV9jb21taXQYBCABKAkSEwoLYmFzZV9icmFuY2gYBSABKAkSDQoFZmlsZXMYBiADKAkSDwoHc3ViamVjdBgHIAEoCRIWCg5zdWJqZWN0X2NvbW1pdBgIIAEoCRIUCgxzdWJqZWN0X2Jhc2UYCSABKAkSDgoGYXV0aG9yGAogASgJEgwKBHNlYXQYCyABKAkSDgoGbGFkZGVyGAwgAygJEg4KBmVmZm9ydBgNIAEoCRIyCg1hZHZpc29yX3Rlc3RzGA4gASgLMhsud2hlZWxob3VzZS52MS5BZHZpc29yVGVzdHMiVgoES2luZBIJCgVidWlsZBAAEgoKBmRlZmluZRABEggKBHBsYW4QAhIJCgVzY291dBADEgoKBnJldmlldxAEEgsKB2V4YW1pbmUQBRIJCgVtZXJnZRAGQitaKXdoZWVsaG91c2UvZ2VuL3doZWVsaG91c2UvdjE7d2hlZWxob3VzZXYxYgZwcm90bzM", [file_google_protobuf_timestamp, file_wheelhouse_v1_chart, file_wheelhouse_v1_message, file_wheelhouse_v1_model]);
 
 /**
  * Goal is an objective with a completion check, planned into tasks.
@@ -137,6 +137,13 @@ export type Goal = Message<"wheelhouse.v1.Goal"> & {
    * @generated from field: string started_by = 20;
    */
   startedBy: string;
+
+  /**
+   * Set if the advisor wrote tests for the completion check.
+   *
+   * @generated from field: wheelhouse.v1.AdvisorTests advisor_tests = 21;
+   */
+  advisorTests?: AdvisorTests | undefined;
 
   /**
    * @generated from field: repeated wheelhouse.v1.PlanItem plan = 30;
@@ -387,6 +394,39 @@ export const Goal_StopSchema: GenEnum<Goal_Stop> = /*@__PURE__*/
   enumDesc(file_wheelhouse_v1_goal, 0, 2);
 
 /**
+ * AdvisorTests are tests that an advisor wrote before anybody built. They are delivered with the work.
+ *
+ * @generated from message wheelhouse.v1.AdvisorTests
+ */
+export type AdvisorTests = Message<"wheelhouse.v1.AdvisorTests"> & {
+  /**
+   * The commit that adds them, and the one that it was made on. Until the goal's last step, the gate runs without them.
+   *
+   * @generated from field: string commit = 1;
+   */
+  commit: string;
+
+  /**
+   * @generated from field: string base_commit = 2;
+   */
+  baseCommit: string;
+
+  /**
+   * The files that no builder may change. Empty once a person has upheld a builder's dispute.
+   *
+   * @generated from field: repeated string locked = 3;
+   */
+  locked: string[];
+};
+
+/**
+ * Describes the message wheelhouse.v1.AdvisorTests.
+ * Use `create(AdvisorTestsSchema)` to create a new message.
+ */
+export const AdvisorTestsSchema: GenMessage<AdvisorTests> = /*@__PURE__*/
+  messageDesc(file_wheelhouse_v1_goal, 1);
+
+/**
  * PlanItem is one task of a plan.
  *
  * @generated from message wheelhouse.v1.PlanItem
@@ -479,6 +519,13 @@ export type PlanItem = Message<"wheelhouse.v1.PlanItem"> & {
    * @generated from field: bool proven = 24;
    */
   proven: boolean;
+
+  /**
+   * A second party accepted its merged task.
+   *
+   * @generated from field: bool reviewed = 25;
+   */
+  reviewed: boolean;
 };
 
 /**
@@ -486,7 +533,7 @@ export type PlanItem = Message<"wheelhouse.v1.PlanItem"> & {
  * Use `create(PlanItemSchema)` to create a new message.
  */
 export const PlanItemSchema: GenMessage<PlanItem> = /*@__PURE__*/
-  messageDesc(file_wheelhouse_v1_goal, 1);
+  messageDesc(file_wheelhouse_v1_goal, 2);
 
 /**
  * @generated from enum wheelhouse.v1.PlanItem.Status
@@ -519,7 +566,7 @@ export enum PlanItem_Status {
  * Describes the enum wheelhouse.v1.PlanItem.Status.
  */
 export const PlanItem_StatusSchema: GenEnum<PlanItem_Status> = /*@__PURE__*/
-  enumDesc(file_wheelhouse_v1_goal, 1, 0);
+  enumDesc(file_wheelhouse_v1_goal, 2, 0);
 
 /**
  * Seats says who does what in a goal. In a profile or a request each is a model of the catalogue, or a worker.
@@ -553,7 +600,7 @@ export type Seats = Message<"wheelhouse.v1.Seats"> & {
  * Use `create(SeatsSchema)` to create a new message.
  */
 export const SeatsSchema: GenMessage<Seats> = /*@__PURE__*/
-  messageDesc(file_wheelhouse_v1_goal, 2);
+  messageDesc(file_wheelhouse_v1_goal, 3);
 
 /**
  * Profile is a saved choice of seats. It never fixes the route.
@@ -584,10 +631,10 @@ export type Profile = Message<"wheelhouse.v1.Profile"> & {
  * Use `create(ProfileSchema)` to create a new message.
  */
 export const ProfileSchema: GenMessage<Profile> = /*@__PURE__*/
-  messageDesc(file_wheelhouse_v1_goal, 3);
+  messageDesc(file_wheelhouse_v1_goal, 4);
 
 /**
- * Part says what a task does for its goal.
+ * Part says what a task does for its goal. The review of a task outside any goal has one too, with no goal.
  *
  * @generated from message wheelhouse.v1.Part
  */
@@ -672,6 +719,11 @@ export type Part = Message<"wheelhouse.v1.Part"> & {
    * @generated from field: string effort = 13;
    */
   effort: string;
+
+  /**
+   * @generated from field: wheelhouse.v1.AdvisorTests advisor_tests = 14;
+   */
+  advisorTests?: AdvisorTests | undefined;
 };
 
 /**
@@ -679,7 +731,7 @@ export type Part = Message<"wheelhouse.v1.Part"> & {
  * Use `create(PartSchema)` to create a new message.
  */
 export const PartSchema: GenMessage<Part> = /*@__PURE__*/
-  messageDesc(file_wheelhouse_v1_goal, 4);
+  messageDesc(file_wheelhouse_v1_goal, 5);
 
 /**
  * @generated from enum wheelhouse.v1.Part.Kind
@@ -694,7 +746,7 @@ export enum Part_Kind {
 
   /**
    * The rest are steps of the loop, which task lists and reports leave out. These four ask a worker for an answer,
-   * in a working copy whose changes are dropped, and run neither check nor gate.
+   * in a working copy whose changes are dropped, and run no gate. The tests that `define` leaves are kept as its commit.
    *
    * @generated from enum value: define = 1;
    */
@@ -719,7 +771,7 @@ export enum Part_Kind {
 
   /**
    * These two are handovers. This one runs the gate (gate_red if it fails, unless mend_gate) and then the task's check
-   * (check_failed) on the base, which it reports as base_commit. A pass with a detail came only through changed tests.
+   * (check_failed) on the base, which it reports as base_commit. A pass with a detail needs a second party, and says why.
    *
    * @generated from enum value: examine = 5;
    */
@@ -738,5 +790,5 @@ export enum Part_Kind {
  * Describes the enum wheelhouse.v1.Part.Kind.
  */
 export const Part_KindSchema: GenEnum<Part_Kind> = /*@__PURE__*/
-  enumDesc(file_wheelhouse_v1_goal, 4, 0);
+  enumDesc(file_wheelhouse_v1_goal, 5, 0);
 

@@ -16,6 +16,8 @@ import type { Attachment, Chain } from "./message_pb";
 import { file_wheelhouse_v1_message } from "./message_pb";
 import type { Model_Lane, Prices, Usage } from "./model_pb";
 import { file_wheelhouse_v1_model } from "./model_pb";
+import type { Exchange, Review, TestEvidence } from "./proof_pb";
+import { file_wheelhouse_v1_proof } from "./proof_pb";
 import type { Route } from "./routing_pb";
 import { file_wheelhouse_v1_routing } from "./routing_pb";
 import type { Message } from "@bufbuild/protobuf";
@@ -24,7 +26,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wheelhouse/v1/work.proto.
  */
 export const file_wheelhouse_v1_work: GenFile = /*@__PURE__*/
-  fileDesc("Chh3aGVlbGhvdXNlL3YxL3dvcmsucHJvdG8SDXdoZWVsaG91c2UudjEitQkKBFRhc2sSCgoCaWQYASABKAkSKgoGc3RhdHVzGAIgASgOMhoud2hlZWxob3VzZS52MS5UYXNrLlN0YXR1cxIOCgZyZWFzb24YAyABKAkSCwoDcG9kGAQgASgJEg0KBXRpdGxlGAUgASgJEgwKBHRleHQYBiABKAkSEQoJdGV4dF9ibG9iGAcgASgJEg0KBWNoZWNrGAggASgJEg4KBmRvbWFpbhgJIAEoCRITCgthbnN3ZXJfb25seRgKIAEoCBIRCgltZW5kX2dhdGUYCyABKAgSEAoIYXNzaWduZWUYDCABKAkSEAoIcG9zaXRpb24YDSABKAkSJQoGc291cmNlGA4gASgLMhUud2hlZWxob3VzZS52MS5Tb3VyY2USFAoMc3VibWl0dGVkX2J5GA8gASgJEg4KBmxhYmVscxgQIAMoCRIlCgZidWRnZXQYESABKAsyFS53aGVlbGhvdXNlLnYxLkJ1ZGdldBIhCgRwYXJ0GBIgASgLMhMud2hlZWxob3VzZS52MS5QYXJ0Eh8KA2ZpeBgTIAEoCzISLndoZWVsaG91c2UudjEuRml4Eg4KBndvcmtlchgUIAEoCRIUCgxyb3V0ZV9yZWFzb24YFSABKAkSEgoKYWN0aXZhdGlvbhgWIAEoCRIoCghhdHRlbXB0cxgXIAMoCzIWLndoZWVsaG91c2UudjEuQXR0ZW1wdBIVCg1pbnRlcnJ1cHRpb25zGBggASgFEi4KCnJldHJ5X3RpbWUYGSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCmNvc3RfbmFub3MYGiABKAMSEAoIY29zdF91c2QYGyABKAESDgoGdG9rZW5zGBwgASgDEhAKCHVucHJpY2VkGB0gASgIEgwKBHJlcG8YHiABKAkSDgoGYnJhbmNoGB8gASgJEg4KBmNvbW1pdBggIAEoCRITCgtiYXNlX2NvbW1pdBghIAEoCRIqCgVwcm9vZhgiIAEoDjIbLndoZWVsaG91c2UudjEuUmVzdWx0LlByb29mEg4KBmFuc3dlchgjIAEoCRITCgthbnN3ZXJfYmxvYhgkIAEoCRITCgtvdXRwdXRfYmxvYhglIAEoCRIkCgZyb3V0ZXMYJiADKAsyFC53aGVlbGhvdXNlLnYxLlJvdXRlEicKB3ZlcmRpY3QYJyABKAsyFi53aGVlbGhvdXNlLnYxLlZlcmRpY3QSEAoIc2VxdWVuY2UYKCABKAMSEAoIcmV2aXNpb24YKSABKAMSIwoFY2hhaW4YKiABKAsyFC53aGVlbGhvdXNlLnYxLkNoYWluEi8KC2NyZWF0ZV90aW1lGCsgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgt1cGRhdGVfdGltZRgsIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAibwoGU3RhdHVzEhYKEnN0YXR1c191bnNwZWNpZmllZBAAEgoKBnF1ZXVlZBABEgsKB3J1bm5pbmcQAhIICgRkb25lEAMSDgoKdW52ZXJpZmllZBAEEgsKB2Jsb2NrZWQQBRINCgljYW5jZWxsZWQQBiJDCgZTb3VyY2USDgoGc3RyZWFtGAEgASgJEg8KB21lc3NhZ2UYAiABKAkSCwoDa2V5GAMgASgJEgsKA3VybBgEIAEoCSLXAQoHQXR0ZW1wdBIOCgZudW1iZXIYASABKAUSDgoGd29ya2VyGAIgASgJEhIKCmFjdGl2YXRpb24YAyABKAkSFAoMcm91dGVfcmVhc29uGAQgASgJEiUKBnJlc3VsdBgFIAEoCzIVLndoZWVsaG91c2UudjEuUmVzdWx0EhIKCmNvc3RfbmFub3MYBiABKAMSEAoIY29zdF91c2QYByABKAESDgoGdG9rZW5zGAggASgDEhAKCHVucHJpY2VkGAkgASgIEhMKC2hhbmRlZF9vdmVyGAogASgIIvoECgZSZXN1bHQSLgoHb3V0Y29tZRgBIAEoDjIdLndoZWVsaG91c2UudjEuUmVzdWx0Lk91dGNvbWUSDgoGZGV0YWlsGAIgASgJEioKBXByb29mGAMgASgOMhsud2hlZWxob3VzZS52MS5SZXN1bHQuUHJvb2YSEwoLYmFzZV9jb21taXQYBCABKAkSDgoGY29tbWl0GAUgASgJEg4KBmJyYW5jaBgGIAEoCRITCgtvdXRwdXRfYmxvYhgHIAEoCRITCgthbnN3ZXJfYmxvYhgIIAEoCRIsCglhcnRpZmFjdHMYCSADKAsyGS53aGVlbGhvdXNlLnYxLkF0dGFjaG1lbnQSDQoFZmlsZXMYCiADKAkSEQoJcGFja19ibG9iGAsgASgJIosCCgdPdXRjb21lEhcKE291dGNvbWVfdW5zcGVjaWZpZWQQABIKCgZwYXNzZWQQARIRCg13b3JrZXJfZmFpbGVkEAISDQoJdGltZWRfb3V0EAMSDQoJbm9fY2hhbmdlEAQSEAoMY2hlY2tfZmFpbGVkEAUSDwoLZ2F0ZV9mYWlsZWQQBhIMCghnYXRlX3JlZBAHEg8KC2ludGVycnVwdGVkEAgSDwoLdW5kZWxpdmVyZWQQCRILCgdleHBpcmVkEAoSDQoJY2FuY2VsbGVkEAsSDwoLdW5hdmFpbGFibGUQDBIPCgtvdmVyX2J1ZGdldBANEgwKCHJlamVjdGVkEA4SCwoHY3Jhc2hlZBAPIkcKBVByb29mEggKBG5vbmUQABIJCgVjaGVjaxABEgwKCG5ld190ZXN0EAISDwoLZ2F0ZV9tZW5kZWQQAxIKCgZyZXZpZXcQBCJhCghIYW5kb3ZlchIOCgZicmFuY2gYASABKAkSDgoGY29tbWl0GAIgASgJEhMKC2Jhc2VfY29tbWl0GAMgASgJEhMKC2Fuc3dlcl9ibG9iGAQgASgJEgsKA3J1bhgFIAEoCSKVBgoKQWN0aXZhdGlvbhIKCgJpZBgBIAEoCRIwCgZzdGF0dXMYAiABKA4yIC53aGVlbGhvdXNlLnYxLkFjdGl2YXRpb24uU3RhdHVzEi4KBWNhdXNlGAMgASgOMh8ud2hlZWxob3VzZS52MS5BY3RpdmF0aW9uLkNhdXNlEg4KBndvcmtlchgEIAEoCRIQCghwb3NpdGlvbhgFIAEoCRILCgNwb2QYBiABKAkSDAoEdGFzaxgHIAEoCRIQCgh0cmlnZ2VycxgIIAMoAxIQCghzZXF1ZW5jZRgJIAEoAxIjCgVjaGFpbhgKIAEoCzIULndoZWVsaG91c2UudjEuQ2hhaW4SDAoEaG9zdBgLIAEoCRIwCgxyZXNlcnZhdGlvbnMYDCADKAsyGi53aGVlbGhvdXNlLnYxLlJlc2VydmF0aW9uEiUKBnJlc3VsdBgNIAEoCzIVLndoZWVsaG91c2UudjEuUmVzdWx0EhIKCmNvc3RfbmFub3MYDiABKAMSEAoIY29zdF91c2QYDyABKAESLgoKc3RhcnRfdGltZRgQIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYESABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBW1vZGVsGBIgASgJEiMKBXVzYWdlGBMgASgLMhQud2hlZWxob3VzZS52MS5Vc2FnZRIQCgh1bnByaWNlZBgUIAEoCBIMCgRnb2FsGBUgASgJEgwKBHNlYXQYFiABKAkiaAoGU3RhdHVzEhYKEnN0YXR1c191bnNwZWNpZmllZBAAEgsKB3J1bm5pbmcQARINCglzdWNjZWVkZWQQAhIKCgZmYWlsZWQQAxIPCgtpbnRlcnJ1cHRlZBAEEg0KCWNhbmNlbGxlZBAFIlwKBUNhdXNlEhUKEWNhdXNlX3Vuc3BlY2lmaWVkEAASCAoEaGlyZRABEgwKCG1lc3NhZ2VzEAISCwoHYXR0ZW1wdBADEgwKCGhhbmRvdmVyEAQSCQoFcHJvYmUQBSKOAwoLUmVzZXJ2YXRpb24SDgoGbnVtYmVyGAEgASgFEjEKBnN0YXR1cxgCIAEoDjIhLndoZWVsaG91c2UudjEuUmVzZXJ2YXRpb24uU3RhdHVzEhYKDnJlc2VydmVkX25hbm9zGAMgASgDEhUKDWNoYXJnZWRfbmFub3MYBCABKAMSEAoIdW5wcmljZWQYBSABKAgSLwoLY2hhcmdlX3RpbWUYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhcKD3Jlc2VydmVkX3Rva2VucxgHIAEoAxIWCg5jaGFyZ2VkX3Rva2VucxgIIAEoAxIqCgtwZXJfbWlsbGlvbhgJIAEoCzIVLndoZWVsaG91c2UudjEuUHJpY2VzEicKBGxhbmUYCiABKA4yGS53aGVlbGhvdXNlLnYxLk1vZGVsLkxhbmUiRAoGU3RhdHVzEhYKEnN0YXR1c191bnNwZWNpZmllZBAAEggKBGhlbGQQARILCgdhc3N1bWVkEAISCwoHc2V0dGxlZBADIvUBCgxCdWRnZXRTdGF0dXMSDQoFc2NvcGUYASABKAkSJQoGYnVkZ2V0GAIgASgLMhUud2hlZWxob3VzZS52MS5CdWRnZXQSEwoLc3BlbnRfbmFub3MYAyABKAMSFgoOcmVzZXJ2ZWRfbmFub3MYBCABKAMSFAoMc3BlbnRfdG9rZW5zGAUgASgDEhcKD3Jlc2VydmVkX3Rva2VucxgGIAEoAxIMCgR1c2VkGAcgASgBEi4KCnJlbmV3X3RpbWUYCCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhUKDWhvbGRzX3VwX3dvcmsYCSABKAgiNQoHVmVyZGljdBIQCghhY2NlcHRlZBgBIAEoCBIKCgJieRgCIAEoCRIMCgRub3RlGAMgASgJQitaKXdoZWVsaG91c2UvZ2VuL3doZWVsaG91c2UvdjE7d2hlZWxob3VzZXYxYgZwcm90bzM", [file_google_protobuf_timestamp, file_wheelhouse_v1_chart, file_wheelhouse_v1_github, file_wheelhouse_v1_goal, file_wheelhouse_v1_message, file_wheelhouse_v1_model, file_wheelhouse_v1_routing]);
+  fileDesc("Chh3aGVlbGhvdXNlL3YxL3dvcmsucHJvdG8SDXdoZWVsaG91c2UudjEi4AoKBFRhc2sSCgoCaWQYASABKAkSKgoGc3RhdHVzGAIgASgOMhoud2hlZWxob3VzZS52MS5UYXNrLlN0YXR1cxIOCgZyZWFzb24YAyABKAkSCwoDcG9kGAQgASgJEg0KBXRpdGxlGAUgASgJEgwKBHRleHQYBiABKAkSEQoJdGV4dF9ibG9iGAcgASgJEg0KBWNoZWNrGAggASgJEg4KBmRvbWFpbhgJIAEoCRITCgthbnN3ZXJfb25seRgKIAEoCBIRCgltZW5kX2dhdGUYCyABKAgSEAoIYXNzaWduZWUYDCABKAkSEAoIcG9zaXRpb24YDSABKAkSJQoGc291cmNlGA4gASgLMhUud2hlZWxob3VzZS52MS5Tb3VyY2USFAoMc3VibWl0dGVkX2J5GA8gASgJEg4KBmxhYmVscxgQIAMoCRIlCgZidWRnZXQYESABKAsyFS53aGVlbGhvdXNlLnYxLkJ1ZGdldBIhCgRwYXJ0GBIgASgLMhMud2hlZWxob3VzZS52MS5QYXJ0Eh8KA2ZpeBgTIAEoCzISLndoZWVsaG91c2UudjEuRml4Eg4KBndvcmtlchgUIAEoCRIUCgxyb3V0ZV9yZWFzb24YFSABKAkSEgoKYWN0aXZhdGlvbhgWIAEoCRIoCghhdHRlbXB0cxgXIAMoCzIWLndoZWVsaG91c2UudjEuQXR0ZW1wdBIVCg1pbnRlcnJ1cHRpb25zGBggASgFEi4KCnJldHJ5X3RpbWUYGSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCmNvc3RfbmFub3MYGiABKAMSEAoIY29zdF91c2QYGyABKAESDgoGdG9rZW5zGBwgASgDEhAKCHVucHJpY2VkGB0gASgIEgwKBHJlcG8YHiABKAkSDgoGYnJhbmNoGB8gASgJEg4KBmNvbW1pdBggIAEoCRITCgtiYXNlX2NvbW1pdBghIAEoCRIqCgVwcm9vZhgiIAEoDjIbLndoZWVsaG91c2UudjEuUmVzdWx0LlByb29mEg4KBmFuc3dlchgjIAEoCRITCgthbnN3ZXJfYmxvYhgkIAEoCRITCgtvdXRwdXRfYmxvYhglIAEoCRIkCgZyb3V0ZXMYJiADKAsyFC53aGVlbGhvdXNlLnYxLlJvdXRlEicKB3ZlcmRpY3QYJyABKAsyFi53aGVlbGhvdXNlLnYxLlZlcmRpY3QSEAoIc2VxdWVuY2UYKCABKAMSEAoIcmV2aXNpb24YKSABKAMSIwoFY2hhaW4YKiABKAsyFC53aGVlbGhvdXNlLnYxLkNoYWluEi8KC2NyZWF0ZV90aW1lGCsgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgt1cGRhdGVfdGltZRgsIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDwoHc3VtbWFyeRgtIAEoCRIqCgV0ZXN0cxguIAEoCzIbLndoZWVsaG91c2UudjEuVGVzdEV2aWRlbmNlEiUKBnJldmlldxgvIAEoCzIVLndoZWVsaG91c2UudjEuUmV2aWV3EhkKEXJldmlld19jb3N0X25hbm9zGDAgASgDEioKCWV4Y2hhbmdlcxgxIAMoCzIXLndoZWVsaG91c2UudjEuRXhjaGFuZ2UibwoGU3RhdHVzEhYKEnN0YXR1c191bnNwZWNpZmllZBAAEgoKBnF1ZXVlZBABEgsKB3J1bm5pbmcQAhIICgRkb25lEAMSDgoKdW52ZXJpZmllZBAEEgsKB2Jsb2NrZWQQBRINCgljYW5jZWxsZWQQBiJDCgZTb3VyY2USDgoGc3RyZWFtGAEgASgJEg8KB21lc3NhZ2UYAiABKAkSCwoDa2V5GAMgASgJEgsKA3VybBgEIAEoCSLXAQoHQXR0ZW1wdBIOCgZudW1iZXIYASABKAUSDgoGd29ya2VyGAIgASgJEhIKCmFjdGl2YXRpb24YAyABKAkSFAoMcm91dGVfcmVhc29uGAQgASgJEiUKBnJlc3VsdBgFIAEoCzIVLndoZWVsaG91c2UudjEuUmVzdWx0EhIKCmNvc3RfbmFub3MYBiABKAMSEAoIY29zdF91c2QYByABKAESDgoGdG9rZW5zGAggASgDEhAKCHVucHJpY2VkGAkgASgIEhMKC2hhbmRlZF9vdmVyGAogASgIIpQGCgZSZXN1bHQSLgoHb3V0Y29tZRgBIAEoDjIdLndoZWVsaG91c2UudjEuUmVzdWx0Lk91dGNvbWUSDgoGZGV0YWlsGAIgASgJEioKBXByb29mGAMgASgOMhsud2hlZWxob3VzZS52MS5SZXN1bHQuUHJvb2YSEwoLYmFzZV9jb21taXQYBCABKAkSDgoGY29tbWl0GAUgASgJEg4KBmJyYW5jaBgGIAEoCRITCgtvdXRwdXRfYmxvYhgHIAEoCRITCgthbnN3ZXJfYmxvYhgIIAEoCRIsCglhcnRpZmFjdHMYCSADKAsyGS53aGVlbGhvdXNlLnYxLkF0dGFjaG1lbnQSDQoFZmlsZXMYCiADKAkSEQoJcGFja19ibG9iGAsgASgJEg8KB3N1bW1hcnkYDCABKAkSKgoFdGVzdHMYDSABKAsyGy53aGVlbGhvdXNlLnYxLlRlc3RFdmlkZW5jZRInCghyZXZpZXdlZBgOIAEoCzIVLndoZWVsaG91c2UudjEuUmV2aWV3EgwKBGhlbGQYDyABKAgisQIKB091dGNvbWUSFwoTb3V0Y29tZV91bnNwZWNpZmllZBAAEgoKBnBhc3NlZBABEhEKDXdvcmtlcl9mYWlsZWQQAhINCgl0aW1lZF9vdXQQAxINCglub19jaGFuZ2UQBBIQCgxjaGVja19mYWlsZWQQBRIPCgtnYXRlX2ZhaWxlZBAGEgwKCGdhdGVfcmVkEAcSDwoLaW50ZXJydXB0ZWQQCBIPCgt1bmRlbGl2ZXJlZBAJEgsKB2V4cGlyZWQQChINCgljYW5jZWxsZWQQCxIPCgt1bmF2YWlsYWJsZRAMEg8KC292ZXJfYnVkZ2V0EA0SDAoIcmVqZWN0ZWQQDhILCgdjcmFzaGVkEA8SCwoHZ2F2ZV91cBAQEgkKBWFza2VkEBESDAoIZGlzcHV0ZWQQEiJHCgVQcm9vZhIICgRub25lEAASCQoFY2hlY2sQARIMCghuZXdfdGVzdBACEg8KC2dhdGVfbWVuZGVkEAMSCgoGcmV2aWV3EAQicQoISGFuZG92ZXISDgoGYnJhbmNoGAEgASgJEg4KBmNvbW1pdBgCIAEoCRITCgtiYXNlX2NvbW1pdBgDIAEoCRITCgthbnN3ZXJfYmxvYhgEIAEoCRILCgNydW4YBSABKAkSDgoGanVkZ2VkGAYgASgIIpUGCgpBY3RpdmF0aW9uEgoKAmlkGAEgASgJEjAKBnN0YXR1cxgCIAEoDjIgLndoZWVsaG91c2UudjEuQWN0aXZhdGlvbi5TdGF0dXMSLgoFY2F1c2UYAyABKA4yHy53aGVlbGhvdXNlLnYxLkFjdGl2YXRpb24uQ2F1c2USDgoGd29ya2VyGAQgASgJEhAKCHBvc2l0aW9uGAUgASgJEgsKA3BvZBgGIAEoCRIMCgR0YXNrGAcgASgJEhAKCHRyaWdnZXJzGAggAygDEhAKCHNlcXVlbmNlGAkgASgDEiMKBWNoYWluGAogASgLMhQud2hlZWxob3VzZS52MS5DaGFpbhIMCgRob3N0GAsgASgJEjAKDHJlc2VydmF0aW9ucxgMIAMoCzIaLndoZWVsaG91c2UudjEuUmVzZXJ2YXRpb24SJQoGcmVzdWx0GA0gASgLMhUud2hlZWxob3VzZS52MS5SZXN1bHQSEgoKY29zdF9uYW5vcxgOIAEoAxIQCghjb3N0X3VzZBgPIAEoARIuCgpzdGFydF90aW1lGBAgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIsCghlbmRfdGltZRgRIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDQoFbW9kZWwYEiABKAkSIwoFdXNhZ2UYEyABKAsyFC53aGVlbGhvdXNlLnYxLlVzYWdlEhAKCHVucHJpY2VkGBQgASgIEgwKBGdvYWwYFSABKAkSDAoEc2VhdBgWIAEoCSJoCgZTdGF0dXMSFgoSc3RhdHVzX3Vuc3BlY2lmaWVkEAASCwoHcnVubmluZxABEg0KCXN1Y2NlZWRlZBACEgoKBmZhaWxlZBADEg8KC2ludGVycnVwdGVkEAQSDQoJY2FuY2VsbGVkEAUiXAoFQ2F1c2USFQoRY2F1c2VfdW5zcGVjaWZpZWQQABIICgRoaXJlEAESDAoIbWVzc2FnZXMQAhILCgdhdHRlbXB0EAMSDAoIaGFuZG92ZXIQBBIJCgVwcm9iZRAFIo4DCgtSZXNlcnZhdGlvbhIOCgZudW1iZXIYASABKAUSMQoGc3RhdHVzGAIgASgOMiEud2hlZWxob3VzZS52MS5SZXNlcnZhdGlvbi5TdGF0dXMSFgoOcmVzZXJ2ZWRfbmFub3MYAyABKAMSFQoNY2hhcmdlZF9uYW5vcxgEIAEoAxIQCgh1bnByaWNlZBgFIAEoCBIvCgtjaGFyZ2VfdGltZRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFwoPcmVzZXJ2ZWRfdG9rZW5zGAcgASgDEhYKDmNoYXJnZWRfdG9rZW5zGAggASgDEioKC3Blcl9taWxsaW9uGAkgASgLMhUud2hlZWxob3VzZS52MS5QcmljZXMSJwoEbGFuZRgKIAEoDjIZLndoZWVsaG91c2UudjEuTW9kZWwuTGFuZSJECgZTdGF0dXMSFgoSc3RhdHVzX3Vuc3BlY2lmaWVkEAASCAoEaGVsZBABEgsKB2Fzc3VtZWQQAhILCgdzZXR0bGVkEAMi9QEKDEJ1ZGdldFN0YXR1cxINCgVzY29wZRgBIAEoCRIlCgZidWRnZXQYAiABKAsyFS53aGVlbGhvdXNlLnYxLkJ1ZGdldBITCgtzcGVudF9uYW5vcxgDIAEoAxIWCg5yZXNlcnZlZF9uYW5vcxgEIAEoAxIUCgxzcGVudF90b2tlbnMYBSABKAMSFwoPcmVzZXJ2ZWRfdG9rZW5zGAYgASgDEgwKBHVzZWQYByABKAESLgoKcmVuZXdfdGltZRgIIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFQoNaG9sZHNfdXBfd29yaxgJIAEoCCI1CgdWZXJkaWN0EhAKCGFjY2VwdGVkGAEgASgIEgoKAmJ5GAIgASgJEgwKBG5vdGUYAyABKAlCK1opd2hlZWxob3VzZS9nZW4vd2hlZWxob3VzZS92MTt3aGVlbGhvdXNldjFiBnByb3RvMw", [file_google_protobuf_timestamp, file_wheelhouse_v1_chart, file_wheelhouse_v1_github, file_wheelhouse_v1_goal, file_wheelhouse_v1_message, file_wheelhouse_v1_model, file_wheelhouse_v1_proof, file_wheelhouse_v1_routing]);
 
 /**
  * Task is work for one worker at a time.
@@ -132,7 +134,7 @@ export type Task = Message<"wheelhouse.v1.Task"> & {
   budget?: Budget | undefined;
 
   /**
-   * Set if it belongs to a goal.
+   * Set if it belongs to a goal, or is the review of another task.
    *
    * @generated from field: wheelhouse.v1.Part part = 18;
    */
@@ -297,6 +299,37 @@ export type Task = Message<"wheelhouse.v1.Task"> & {
    * @generated from field: google.protobuf.Timestamp update_time = 44;
    */
   updateTime?: Timestamp | undefined;
+
+  /**
+   * These three are those of its latest attempt that has ended: the worker's closing account, the evidence, and the review.
+   *
+   * @generated from field: string summary = 45;
+   */
+  summary: string;
+
+  /**
+   * @generated from field: wheelhouse.v1.TestEvidence tests = 46;
+   */
+  tests?: TestEvidence | undefined;
+
+  /**
+   * @generated from field: wheelhouse.v1.Review review = 47;
+   */
+  review?: Review | undefined;
+
+  /**
+   * The part of cost_nanos that its reviews cost. A goal counts its reviews as steps of its own instead.
+   *
+   * @generated from field: int64 review_cost_nanos = 48;
+   */
+  reviewCostNanos: bigint;
+
+  /**
+   * What its workers have asked, with the answers, oldest first.
+   *
+   * @generated from field: repeated wheelhouse.v1.Exchange exchanges = 49;
+   */
+  exchanges: Exchange[];
 };
 
 /**
@@ -534,6 +567,32 @@ export type Result = Message<"wheelhouse.v1.Result"> & {
    * @generated from field: string pack_blob = 11;
    */
   packBlob: string;
+
+  /**
+   * The worker's closing account: a model's last reply, or a shell worker's answer. Of a long one, the start and the end.
+   *
+   * @generated from field: string summary = 12;
+   */
+  summary: string;
+
+  /**
+   * @generated from field: wheelhouse.v1.TestEvidence tests = 13;
+   */
+  tests?: TestEvidence | undefined;
+
+  /**
+   * Only the hub gives this.
+   *
+   * @generated from field: wheelhouse.v1.Review reviewed = 14;
+   */
+  reviewed?: Review | undefined;
+
+  /**
+   * The work passed and is kept as `commit`, and awaits its review before it is delivered.
+   *
+   * @generated from field: bool held = 15;
+   */
+  held: boolean;
 };
 
 /**
@@ -647,6 +706,26 @@ export enum Result_Outcome {
    * @generated from enum value: crashed = 15;
    */
   crashed = 15,
+
+  /**
+   * The worker said that it could not do the work. This uses up an attempt, and counts for less than a false claim.
+   *
+   * @generated from enum value: gave_up = 16;
+   */
+  gave_up = 16,
+
+  /**
+   * The worker asked the question in `detail`, or disputes the advisor's tests. The task waits for a person, and no
+   * attempt is used up.
+   *
+   * @generated from enum value: asked = 17;
+   */
+  asked = 17,
+
+  /**
+   * @generated from enum value: disputed = 18;
+   */
+  disputed = 18,
 }
 
 /**
@@ -674,7 +753,7 @@ export enum Result_Proof {
   check = 1,
 
   /**
-   * A new or changed test fails on the base commit and passes on the result.
+   * Only on results of the first release, which took a worker's own new test for proof.
    *
    * @generated from enum value: new_test = 2;
    */
@@ -737,6 +816,13 @@ export type Handover = Message<"wheelhouse.v1.Handover"> & {
    * @generated from field: string run = 5;
    */
   run: string;
+
+  /**
+   * The commit has been checked, and has had any review that it needs, so it is only delivered.
+   *
+   * @generated from field: bool judged = 6;
+   */
+  judged: boolean;
 };
 
 /**

@@ -37,7 +37,7 @@ func (o *org) submit(pod, domain, text string) string {
 func (o *org) route() {
 	router := o.hub.Service("router").Router
 	page := must(router.ListRoutingCases(o.Context(), &v1.ListRoutingCasesRequest{Org: o.name}))
-	if len(page.DueGoals) > 0 {
+	if len(page.DueGoals) > 0 || page.ReviewsDue {
 		must(router.AdvanceGoals(o.Context(), &v1.AdvanceGoalsRequest{Org: o.name}))
 		o.route()
 		return

@@ -9,17 +9,17 @@ export function Badge({ tone = "neutral", children }: { tone?: Tone; children: R
 }
 
 const looks: [Tone, LucideIcon, string[]][] = [
-  ["good", CircleCheck, ["done", "complete", "passed", "succeeded", "merged", "mitigated"]],
+  ["good", CircleCheck, ["done", "complete", "passed", "succeeded", "merged", "mitigated", "met"]],
   ["accent", CircleDot, ["running", "started", "acknowledged"]],
   ["neutral", CircleDashed, ["queued", "pending"]],
   ["neutral", CircleSlash, ["cancelled", "skipped"]],
   ["neutral", CircleCheck, ["closed", "accepted"]],
   ["warn", Clock, ["waiting"]],
   ["warn", CirclePause, ["paused"]],
-  ["warn", CircleHelp, ["unverified"]],
-  ["warn", CircleAlert, ["open", "interrupted", "undelivered", "expired", "crashed", "unavailable", "over_budget"]],
+  ["warn", CircleHelp, ["unverified", "asked", "disputed"]],
+  ["warn", CircleAlert, ["open", "interrupted", "undelivered", "expired", "crashed", "unavailable", "over_budget", "gave_up"]],
   ["bad", CircleAlert, ["blocked", "gate_red"]],
-  ["bad", CircleX, ["failed", "worker_failed", "timed_out", "no_change", "check_failed", "gate_failed", "rejected"]],
+  ["bad", CircleX, ["failed", "worker_failed", "timed_out", "no_change", "check_failed", "gate_failed", "rejected", "not_met"]],
 ];
 
 function look(status: string): { tone: Tone; Icon: LucideIcon } {

@@ -20,6 +20,7 @@ import { BlobOutput } from "@/ui/Text";
 import { QuestionCard } from "../inbox/QuestionCard";
 import { WorkCost } from "../spend/WorkCost";
 import { Branch } from "../tasks/Branch";
+import { Diff, patchType } from "../tasks/Diff";
 import { Story } from "../why/Story";
 import { Progress } from "./Goals";
 
@@ -69,6 +70,7 @@ function Details({ goal, tasks }: { goal: Goal; tasks: Task[] }) {
         {goal.questions.map((question) => <QuestionCard key={question.id} question={question} />)}
         <div><Segments label="View" choices={[["plan", "Plan"], ["steps", "Tasks and steps"], ["why", "Why"]]} value={view} onChange={setView} /></div>
         {view === "why" ? <Story id={goal.id} /> : view === "steps" ? <Steps tasks={tasks} /> : <Plan goal={goal} />}
+        {view === "plan" && <AdvisorTests goal={goal} tasks={tasks} />}
         {goal.outputBlob && <Card title="What the completion check last printed"><BlobOutput hash={goal.outputBlob} /></Card>}
       </div>
       <Card>
@@ -111,6 +113,17 @@ function Plan({ goal }: { goal: Goal }) {
           </li>
         ))}
       </ol>
+    </Card>
+  );
+}
+
+function AdvisorTests({ goal: { advisorTests }, tasks }: { goal: Goal; tasks: Task[] }) {
+  if (!advisorTests?.locked.length) return null;
+  const result = tasks.flatMap(({ attempts }) => attempts).find(({ result }) => result?.commit === advisorTests.commit)?.result;
+  const patch = result?.artifacts.find(({ contentType }) => contentType === patchType);
+  return (
+    <Card title="The advisor's tests" note="No builder may change them">
+      {patch ? <Diff hash={patch.blob} /> : <pre className="output" tabIndex={0}>{advisorTests.locked.join("\n")}</pre>}
     </Card>
   );
 }

@@ -15,11 +15,11 @@ export function FirstSteps() {
 function Steps() {
   const chart = useChart().data;
   if (!chart) return null;
-  const seats = chart.positions.filter(({ pod }) => pod).map(({ name }) => name);
+  const positions = chart.positions.filter(({ pod }) => pod).map(({ name }) => name);
   const steps = [
     { href: "/pods", title: "Create a pod", detail: "A team with a repository, a gate and a budget.", done: chart.pods.length > 0 },
-    { href: "/chart", title: "Add a position to it", detail: "A seat with a role, on the chart.", done: seats.length > 0 },
-    { href: "/workers", title: "Hire an AI worker", detail: "A model, a coding agent or any command.", done: chart.workers.some((worker) => !isPerson(worker) && seats.includes(worker.position)) },
+    { href: "/chart", title: "Add a position to it", detail: "A place with a role, on the chart.", done: positions.length > 0 },
+    { href: "/workers", title: "Hire an AI worker", detail: "A model, a coding agent or any command.", done: chart.workers.some((worker) => !isPerson(worker) && positions.includes(worker.position)) },
     { href: "/tasks", title: "Submit a task", detail: "With a check that fails until it is done.", done: false },
   ];
   return (

@@ -1,10 +1,10 @@
 import { durationFromMs, durationMs } from "@bufbuild/protobuf/wkt";
-import type { Pod } from "@v1/chart_pb";
+import { Pod_Review, type Pod } from "@v1/chart_pb";
 import { ChartService } from "@v1/chart_service_pb";
 import { useLocation } from "wouter";
 import { useWrite } from "@/api/hooks";
 import { FormDialog } from "@/ui/Dialog";
-import { TextArea, TextField, type Values } from "@/ui/Form";
+import { SelectField, TextArea, TextField, type Values } from "@/ui/Form";
 import { Pairs, pairsOf } from "@/ui/Pairs";
 import { NameField } from "../org/Fields";
 import { warn } from "../org/reads";
@@ -24,6 +24,8 @@ const parts = {
     checkTimeout: value("timeout") ? durationFromMs(Math.round(Number(value("timeout")) * minute)) : undefined,
     protected: lines(value("protected")),
     requiredFiles: lines(value("required")),
+    review: Pod_Review[value("review") as keyof typeof Pod_Review],
+    junit: lines(value("junit")),
     approvePlans: value("plans") !== "",
     approveMerges: value("merges") !== "",
   }),
@@ -84,6 +86,13 @@ function Rules({ pod }: { pod: Pod }) {
       <div className="fields">
         <TextArea label="Protected files" name="protected" mono rows={3} defaultValue={pod.protected.join("\n")} hint="No attempt may change them. One pattern on each line, as in .gitignore." />
         <TextArea label="Required files" name="required" mono rows={3} defaultValue={pod.requiredFiles.join("\n")} hint="What `wheelhouse gate` expects to exist, one on each line." />
+      </div>
+      <div className="fields">
+        <SelectField
+          label="Review" name="review" defaultValue={Pod_Review[pod.review]} choices={[["auto", "Auto"], ["always", "Always"], ["never", "Never"]]}
+          hint="Auto has an advisor review a model's work, and any that the evidence cannot prove. Always waits for a reviewer."
+        />
+        <TextArea label="JUnit files" name="junit" mono rows={2} defaultValue={pod.junit.join("\n")} hint="Patterns for the XML that the gate or a check writes, one on each line. Common test runners need none." />
       </div>
       <label className="row"><input type="checkbox" name="plans" defaultChecked={pod.approvePlans} />A person approves each plan of a goal</label>
       <label className="row"><input type="checkbox" name="merges" defaultChecked={pod.approveMerges} />A person approves each commit that is merged into a goal</label>

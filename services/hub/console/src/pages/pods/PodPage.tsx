@@ -1,5 +1,5 @@
 import { durationMs } from "@bufbuild/protobuf/wkt";
-import type { Chart, Pod } from "@v1/chart_pb";
+import { Pod_Review, type Chart, type Pod } from "@v1/chart_pb";
 import { ChartService } from "@v1/chart_service_pb";
 import { OrgService } from "@v1/org_service_pb";
 import { SpendService } from "@v1/spend_service_pb";
@@ -20,6 +20,12 @@ import { SecretList } from "../settings/SecretFields";
 import { BudgetDialog, budgetSaved, ScopeBudget } from "../spend/BudgetDialog";
 import { Activity, isPerson, workersOf } from "../workers/describe";
 import { PodDialog, type Part } from "./PodDialog";
+
+const reviews: Record<Pod_Review, string> = {
+  [Pod_Review.auto]: "An advisor, if one can run, reviews a model's work and any that the evidence cannot prove",
+  [Pod_Review.always]: "All work waits for an advisor's review",
+  [Pod_Review.never]: "No work is reviewed",
+};
 
 export default function PodPage() {
   const { name = "" } = useParams();
@@ -78,6 +84,8 @@ function Details({ chart, pod }: { chart: Chart; pod: Pod }) {
             Floor: `${percent(pod.confidenceFloor || 0.7)} confidence, for a task with no check`,
             "Check time": `${pod.checkTimeout ? span(durationMs(pod.checkTimeout)) : "15m"} at most`,
             Approvals: approvals.length > 0 ? `A person approves the ${approvals.join(" and ")} of goals` : none("None are needed"),
+            Review: reviews[pod.review],
+            "JUnit files": codes(pod.junit),
             Protected: codes(pod.protected),
             Required: codes(pod.requiredFiles),
           }} />

@@ -12,6 +12,7 @@ import { Transcript } from "@/ui/Transcript";
 import { Estimates } from "../routing/Estimates";
 import { Artifacts } from "./Artifacts";
 import { Diff, patchType } from "./Diff";
+import { Account, Remarks, Tests } from "./Findings";
 import styles from "./tasks.module.css";
 
 export function Attempts({ task }: { task: Task }) {
@@ -45,12 +46,13 @@ function Entry({ attempt, route, latest }: { attempt: Attempt; route?: Route; la
         <span className="muted number wide-only">{cost(attempt)}</span>
         <Status of={attempt.result ? Result_Outcome[attempt.result.outcome] : "running"} />
       </summary>
-      {open && <Evidence attempt={attempt} route={route} />}
+      {open && <Evidence attempt={attempt} route={route} earlier={!latest} />}
     </details>
   );
 }
 
-function Evidence({ attempt: { result, activation, routeReason }, route }: { attempt: Attempt; route?: Route }) {
+/** The task's page shows the account, the tests and the review of the latest attempt, so only an earlier one has them here. */
+function Evidence({ attempt: { result, activation, routeReason }, route, earlier }: { attempt: Attempt; route?: Route; earlier: boolean }) {
   const patch = result?.artifacts.find(({ contentType }) => contentType === patchType);
   const artifacts = result?.artifacts.filter((artifact) => artifact !== patch) ?? [];
   const files = result?.files ?? [];
@@ -58,6 +60,9 @@ function Evidence({ attempt: { result, activation, routeReason }, route }: { att
     Output: result?.outputBlob && <BlobOutput hash={result.outputBlob} />,
     Changes: patch ? <Diff hash={patch.blob} /> : files.length > 0 && <pre className="output" tabIndex={0}>{files.join("\n")}</pre>,
     Artifacts: artifacts.length > 0 && <Artifacts artifacts={artifacts} />,
+    Account: earlier && result?.summary && <Account text={result.summary} />,
+    Tests: earlier && result?.tests && <Tests tests={result.tests} />,
+    Review: earlier && result?.reviewed && <Remarks review={result.reviewed} />,
     Transcript: <Transcript activation={activation} />,
     Candidates: route && <Card flush><Estimates route={route} /></Card>,
   };

@@ -1,7 +1,7 @@
 import { HistoryService, type WhyResponse } from "@v1/history_service_pb";
 import { Link } from "wouter";
 import { useRead } from "@/api/hooks";
-import { capital, cost } from "@/lib/format";
+import { capital, cost, printable } from "@/lib/format";
 import { Ago } from "@/ui/Data";
 import { Loaded, Notice } from "@/ui/States";
 import styles from "./why.module.css";
@@ -23,6 +23,7 @@ export function Steps({ story }: { story: WhyResponse }) {
               {(step.costNanos !== undefined || step.unpriced) && <span className="number">{cost({ costNanos: step.costNanos ?? 0n, unpriced: step.unpriced })}</span>}
             </p>
             {step.reason && <p className="muted breaking">{step.reason}</p>}
+            {step.findings.map((finding, i) => <p key={i} className="verbatim">{printable(finding)}</p>)}
             {step.considered.length > 0 && <p className="muted breaking">{step.considered.join(" · ")}</p>}
             <p className="muted small"><Ago time={step.time} /> · {step.actor} · event {String(step.sequence)}</p>
           </li>
