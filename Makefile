@@ -88,6 +88,11 @@ bench:
 	go build -o bin/bench ./$(BENCH)
 	bin/bench
 
+# Gives wrong and honest work to the real platform, on Linux. Needs pytest, Node.js and Cargo. CASES picks some, as in CASES=rust/.
+.PHONY: bench-proof
+bench-proof:
+	go test -tags proofbench -vet=off -ldflags='-s -w' -count=1 -parallel 4 -timeout 2h -v ./cmd/wheelhouse/proofbench -cases '$(CASES)'
+
 # Runs the Go benchmarks, which measure one part each.
 bench-parts:
 	go test -p 1 -run '^$$' -bench . ./...
