@@ -3,6 +3,7 @@ package proof
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
@@ -156,7 +157,7 @@ func (j *Judge) accept(ctx context.Context, work subject) (err error) {
 	case work.commit != "" && work.commit == j.base.commit && j.area.Task.GetPart().GetAdvisorTests() == nil:
 		j.gate.result = j.gate.base
 	default:
-		if err := j.runOnResult(ctx, &j.gate, work); err != nil {
+		if err := j.runGateOnResult(ctx, work); err != nil {
 			return err
 		}
 	}
@@ -181,6 +182,25 @@ func (j *Judge) accept(ctx context.Context, work subject) (err error) {
 		}
 	}
 	return j.blame(j.gate, v1.Result_gate_failed)
+}
+
+// runGateOnResult excuses a known failure also in the place that the work has moved it to.
+func (j *Judge) runGateOnResult(ctx context.Context, work subject) error {
+	if err := j.runOnResult(ctx, &j.gate, work); err != nil {
+		return err
+	}
+	var moved []string
+	for id, test := range movedTests(j.gate) {
+		if test.Status == testresults.Failed && slices.Contains(j.gate.excused, id) {
+			moved = append(moved, test.ID)
+		}
+	}
+	if len(moved) == 0 {
+		return nil
+	}
+	// That run stopped at those failures, with the other tests unsettled.
+	j.gate.excused = slices.Concat(j.gate.excused, moved)
+	return j.runOnResult(ctx, &j.gate, work)
 }
 
 func (j *Judge) runOnResult(ctx context.Context, t *trial, work subject) (err error) {

@@ -45,7 +45,7 @@ func (j *Judge) prove(ctx context.Context, work subject, changes []git.Change) (
 		if err != nil {
 			return Verdict{}, err
 		}
-		if err := j.sortFlakes(ctx, t); err != nil {
+		if err := j.sortFlakes(ctx, t, v.varying); err != nil {
 			return Verdict{}, err
 		}
 	}
@@ -140,8 +140,8 @@ func (j *Judge) tryNewTests(ctx context.Context, t trial, files testChanges) (bo
 }
 
 // sortFlakes finds out whether the tests that varied on the result also do on the base.
-func (j *Judge) sortFlakes(ctx context.Context, t *trial) error {
-	varying := without(t.result.Varying, slices.Concat(t.base.Varying, j.gate.base.Varying, j.evidence.NewlyFlaky))
+func (j *Judge) sortFlakes(ctx context.Context, t *trial, varying []string) error {
+	varying = without(varying, slices.Concat(t.base.Varying, j.gate.base.Varying, j.evidence.NewlyFlaky))
 	passedOnBase := slices.DeleteFunc(slices.Clone(varying), func(id string) bool { return t.base.Tests[id].Status != testresults.Passed })
 	var flaky []string
 	if len(passedOnBase) > 0 {

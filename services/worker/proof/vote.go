@@ -16,6 +16,8 @@ type vote struct {
 	changed map[string]string
 	// needsOwnTests says that the step is red with the base's tests and settings.
 	needsOwnTests bool
+	// varying are the tests that vary on the result, as the work has them or as the base does. A moved one has its id on the base.
+	varying []string
 }
 
 // vote runs a step on the result with the base's tests and settings, if the work has touched them, and compares that and the result's
@@ -31,6 +33,13 @@ func (j *Judge) vote(ctx context.Context, t trial, mended bool, work subject, ch
 	}
 	v := vote{files: files, changed: map[string]string{}, needsOwnTests: restored.red(t.excused)}
 	moved := movedTests(t)
+	v.varying = slices.Concat(t.result.Varying, restored.Varying)
+	for id, test := range moved {
+		if i := slices.Index(v.varying, test.ID); i >= 0 {
+			v.varying[i] = id
+		}
+	}
+	v.varying = slices.Compact(slices.Sorted(slices.Values(v.varying)))
 	var absent []string
 	for id, test := range t.base.Tests {
 		own := t.result.Tests[id]
