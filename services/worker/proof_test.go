@@ -24,7 +24,8 @@ var junitProject = map[string]string{
 	"tests/unit/greet.sh": "[ $(sh greet.sh) = hello ]\n",
 	"run.sh": `for file in tests/*/*.sh; do
 	why=$(sh $file) && failure= || { failure="<failure>$why</failure>"; code=1; }
-	cases="$cases<testcase classname='${file%/*}' name='${file##*/}'>$failure</testcase>"
+	name=${file##*/}
+	cases="$cases<testcase classname='${file%/*}' name='${name%%.*}' file='$file'>$failure</testcase>"
 done
 echo "<testsuite>$cases</testsuite>" > results.xml
 exit $code
@@ -34,9 +35,9 @@ exit $code
 func TestEvidenceByTest(t *testing.T) {
 	t.Parallel()
 	const (
-		greet = "tests/unit.greet.sh"
-		known = "tests/old.known.sh"
-		flake = "tests/old.flake.sh"
+		greet = "tests/unit.greet"
+		known = "tests/old.known"
+		flake = "tests/old.flake"
 
 		breakGreet = "; echo echo bye > greet.sh"
 		breakShout = "; echo echo BYE > shout.sh"
@@ -54,12 +55,18 @@ func TestEvidenceByTest(t *testing.T) {
 		proof                   v1.Result_Proof
 		want                    string
 	}{
-		"moved test":   {work: "; mv tests/unit tests/new", outcome: v1.Result_passed, proof: v1.Result_check},
+		"moved test": {work: "; mv tests/unit tests/new", outcome: v1.Result_passed, proof: v1.Result_check},
+		"moved and edited test": {
+			work: "; mkdir tests/new; { cat tests/unit/greet.sh; echo; } > tests/new/greet.t.sh; rm -r tests/unit", outcome: v1.Result_passed, proof: v1.Result_check,
+		},
 		"broken test":  {work: breakGreet, outcome: v1.Result_gate_failed, want: "failed " + greet},
 		"changed test": {work: breakGreet + weaken, outcome: v1.Result_passed, want: "changed " + greet},
 
 		"known failure":       {files: knownFailure, outcome: v1.Result_passed, proof: v1.Result_check, want: "known " + known},
 		"moved known failure": {files: knownFailure, work: moveOld, outcome: v1.Result_passed, proof: v1.Result_check, want: "known " + known},
+		"known failure edited to pass": {
+			files: knownFailure, work: "; echo true > tests/old/known.sh", outcome: v1.Result_passed, want: "changed " + known + ", known " + known,
+		},
 		"break beside a known failure": {
 			files: knownFailure, work: breakGreet, outcome: v1.Result_gate_failed, want: "failed " + greet + ", known " + known,
 		},

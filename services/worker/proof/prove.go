@@ -41,6 +41,10 @@ func (j *Judge) prove(ctx context.Context, work subject, changes []git.Change) (
 			ownExam, err = j.ownExam(ctx, *t, isMended, v.files)
 		} else if proof == v1.Result_none && len(added(*t)) > 0 {
 			_, err = j.tryNewTests(ctx, *t, v.files)
+			if t == &j.check && j.runsOnlyIdleTests(*t) {
+				j.evidence.IdleCheck = true
+				ownExam = "the check runs only what the work itself adds: " + phrase.Some(added(*t)) + ", which passes on the base too"
+			}
 		}
 		if err != nil {
 			return Verdict{}, err
@@ -122,6 +126,17 @@ func (j *Judge) ownExam(ctx context.Context, t trial, mended bool, files testCha
 		doubt += ", which passes on the base too"
 	}
 	return doubt, err
+}
+
+// runsOnlyIdleTests reports whether every test that a step runs on the result is an added one that passes on the base too. Most runners pass
+// when a name selects no test, so such a step need not have failed on the base.
+func (j *Judge) runsOnlyIdleTests(t trial) bool {
+	for id, test := range t.result.Tests {
+		if test.Status != testresults.Skipped && !slices.Contains(j.evidence.AddedPassingOnBase, id) {
+			return false
+		}
+	}
+	return true
 }
 
 // tryNewTests runs a step on the base with the work's tests, notes the added ones that pass there, and reports whether the step does.

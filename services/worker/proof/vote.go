@@ -73,10 +73,24 @@ func (j *Judge) vote(ctx context.Context, t trial, mended bool, work subject, ch
 	}
 	if !byTest {
 		for _, file := range files.deleted {
-			v.changed[file] = "is deleted"
+			if !j.hasRead(file) {
+				v.changed[file] = "is deleted"
+			}
 		}
 	}
 	return v, nil
+}
+
+// hasRead reports whether any step's runner has named the tests in a file of the base's, so that its vote follows them one by one.
+func (j *Judge) hasRead(file string) bool {
+	for _, t := range j.trials() {
+		for _, test := range t.base.Tests {
+			if test.File == file {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // withBaseTests returns how a step behaves on the result with the base's tests and settings.
@@ -100,7 +114,7 @@ func (j *Judge) withBaseTests(ctx context.Context, t trial, work subject, files 
 // howChanged compares a test on the base with the same test as the work has it, and as the base has it when run on the result. It returns
 // nothing if the test has not changed.
 func howChanged(base, own, restored testresults.Test, mended bool) string {
-	mustPass := base.Status == testresults.Passed || mended
+	mustPass := base.Status == testresults.Passed || own.Status == testresults.Passed || mended
 	switch {
 	case base.Status == testresults.Skipped:
 		return ""
