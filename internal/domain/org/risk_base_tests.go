@@ -10,10 +10,11 @@ import (
 const keptTests = 100
 
 // watchBaseTests keeps what an activation saw of the gate's tests on its pod's base. Of two activations, the one that started
-// later had the later base. That is not so of a hand-over, or of a task that was given its base commit, so those tell nothing.
+// later had the later base. That is not so of work handed over, or of a task that was given its base commit, so those tell nothing.
 func (f fold) watchBaseTests(a *v1.Activation, result *v1.Result) {
 	seen := result.GetTests()
-	hasOwnBase := a.Cause == v1.Activation_handover || f.Tasks[a.Task].GetTask().GetPart().GetBaseCommit() != ""
+	part := f.Tasks[a.Task].GetTask().GetPart()
+	hasOwnBase := part.GetBaseCommit() != "" || a.Cause == v1.Activation_handover && part.GetKind() != v1.Part_examine
 	if !seen.GetOfPodBase() || hasOwnBase || f.Pods[a.Pod] == nil {
 		return
 	}

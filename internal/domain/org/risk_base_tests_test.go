@@ -81,3 +81,14 @@ func TestANewGateStartsWithNoFailingTests(t *testing.T) {
 	w.edit(operator, func(c *v1.Chart) { c.Pods[0].Gate = "make check" })
 	w.same("the risk", w.sawOnBase(slow, "one", "a", "c").Status, v1.Risk_closed)
 }
+
+func TestAGoalsFirstExamineNamesFailingTests(t *testing.T) {
+	w := newWorld(t, func(c *v1.Chart) { c.Pods[0].Repo = "/srv/shop" })
+	w.do(func(d *org.Decision) error {
+		return errOf(d.StartGoal(&v1.StartGoalRequest{Pod: "backend", Text: "Greet", Check: "false", Route: v1.Goal_dispatch}))
+	})
+	w.advance("")
+	a := w.claim()
+	w.same("the step", w.task(a.Task).Part.Kind, v1.Part_examine)
+	w.riskNames(w.sawOnBase(a, "one", "a", ""), "Failing on its base: a.")
+}
