@@ -172,7 +172,7 @@ func TestOnlyProofAndVerdictsTeach(t *testing.T) {
 		passes, attempts := o.record("only")
 		o.same(fmt.Sprint("passes and attempts after ", verdict), []int64{passes, attempts}, []int64{verdict.passes, 2})
 	}
-	o.says(fmt.Sprint(o.learned().Lessons), "changelog")
+	o.same("the lessons from those notes", len(o.learned().Lessons), 0)
 }
 
 func TestWorkersGetOnlyWhatTheyAccept(t *testing.T) {
@@ -194,15 +194,15 @@ workers:
 }
 
 func TestALessonFromAFixReachesTheNextDispatchAmong500(t *testing.T) {
-	o := startRouted(t, ladderFile)
+	o := startRouted(t, "pods: {web: {gate: make test}}"+ladderFile)
 	defer o.rescue()
-	id := o.request(&v1.SubmitTaskRequest{Text: "Add a column to invoices", Domain: "go", Check: "make test"})
-	o.finish(o.nextAttempt(id), v1.Result_check_failed, func(req *v1.FinishActivationRequest) {
+	id := o.request(&v1.SubmitTaskRequest{Text: "Add a column to invoices", Domain: "go", Check: "false"})
+	o.finish(o.nextAttempt(id), v1.Result_gate_failed, func(req *v1.FinishActivationRequest) {
 		req.Output = "ok cart\nerror: the generated queries are stale; run sqlc generate\nFAIL"
 	})
 	o.finish(o.nextAttempt(id), v1.Result_passed, func(req *v1.FinishActivationRequest) { req.Result.Files = []string{"db/invoices.sql.go"} })
 	dispatched := func() string {
-		a := o.nextAttempt(o.request(&v1.SubmitTaskRequest{Text: "Drop a column of invoices", Domain: "go", Check: "make test"}))
+		a := o.nextAttempt(o.request(&v1.SubmitTaskRequest{Text: "Drop a column of invoices", Domain: "go", Check: "false"}))
 		o.finish(a, v1.Result_passed)
 		return strings.Join(a.Trigger.Lessons, "\n")
 	}

@@ -377,7 +377,9 @@ type Failure struct {
 	Worker string                 `protobuf:"bytes,1,opt,name=worker,proto3" json:"worker,omitempty"`
 	Detail string                 `protobuf:"bytes,2,opt,name=detail,proto3" json:"detail,omitempty"`
 	// Unset if it is unknown.
-	CostNanos     *int64 `protobuf:"varint,3,opt,name=cost_nanos,json=costNanos,proto3,oneof" json:"cost_nanos,omitempty"`
+	CostNanos *int64 `protobuf:"varint,3,opt,name=cost_nanos,json=costNanos,proto3,oneof" json:"cost_nanos,omitempty"`
+	// The worker said that it could not do the work, which counts for less against it than any other failure.
+	GaveUp        bool `protobuf:"varint,4,opt,name=gave_up,json=gaveUp,proto3" json:"gave_up,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -431,6 +433,13 @@ func (x *Failure) GetCostNanos() int64 {
 		return *x.CostNanos
 	}
 	return 0
+}
+
+func (x *Failure) GetGaveUp() bool {
+	if x != nil {
+		return x.GaveUp
+	}
+	return false
 }
 
 // Route is the router's decision on a case. The same case and SENTINEL always give the same one.
@@ -665,8 +674,10 @@ type Lesson struct {
 	Source   string   `protobuf:"bytes,4,opt,name=source,proto3" json:"source,omitempty"`
 	Evidence []string `protobuf:"bytes,5,rep,name=evidence,proto3" json:"evidence,omitempty"`
 	// How many times it has been learned, and the latest of them.
-	Count         int32                  `protobuf:"varint,6,opt,name=count,proto3" json:"count,omitempty"`
-	ConfirmTime   *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=confirm_time,json=confirmTime,proto3" json:"confirm_time,omitempty"`
+	Count       int32                  `protobuf:"varint,6,opt,name=count,proto3" json:"count,omitempty"`
+	ConfirmTime *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=confirm_time,json=confirmTime,proto3" json:"confirm_time,omitempty"`
+	// No worker is given it: it is about one attempt, or about a command other than the pod's gate. Only GetSentinel sets this.
+	Withheld      bool `protobuf:"varint,8,opt,name=withheld,proto3" json:"withheld,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -750,6 +761,13 @@ func (x *Lesson) GetConfirmTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Lesson) GetWithheld() bool {
+	if x != nil {
+		return x.Withheld
+	}
+	return false
+}
+
 var File_wheelhouse_v1_routing_proto protoreflect.FileDescriptor
 
 const file_wheelhouse_v1_routing_proto_rawDesc = "" +
@@ -790,12 +808,13 @@ const file_wheelhouse_v1_routing_proto_rawDesc = "" +
 	"\tExclusion\x12\x16\n" +
 	"\x06worker\x18\x01 \x01(\tR\x06worker\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x1c\n" +
-	"\ttemporary\x18\x03 \x01(\bR\ttemporary\"l\n" +
+	"\ttemporary\x18\x03 \x01(\bR\ttemporary\"\x85\x01\n" +
 	"\aFailure\x12\x16\n" +
 	"\x06worker\x18\x01 \x01(\tR\x06worker\x12\x16\n" +
 	"\x06detail\x18\x02 \x01(\tR\x06detail\x12\"\n" +
 	"\n" +
-	"cost_nanos\x18\x03 \x01(\x03H\x00R\tcostNanos\x88\x01\x01B\r\n" +
+	"cost_nanos\x18\x03 \x01(\x03H\x00R\tcostNanos\x88\x01\x01\x12\x17\n" +
+	"\agave_up\x18\x04 \x01(\bR\x06gaveUpB\r\n" +
 	"\v_cost_nanos\"\x9e\x01\n" +
 	"\x05Route\x12.\n" +
 	"\x04case\x18\x01 \x01(\v2\x1a.wheelhouse.v1.RoutingCaseR\x04case\x12\x16\n" +
@@ -819,7 +838,7 @@ const file_wheelhouse_v1_routing_proto_rawDesc = "" +
 	"confidence\x18\x05 \x01(\x01R\n" +
 	"confidence\x12+\n" +
 	"\x0fmean_cost_nanos\x18\x06 \x01(\x03H\x00R\rmeanCostNanos\x88\x01\x01B\x12\n" +
-	"\x10_mean_cost_nanos\"\xcd\x01\n" +
+	"\x10_mean_cost_nanos\"\xe9\x01\n" +
 	"\x06Lesson\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x16\n" +
@@ -827,7 +846,8 @@ const file_wheelhouse_v1_routing_proto_rawDesc = "" +
 	"\x06source\x18\x04 \x01(\tR\x06source\x12\x1a\n" +
 	"\bevidence\x18\x05 \x03(\tR\bevidence\x12\x14\n" +
 	"\x05count\x18\x06 \x01(\x05R\x05count\x12=\n" +
-	"\fconfirm_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\vconfirmTimeB+Z)wheelhouse/gen/wheelhouse/v1;wheelhousev1b\x06proto3"
+	"\fconfirm_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\vconfirmTime\x12\x1a\n" +
+	"\bwithheld\x18\b \x01(\bR\bwithheldB+Z)wheelhouse/gen/wheelhouse/v1;wheelhousev1b\x06proto3"
 
 var (
 	file_wheelhouse_v1_routing_proto_rawDescOnce sync.Once

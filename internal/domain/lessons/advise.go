@@ -6,62 +6,56 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"wheelhouse/internal/support/phrase"
 )
 
-// Fix is a failed attempt and the later one that passed. Its text must already be free of secrets.
+// Fix is an attempt that failed its pod's gate, and the later one that passed. Its text must already be free of secrets.
 type Fix struct {
 	TaskID, Title, Domain string
 	FailedBy, PassedBy    string
-	// How says briefly how the attempt failed, such as "changed a protected path". It is used when
-	// the output names no cause.
-	How string
-	// Check is the command that failed, and Output what it printed.
-	Check, Output string
+	// Output is what the gate printed when it failed.
+	Gate, Output string
 	// Files are those that the passing attempt changed, and FailedFiles those that the failed one did, if known.
 	Files, FailedFiles []string
 }
 
-// Advise writes what a fix teaches. It reports false if that is nothing: no file was changed and
-// no cause can be named. The task and the workers go in the evidence, so that the same trouble
-// in another task merges with it.
+// testFile matches a path that holds tests, which any fix may add to.
+var testFile = regexp.MustCompile(`(?i)(^|[/_.])(tests?|spec)([/_.]|$)`)
+
+// Advise writes what a fix teaches about the gate: that it wants something which the failed attempt left out. It reports false
+// if that attempt was merely wrong. The task and the workers go in the evidence, so that the same trouble in another task
+// merges with it.
 func Advise(f Fix) (Lesson, bool) {
-	test, message := findFailure(f.Output)
-	if len(f.Files) == 0 && test == "" && message == "" {
-		return Lesson{}, false
-	}
-	check := "the check"
-	if command := shorten(f.Check, 80); command != "" {
-		check = "`" + strings.ReplaceAll(command, "`", "'") + "`"
-	}
-	failure := "failed it"
-	if test != "" {
-		failure += " in " + test
-	}
-	if message != "" {
-		failure += ` with "` + message + `"`
-	} else if how := shorten(f.How, 80); how != "" && test == "" {
-		failure += " (" + how + ")"
-	}
 	var kept, missed []string // Of the fix's files, those that the failure changed too, and the rest.
 	for _, file := range f.Files {
-		if slices.Contains(f.FailedFiles, file) {
+		switch {
+		case testFile.MatchString(file):
+		case slices.Contains(f.FailedFiles, file):
 			kept = append(kept, file)
-		} else {
+		default:
 			missed = append(missed, file)
 		}
 	}
-	text := fmt.Sprintf("Run %s before you finish: an earlier attempt %s.", check, failure)
+	test, message := findFailure(f.Output)
+	failure := "failed it" + phrase.If(test != "", " in "+test) + phrase.If(message != "", ` with "`+message+`"`)
+	var text string
 	switch {
 	case len(missed) > 0 && len(kept) > 0:
 		text = fmt.Sprintf("When you change %s, see whether %s must change too: an attempt that left that out ran %s and %s.",
-			listFiles(kept), listFiles(missed), check, failure)
-	case len(f.Files) > 0:
-		text = fmt.Sprintf("Look first at %s, and run %s before you finish: an earlier attempt %s, and the fix was there.",
-			listFiles(f.Files), check, failure)
+			listFiles(kept), listFiles(missed), quoteCommand(f.Gate), failure)
+	case len(missed) > 0 && test == "" && message != "":
+		text = fmt.Sprintf("Run %s before you finish: an earlier attempt %s.", quoteCommand(f.Gate), failure)
+	default:
+		return Lesson{}, false
 	}
 	evidence := fmt.Sprintf("%s (%s): %s failed, %s passed", strings.TrimSpace("task "+f.TaskID), shorten(f.Title, 120),
 		cmp.Or(f.FailedBy, "one attempt"), cmp.Or(f.PassedBy, "another"))
 	return Lesson{Text: text, Domain: f.Domain, Source: FromFix, Evidence: []string{evidence}}, true
+}
+
+func quoteCommand(command string) string {
+	return "`" + strings.ReplaceAll(shorten(command, 80), "`", "'") + "`"
 }
 
 func listFiles(files []string) string {

@@ -26,7 +26,7 @@ func (b *Book) Add(lesson Lesson, now time.Time) (stored Lesson, merged bool, er
 	v := vocabulary{}
 	added := v.claim(lesson.Text)
 	for i, old := range book {
-		if old.Domain != lesson.Domain && old.Domain != "" && lesson.Domain != "" {
+		if old.Domain != lesson.Domain && old.Domain != "" && lesson.Domain != "" || old.isFinding() != lesson.isFinding() {
 			continue
 		}
 		if held := v.claim(old.Text); old.Text == lesson.Text || held.covers(added) {

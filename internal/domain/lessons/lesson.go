@@ -29,8 +29,8 @@ type Source string
 
 // The sources of lessons.
 const (
-	FromFix    Source = "fix"    // a failure that a later attempt fixed
-	FromReview Source = "review" // a reviewer's finding
+	FromFix    Source = "fix"    // a failure of the gate that a later attempt fixed
+	FromReview Source = "review" // a rule that a reviewer drew
 	FromWorker Source = "worker" // an AI worker's note
 	FromPerson Source = "person" // a person's note
 )

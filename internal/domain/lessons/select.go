@@ -26,6 +26,8 @@ type Query struct {
 	Labels []string
 	// Text is the task's text, title first. Its check and the files that it names are worth adding.
 	Text string
+	// Gate is that of the task's pod.
+	Gate string
 	// Allowance is in tokens, as [Tokens] counts them. Zero is [DefaultAllowance].
 	Allowance int
 }
@@ -36,7 +38,8 @@ func (b Book) Select(q Query, now time.Time) []Lesson {
 	if len(b) == 0 {
 		return nil
 	}
-	matches := b.Live(now).match(q, now)
+	given := slices.DeleteFunc(b.Live(now), func(l Lesson) bool { return l.IsWithheld(q.Gate) })
+	matches := given.match(q, now)
 	best := 0.0
 	for _, m := range matches {
 		best = max(best, m.score(nil))

@@ -31,7 +31,7 @@ func featuresOf(task *v1.Task) *v1.Features {
 func asFailures(attempts []*v1.Attempt) []*v1.Failure {
 	var failures []*v1.Failure
 	for _, attempt := range attempts {
-		failure := &v1.Failure{Worker: attempt.Worker, Detail: attempt.Result.GetDetail()}
+		failure := &v1.Failure{Worker: attempt.Worker, Detail: attempt.Result.GetDetail(), GaveUp: attempt.Result.GetOutcome() == v1.Result_gave_up}
 		if !attempt.Unpriced {
 			failure.CostNanos = new(attempt.CostNanos)
 		}
@@ -83,7 +83,7 @@ func (s *State) PodFor(by Caller, name string) (string, error) {
 func (s *State) Sentinel(pod string, now time.Time) *v1.GetSentinelResponse {
 	model := s.model(pod)
 	return &v1.GetSentinelResponse{
-		Pod: pod, Stats: sentinel.StatsToProto(model.Stats()), Lessons: sentinel.LessonsToProto(s.book(pod).Live(now)),
+		Pod: pod, Stats: sentinel.StatsToProto(model.Stats()), Lessons: s.shownLessons(pod, now),
 		Target: cmp.Or(s.Pods[pod].Target, routing.DefaultTarget), Tasks: model.Progress().Tasks, Surplus: model.Progress().Surplus,
 	}
 }

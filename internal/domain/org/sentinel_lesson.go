@@ -14,8 +14,23 @@ func (s *State) book(pod string) lessons.Book {
 	return sentinel.LessonsFromProto(s.Sentinels[pod].GetLessons())
 }
 
+// lessonsFor returns none for a review, which judges work against its request alone.
 func (s *State) lessonsFor(task *v1.Task, now time.Time) []lessons.Lesson {
-	return s.book(task.Pod).Select(lessons.Query{Domain: task.Domain, Labels: task.Labels, Text: task.Text + "\n" + task.Check}, now)
+	if task.Part.GetKind() == v1.Part_review {
+		return nil
+	}
+	query := lessons.Query{Domain: task.Domain, Labels: task.Labels, Text: task.Text + "\n" + task.Check, Gate: s.Pods[task.Pod].GetGate()}
+	return s.book(task.Pod).Select(query, now)
+}
+
+// shownLessons returns a pod's lessons for people, with a mark on those that no worker is given.
+func (s *State) shownLessons(pod string, now time.Time) []*v1.Lesson {
+	live := s.book(pod).Live(now)
+	shown := sentinel.LessonsToProto(live)
+	for i, lesson := range live {
+		shown[i].Withheld = lesson.IsWithheld(s.Pods[pod].GetGate())
+	}
+	return shown
 }
 
 // AddLesson stores the caller's note.
@@ -57,8 +72,12 @@ func planLesson(pod string, book *lessons.Book, lesson lessons.Lesson, now time.
 	return learned, merged, nil
 }
 
-// learnLesson stores a lesson that the platform drew. One that the book refuses is not worth failing a command for.
+// learnLesson stores a lesson that the platform or a reviewer drew from a task. A reviewer's is dropped unless it is general.
+// One that the book refuses is not worth failing a command for.
 func (d *Decision) learnLesson(task *v1.Task, lesson lessons.Lesson) {
+	if lesson.Source == lessons.FromReview && !lessons.IsGeneral(lesson.Text, task.Title, lastResult(task).GetFiles()) {
+		return
+	}
 	book := d.book(task.Pod)
 	if learned, _, err := planLesson(task.Pod, &book, lesson, d.Now); err == nil && d.Pods[task.Pod] != nil {
 		d.emitFrom(taskOrigin(task), learned)
@@ -95,15 +114,18 @@ func (d *Decision) ForgetLesson(pod, id string) error {
 	return nil
 }
 
-// LearnFromFix draws a lesson from a task that is done after a failure. output is what that failure printed.
+// LearnFromFix draws a lesson from a task that is done after a failure. output is what that failure printed. Only the gate is
+// common to a pod's tasks, so only an AI worker's failure of that, and not of its own new tests, can teach the others.
 func (d *Decision) LearnFromFix(task *v1.Task, output string) {
 	failed, passed := LastFailure(task), task.Attempts[len(task.Attempts)-1]
+	tests := failed.Result.Tests
+	failedOwnTest := slices.ContainsFunc(tests.GetFailed(), func(name string) bool { return slices.Contains(tests.Added, name) })
+	if failed.Result.Outcome != v1.Result_gate_failed || failedOwnTest || task.MendGate || failed.HandedOver || passed.HandedOver {
+		return
+	}
 	fix := lessons.Fix{
 		TaskID: task.Id, Title: task.Title, Domain: task.Domain, FailedBy: failed.Worker, PassedBy: passed.Worker,
-		How: failed.Result.Detail, Check: task.Check, Output: output, Files: passed.Result.GetFiles(), FailedFiles: failed.Result.Files,
-	}
-	if failed.Result.Outcome == v1.Result_gate_failed {
-		fix.Check = d.Pods[task.Pod].GetGate()
+		Gate: d.Pods[task.Pod].GetGate(), Output: output, Files: passed.Result.GetFiles(), FailedFiles: failed.Result.Files,
 	}
 	if lesson, ok := lessons.Advise(fix); ok {
 		d.learnLesson(task, lesson)

@@ -1,13 +1,11 @@
 package org
 
 import (
-	"fmt"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
-	"wheelhouse/internal/domain/lessons"
 	"wheelhouse/internal/support/fault"
 )
 
@@ -44,12 +42,6 @@ func (d *Decision) judge(task *v1.Task, by string, accept bool, note string) (*v
 	if observed := d.observation(task, finalAttempts(task), accept); observed != nil && !(wasObserved && wasSolved == accept) {
 		observed.Reversal = wasObserved
 		d.emitFrom(taskOrigin(judged), observed)
-	}
-	if !accept && note != "" {
-		d.learnLesson(judged, lessons.Lesson{
-			Text: cut(note, lessons.MaxTextLength), Domain: task.Domain, Source: lessons.FromReview,
-			Evidence: []string{fmt.Sprintf("%s (%s): %s rejected the work of %s", task.Id, task.Title, by, task.Worker)},
-		})
 	}
 	return judged, nil
 }

@@ -86,16 +86,17 @@ func (s *situation) odds(name string) odds {
 	return o
 }
 
-func (s *situation) learnPass(name string, passed bool) {
+// learnPass counts an outcome as a share of a whole observation.
+func (s *situation) learnPass(name string, passed bool, share float64) {
 	terms, _ := s.passTerms(name)
 	o := s.odds(name)
-	p, weight := o.ifAble(), 1.0
+	p, weight := o.ifAble(), share
 	if !passed {
 		// A failure that such a run explains says nothing of the worker's other topics.
-		weight = o.able
+		weight = mul(share, o.able)
 	}
 	learn(terms, mul(weight, indicator(passed)-p), mul(weight, max(mul(p, 1-p), 0.05)))
-	s.markFailureRun(name, passed, p)
+	s.markFailureRun(name, passed, p, share)
 }
 
 // reversePass swaps one observation for its opposite. Their slopes differ by exactly one.
@@ -108,17 +109,17 @@ func (s *situation) reversePass(name string, passed bool) {
 		c := s.m.cells[cellKey{name, t}]
 		c.failureRun = max(c.failureRun, c.endedFailureRun)
 	}
-	s.markFailureRun(name, passed, p)
+	s.markFailureRun(name, passed, p, 1)
 }
 
-func (s *situation) markFailureRun(name string, passed bool, chance float64) {
+func (s *situation) markFailureRun(name string, passed bool, chance, share float64) {
 	for _, t := range s.topics {
 		c := s.m.cells[cellKey{name, t}]
 		if passed {
 			c.failureRun, c.endedFailureRun = 0, c.failureRun
 		} else {
 			// The cap keeps two or three failures of a very good worker from passing the limit.
-			c.failureRun = float32(min(float64(c.failureRun)-ln(1-min(chance, 0.5)), mul(2, failureRunLimit)))
+			c.failureRun = float32(min(float64(c.failureRun)-mul(share, ln(1-min(chance, 0.5))), mul(2, failureRunLimit)))
 		}
 	}
 }

@@ -198,3 +198,18 @@ func TestANewPodStartsFromAnothers(t *testing.T) {
 		t.Errorf("domains are %v", got)
 	}
 }
+
+func TestAWorkerThatAlwaysGivesUpStillLosesTheWork(t *testing.T) {
+	var honest, claiming routing.Model
+	confidence := func(m *routing.Model) float64 { return m.Stats()[0].Confidence }
+	for i := range 25 {
+		honest.Observe(routing.Attempt{Task: task("bug"), Worker: "cheap", GaveUp: true})
+		claiming.Observe(routing.Attempt{Task: task("bug"), Worker: "cheap"})
+		if confidence(&honest) <= confidence(&claiming) {
+			t.Fatalf("after %d failures the confidence is %v if they were admitted, and %v if not", i+1, confidence(&honest), confidence(&claiming))
+		}
+	}
+	if got := confidence(&honest); got > 0.15 {
+		t.Errorf("the confidence is still %v", got)
+	}
+}

@@ -29,12 +29,24 @@ type Attempt struct {
 	// Failed are the task's failures before this attempt, in order.
 	Failed []Failure
 	Passed bool
+	// GaveUp is set if it failed by the worker's own account.
+	GaveUp bool
 	Cost   Cost
+}
+
+// gaveUpWeight is how much of a failure it is to give up, so that a worker is better off admitting a failure than hiding it.
+const gaveUpWeight = 0.5
+
+func (a Attempt) weight() float64 {
+	if a.GaveUp {
+		return gaveUpWeight
+	}
+	return 1
 }
 
 func (a Attempt) apply(m *Model) {
 	s := m.prepare(a)
-	s.learnPass(a.Worker, a.Passed)
+	s.learnPass(a.Worker, a.Passed, a.weight())
 	s.learnCost(a.Worker, a.Cost)
 	m.workers[a.Worker].attempts++
 	if len(a.Failed) > 0 {

@@ -52,7 +52,9 @@ func Observe(model *routing.Model, o *v1.SentinelObserved) {
 	all := failuresOf(o.Attempts)
 	for i, made := range all {
 		last := i == len(all)-1
-		attempt := routing.Attempt{Task: taskOf(o.Features), Worker: made.Worker, Failed: all[:i], Passed: last && o.Solved, Cost: made.Cost}
+		attempt := routing.Attempt{
+			Task: taskOf(o.Features), Worker: made.Worker, Failed: all[:i], Passed: last && o.Solved, GaveUp: o.Attempts[i].GaveUp, Cost: made.Cost,
+		}
 		switch {
 		case !o.Reversal:
 			model.Observe(attempt)

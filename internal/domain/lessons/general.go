@@ -1,0 +1,51 @@
+package lessons
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// particular matches the ways in which advice points at one piece of work.
+var particular = regexp.MustCompile(strings.Join([]string{
+	`\w\w\.[a-z][a-z0-9]{0,5}\b`, // A file with an extension.
+	`\w/[\w.-]+/\w`,              // A path.
+	`\b(Makefile|Dockerfile|README)\b`,
+	`(?i:\blines? \d)|\bL\d+\b`,
+	`\b(task|goal)_[a-z0-9]{8,}`,
+	`(?i:\bthis (task|goal|attempt|change|diff|patch|commit|request|pull request|pr|work|fix)\b)`,
+}, "|"))
+
+// IsGeneral reports whether advice names no file, no line and no task. title and files are those of the work that prompted it.
+func IsGeneral(text, title string, files []string) bool {
+	if particular.MatchString(text) || title != "" && strings.Contains(strings.ToLower(text), strings.ToLower(title)) {
+		return false
+	}
+	return !slices.ContainsFunc(files, func(file string) bool {
+		name := path.Base(file)
+		stem := strings.TrimSuffix(name, path.Ext(name))
+		// A stem that is a plain word, as that of user.go is, need not mean the file.
+		return strings.Contains(text, name) || strings.ContainsAny(stem, "_-0123456789") && strings.Contains(text, stem)
+	})
+}
+
+// IsWithheld reports whether a stored lesson is about one attempt, or about a command other than its pod's gate. Such a lesson
+// stays in its book, and is given to no worker.
+func (l Lesson) IsWithheld(gate string) bool {
+	if l.Source == FromFix && drawnFromFix.MatchString(l.Text) {
+		return !strings.Contains(l.Text, quoteCommand(gate)) || oneAttemptsFix.MatchString(l.Text)
+	}
+	return l.isFinding()
+}
+
+var (
+	drawnFromFix = regexp.MustCompile(`an earlier attempt failed it|an attempt that left that out`)
+	// oneAttemptsFix matches stored advice that says only where one fix was, how one attempt ended, or which test it broke.
+	oneAttemptsFix = regexp.MustCompile(`^Look first at |failed it \(|an earlier attempt failed it in `)
+)
+
+// isFinding reports whether a lesson holds the words with which somebody rejected one attempt.
+func (l Lesson) isFinding() bool {
+	return l.Source == FromReview && slices.ContainsFunc(l.Evidence, func(e string) bool { return strings.Contains(e, " rejected the work of ") })
+}
