@@ -27,9 +27,9 @@ type Economics_Kind int32
 
 const (
 	Economics_kind_unspecified Economics_Kind = 0
-	// The builders were at least twice as cheap as the advisor.
+	// The builders were at least twice as cheap as the advisor, and the goal made no loss.
 	Economics_savings Economics_Kind = 1
-	// Any other goal. It never claims a saving.
+	// Any other goal. It never claims a saving, and may show a loss.
 	Economics_quality Economics_Kind = 2
 )
 
@@ -547,11 +547,13 @@ type Economics struct {
 	// The part of the cost that a subscription covered.
 	NotionalNanos int64 `protobuf:"varint,7,opt,name=notional_nanos,json=notionalNanos,proto3" json:"notional_nanos,omitempty"`
 	Unpriced      bool  `protobuf:"varint,8,opt,name=unpriced,proto3" json:"unpriced,omitempty"`
-	// What the advisor alone might have cost: all tokens / overhead, at its prices. Set only for a savings run.
+	// What the advisor alone might have cost: the tokens of the attempts that were merged, at its prices. Set only for a
+	// savings run or a loss.
 	SoloNanos *int64 `protobuf:"varint,9,opt,name=solo_nanos,json=soloNanos,proto3,oneof" json:"solo_nanos,omitempty"`
-	// solo_nanos less the cost, which may be negative. Set only once the goal is complete or unverified.
+	// solo_nanos less the whole cost, with planning, reviews and failed attempts. A loss is negative. Set only once the goal
+	// is complete or unverified.
 	SavingNanos *int64 `protobuf:"varint,10,opt,name=saving_nanos,json=savingNanos,proto3,oneof" json:"saving_nanos,omitempty"`
-	// The assumed ratio of the tokens used by delegating to those that the advisor alone would use.
+	// Always 1: the estimate assumes no overhead.
 	Overhead      float64 `protobuf:"fixed64,11,opt,name=overhead,proto3" json:"overhead,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -888,7 +890,7 @@ type ModelEvaluation struct {
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// Its attempts at build tasks.
 	Attempts int32 `protobuf:"varint,2,opt,name=attempts,proto3" json:"attempts,omitempty"`
-	// The first attempts among them that have been merged or have failed, and those that were merged.
+	// The first attempts among them that are done or have failed, and those that are done.
 	FirstAttempts int32 `protobuf:"varint,3,opt,name=first_attempts,json=firstAttempts,proto3" json:"first_attempts,omitempty"`
 	FirstAccepted int32 `protobuf:"varint,4,opt,name=first_accepted,json=firstAccepted,proto3" json:"first_accepted,omitempty"`
 	// Its failures after which another worker took the task.

@@ -64,6 +64,7 @@ func (v *Evaluation) judgeScouts(g *v1.Goal, entries []entry) {
 
 var failures = []v1.Result_Outcome{
 	v1.Result_worker_failed, v1.Result_timed_out, v1.Result_no_change, v1.Result_check_failed, v1.Result_gate_failed, v1.Result_rejected,
+	v1.Result_gave_up,
 }
 
 func (v *Evaluation) countBuilders(r Record, entries []entry) {
@@ -93,13 +94,10 @@ func (v *Evaluation) countBuilders(r Record, entries []entry) {
 		}
 		m.Attempts++
 		later, failed := task.Attempts[index+1:], slices.Contains(failures, e.Outcome)
-		// A later attempt that is only handed over is the delivery of this one's work.
-		merged := e.Outcome == v1.Result_passed || e.Outcome == v1.Result_undelivered
-		merged = merged && (task.Status == v1.Task_done || task.Status == v1.Task_unverified) &&
-			!slices.ContainsFunc(later, func(a *v1.Attempt) bool { return !a.HandedOver })
+		accepted := e.merged && task.Status == v1.Task_done
 		givenUp := task.Status == v1.Task_blocked || task.Status == v1.Task_cancelled && r.Goal.Status != v1.Goal_cancelled
-		m.FirstAttempts += countIf(index == 0 && (failed || merged))
-		m.FirstAccepted += countIf(index == 0 && merged)
+		m.FirstAttempts += countIf(index == 0 && (failed || accepted))
+		m.FirstAccepted += countIf(index == 0 && accepted)
 		m.Escalations += countIf(failed && len(later) > 0 && later[0].Worker != e.Worker)
 		m.Blocks += countIf(failed && len(later) == 0 && givenUp)
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // Assumption says how the solo estimate is made. Show it wherever the estimate is shown.
-var Assumption = fmt.Sprintf("all tokens / %v (the assumed overhead of delegating), at the advisor's prices", Overhead)
+const Assumption = "the accepted builders' tokens, at the advisor's prices"
 
 // Count writes a number in groups of three digits.
 func Count(n int64) string { return message.NewPrinter(language.English).Sprint(n) }
@@ -51,12 +51,24 @@ func TotalCost(e *v1.Economics) string {
 	return Cost(e.CostNanos, e.Unpriced, e.NotionalNanos > 0)
 }
 
-// Saving writes a goal's saving, or nothing if it claims none.
+// Saving writes a goal's saving or its loss, or nothing if it claims neither.
 func Saving(e *v1.Economics) string {
-	if e.SavingNanos == nil {
+	switch {
+	case e.SavingNanos == nil:
 		return ""
+	case *e.SavingNanos < 0:
+		return "-" + Cost(-*e.SavingNanos, false, e.NotionalNanos > 0) + " (a loss)"
 	}
 	return Cost(*e.SavingNanos, false, e.NotionalNanos > 0)
+}
+
+// Excess writes by how much a cost is above a baseline, which must be above zero, as a percentage.
+func Excess(cost, baseline int64) string {
+	percent := 100 * float64(cost-baseline) / float64(baseline)
+	if percent < 1 {
+		return "under 1%"
+	}
+	return fmt.Sprintf("%.0f%%", percent)
 }
 
 // Totals returns a goal's totals as pairs of a label and a value. No value is empty.
@@ -67,8 +79,12 @@ func Totals(e *v1.Economics) [][2]string {
 	}
 	totals = append(totals, [2]string{"Economics", fmt.Sprintf("a %s run: %s", e.Kind, e.Reason)})
 	if e.SoloNanos != nil {
-		totals = append(totals, [2]string{"Solo estimate", money.Format(*e.SoloNanos) + ": " + Assumption},
-			[2]string{"Saving", cmp.Or(Saving(e), "none is claimed for a goal that has not been finished")})
+		totals = append(totals, [2]string{"Solo estimate", money.Format(*e.SoloNanos) + ": " + Assumption})
+	}
+	if saving := e.GetSavingNanos(); saving < 0 {
+		totals = append(totals, [2]string{"Loss", Cost(-saving, false, e.NotionalNanos > 0)})
+	} else if e.Kind == v1.Economics_savings {
+		totals = append(totals, [2]string{"Saving", cmp.Or(Saving(e), "none is claimed for a goal that has not been finished")})
 	}
 	return totals
 }

@@ -10,12 +10,8 @@ import (
 	"wheelhouse/internal/support/money"
 )
 
-const (
-	// Overhead is the assumed ratio of the tokens used by delegating to those that the advisor alone would use.
-	Overhead = 1.4
-	// savingsRatio is how many times cheaper than the advisor the builders of a savings run are.
-	savingsRatio = 2
-)
+// savingsRatio is how many times cheaper than the advisor the builders of a savings run are.
+const savingsRatio = 2
 
 // Record is a goal with its tasks and activations, oldest first.
 type Record struct {
@@ -29,6 +25,8 @@ type entry struct {
 	*v1.LedgerRow
 	usage  *v1.Usage
 	prices *v1.Prices
+	// merged is set if it is the attempt whose work its build task ended with.
+	merged bool
 }
 
 func (e entry) name() string  { return cmp.Or(e.Model, e.Worker) }
@@ -47,8 +45,12 @@ func Of(r Record) *v1.Ledger {
 
 func (r Record) entries() (entries []entry) {
 	parts, attempts := map[string]*v1.Part{}, map[string]*v1.Attempt{}
+	merged := map[string]bool{}
 	for _, task := range r.Tasks {
 		parts[task.Id] = task.Part
+		if attempt := mergedAttempt(task); attempt != nil {
+			merged[attempt.Activation] = true
+		}
 		for _, attempt := range task.Attempts {
 			attempts[attempt.Activation] = attempt
 		}
@@ -56,7 +58,7 @@ func (r Record) entries() (entries []entry) {
 	for _, a := range r.Activations {
 		// The attempt's result overrides the activation's, since a review may have rejected what passed its check.
 		result := cmp.Or(attempts[a.Id].GetResult(), a.Result)
-		e := entry{usage: a.Usage, LedgerRow: &v1.LedgerRow{
+		e := entry{usage: a.Usage, merged: merged[a.Id], LedgerRow: &v1.LedgerRow{
 			Activation: a.Id, Task: a.Task, Kind: parts[a.Task].GetKind(), Item: parts[a.Task].GetItem(), Seat: a.Seat,
 			Worker: a.Worker, Model: a.Model, Attempt: attempts[a.Id].GetNumber(), Outcome: result.GetOutcome(), Detail: result.GetDetail(),
 			CostNanos: a.CostNanos, CostUsd: money.USD(a.CostNanos), Unpriced: a.Unpriced, StartTime: a.StartTime,
@@ -69,6 +71,19 @@ func (r Record) entries() (entries []entry) {
 		entries = append(entries, e)
 	}
 	return entries
+}
+
+// mergedAttempt returns the attempt that made a build task's result, or nil if it has none.
+func mergedAttempt(task *v1.Task) *v1.Attempt {
+	if task.Part.GetKind() != v1.Part_build || task.Status != v1.Task_done && task.Status != v1.Task_unverified {
+		return nil
+	}
+	for _, attempt := range slices.Backward(task.Attempts) {
+		if outcome := attempt.Result.GetOutcome(); outcome == v1.Result_passed || outcome == v1.Result_undelivered {
+			return attempt
+		}
+	}
+	return nil
 }
 
 // advisor returns the latest entry that used tokens in the advisor's seat or else in the strong one, if there is any.
@@ -89,16 +104,36 @@ func costAt(p *v1.Prices, u *v1.Usage) float64 {
 		float64(u.GetCacheRead())*float64(p.GetCacheReadNanos()) + float64(u.GetCacheWrite())*float64(p.GetCacheWriteNanos())) / 1e6
 }
 
+// soloCost returns what the merged attempts' tokens would have cost at the advisor's prices. It returns nil if nothing is merged, or
+// if some of it was built without tokens, as by a person.
+func soloCost(entries []entry, top entry) *int64 {
+	var sum float64
+	for _, e := range entries {
+		switch {
+		case !e.merged:
+		case e.Tokens == 0:
+			return nil
+		case e.name() == top.name():
+			sum += float64(e.CostNanos)
+		default:
+			sum += costAt(top.prices, e.usage)
+		}
+	}
+	if sum == 0 {
+		return nil
+	}
+	return new(int64(min(sum+0.5, float64(money.Max))))
+}
+
 func economics(g *v1.Goal, entries []entry) *v1.Economics {
-	total := &v1.Economics{Kind: v1.Economics_quality, Overhead: Overhead}
+	total := &v1.Economics{Kind: v1.Economics_quality, Overhead: 1}
 	top, advised := advisor(entries)
 	var advice, built, building int64
-	var allAtTop, builtAtTop float64
+	var builtAtTop float64
 	for _, e := range entries {
 		total.Tokens += e.Tokens
 		total.CostNanos += e.CostNanos
 		total.Unpriced = total.Unpriced || e.Unpriced
-		allAtTop += costAt(top.prices, e.usage)
 		if e.Notional {
 			total.NotionalNanos += e.CostNanos
 		}
@@ -110,29 +145,41 @@ func economics(g *v1.Goal, entries []entry) *v1.Economics {
 			builtAtTop += costAt(top.prices, e.usage)
 		}
 	}
-	if advised {
-		total.Advisor = top.name()
-		total.AdvisorShare = float64(advice) / float64(total.Tokens)
-	}
-	switch {
-	case !advised:
+	if !advised {
 		total.Reason = "no model has advised on it"
+		return total
+	}
+	total.Advisor = top.name()
+	total.AdvisorShare = float64(advice) / float64(total.Tokens)
+	if total.Unpriced || top.prices == nil {
+		total.Reason = "some of its prices are unknown"
+		return total
+	}
+
+	solo := soloCost(entries, top)
+	finished := g.Status == v1.Goal_complete || g.Status == v1.Goal_unverified
+	switch {
+	case finished && solo != nil && *solo < total.CostNanos:
+		total.Reason = fmt.Sprintf("it cost %s more than %s alone would have", Excess(total.CostNanos, *solo), total.Advisor)
 	case built == 0:
 		total.Reason = "no model but the advisor has built any of it"
-	case total.Unpriced || top.prices == nil:
-		total.Reason = "some of its prices are unknown"
+		return total
 	case builtAtTop == 0 || builtAtTop < savingsRatio*float64(building):
 		total.Reason = "its builders were not twice as cheap as " + total.Advisor
-	default:
+		return total
+	case finished && solo == nil:
+		total.Reason = "not all of its result was built by a model"
+		return total
+	case building == 0:
 		total.Kind = v1.Economics_savings
 		total.Reason = "its builders cost nothing"
-		if building > 0 {
-			total.Reason = fmt.Sprintf("its builders were %.1f times as cheap as %s", builtAtTop/float64(building), total.Advisor)
-		}
-		total.SoloNanos = new(int64(min(allAtTop/Overhead+0.5, float64(money.Max))))
-		if g.Status == v1.Goal_complete || g.Status == v1.Goal_unverified {
-			total.SavingNanos = new(*total.SoloNanos - total.CostNanos)
-		}
+	default:
+		total.Kind = v1.Economics_savings
+		total.Reason = fmt.Sprintf("its builders were %.1f times as cheap as %s", builtAtTop/float64(building), total.Advisor)
+	}
+	total.SoloNanos = solo
+	if finished {
+		total.SavingNanos = new(*solo - total.CostNanos)
 	}
 	return total
 }

@@ -70,21 +70,39 @@ func TestEconomics(t *testing.T) {
 	cancelled := complete().advice("top", 1).build("low", 9)
 	cancelled.Goal.Status = v1.Goal_cancelled
 	for want, g := range map[string]*goal{
-		"savings $23.00 $77.00":                            complete().advice("top", 1).build("low", 9),
-		"savings $77.00 $23.00":                            complete().advice("top", 1).build("half", 9),
-		"savings $127.00 -$27.00":                          complete().advice("top", 9).build("low", 1),
-		"savings $23.00 ($14.00 notional) $77.00 notional": complete().advice("plan", 1).build("low", 9),
-		"savings $23.00 ":                                  cancelled,
-		"quality $86.00 ":                                  complete().advice("top", 1).build("near", 9),
-		"quality $14.00 + unpriced ":                       complete().advice("top", 1).build("local", 9),
-		"quality $9.00 ":                                   complete().build("low", 9),
-		"quality $14.00 ":                                  complete().task(v1.Part_build, "advisor", v1.Task_done, run{"top", 1, v1.Result_passed}),
-		"quality $0.00 ":                                   complete(),
+		"savings $23.00 $103.00":                            complete().advice("top", 1).build("low", 9),
+		"savings $77.00 $49.00":                             complete().advice("top", 1).build("half", 9),
+		"quality $127.00 -$113.00 (a loss)":                 complete().advice("top", 9).build("low", 1),
+		"quality $36.00 -$22.00 (a loss)":                   complete().advice("top", 2).build("near", 1),
+		"savings $23.00 ($14.00 notional) $103.00 notional": complete().advice("plan", 1).build("low", 9),
+		"quality $23.00 ":                                   complete().advice("top", 1).build("low", 9).build("low", 0),
+		"savings $23.00 ":                                   cancelled,
+		"quality $86.00 ":                                   complete().advice("top", 1).build("near", 9),
+		"quality $14.00 + unpriced ":                        complete().advice("top", 1).build("local", 9),
+		"quality $9.00 ":                                    complete().build("low", 9),
+		"quality $14.00 ":                                   complete().task(v1.Part_build, "advisor", v1.Task_done, run{"top", 1, v1.Result_passed}),
+		"quality $0.00 ":                                    complete(),
 	} {
 		e := ledger.Of(g.Record).Economics
-		if got := fmt.Sprint(e.Kind, " ", ledger.TotalCost(e), " ", ledger.Saving(e)); got != want || e.Kind == v1.Economics_quality && e.SoloNanos != nil {
+		if got := fmt.Sprint(e.Kind, " ", ledger.TotalCost(e), " ", ledger.Saving(e)); got != want || e.Kind == v1.Economics_quality && e.SoloNanos != nil && e.GetSavingNanos() >= 0 {
 			t.Errorf("got %q (%v), want %q", got, e, want)
 		}
+	}
+}
+
+func TestPlanningReviewsAndFailuresAreCostsAndNotSoloWork(t *testing.T) {
+	g := complete().advice("top", 1).
+		task(v1.Part_build, "builder", v1.Task_done, run{"low", 9, v1.Result_rejected}, run{"top", 10, v1.Result_passed}).
+		task(v1.Part_review, "advisor", v1.Task_done, run{"top", 1, v1.Result_passed}).
+		task(v1.Part_review, "advisor", v1.Task_done, run{"top", 1, v1.Result_passed}).
+		task(v1.Part_build, "builder", v1.Task_cancelled, run{"low", 1, v1.Result_passed})
+	want := [][2]string{
+		{"Economics", "a quality run: it cost 37% more than top alone would have"},
+		{"Solo estimate", "$140.00: " + ledger.Assumption},
+		{"Loss", "$52.00"},
+	}
+	if diff := cmp.Diff(want, ledger.Totals(ledger.Of(g.Record).Economics)[3:]); diff != "" {
+		t.Error(diff)
 	}
 }
 
@@ -93,9 +111,10 @@ func TestEachBuilderAnswersForItsOwnAttempts(t *testing.T) {
 	got := complete().advice("top", 1).build("low", 1).
 		task(v1.Part_build, "builder", v1.Task_done, run{"low", 1, v1.Result_interrupted}, fails, fails, passes).
 		task(v1.Part_build, "builder", v1.Task_blocked, fails).
+		task(v1.Part_build, "builder", v1.Task_unverified, passes).
 		task(v1.Part_build, "builder", v1.Task_running, passes).evaluate().Models
 	if diff := cmp.Diff([]*v1.ModelEvaluation{
-		{Name: "half", Attempts: 2, CostNanos: 14 * money.Dollar},
+		{Name: "half", Attempts: 3, CostNanos: 21 * money.Dollar},
 		{Name: "low", Attempts: 4, FirstAttempts: 3, FirstAccepted: 1, Escalations: 1, Blocks: 1, CostNanos: 5 * money.Dollar},
 	}, got, protocmp.Transform()); diff != "" {
 		t.Error(diff)
@@ -154,7 +173,7 @@ func TestOutsideTextStaysTextOnThePage(t *testing.T) {
 			t.Errorf("outside text is live in %q", line)
 		}
 	}
-	if got := strings.Join(headings, ","); got != "Status,Goal,Completion check,Models,Route,Tasks,Log,Totals" || !strings.Contains(page, "/ 1.4") {
+	if got := strings.Join(headings, ","); got != "Status,Goal,Completion check,Models,Route,Tasks,Log,Totals" || !strings.Contains(page, ledger.Assumption) {
 		t.Errorf("the page is\n%s", page)
 	}
 }

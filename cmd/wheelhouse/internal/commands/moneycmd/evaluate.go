@@ -57,7 +57,7 @@ func printEvaluation(a *cli.App, res *v1.EvaluateResponse) {
 	}
 	a.Out.Table([]string{"GOAL", "STATUS", "ROUTE", "ECONOMICS", "TOKENS", "ADVISOR", "COST", "SAVING", "TITLE"}, goals)
 	if estimated {
-		a.Out.Printf("%v", term.Faint("A saving is an estimate: "+ledger.Assumption+", less the cost."))
+		a.Out.Printf("%v", term.Faint("A saving is an estimate: "+ledger.Assumption+", less the whole cost."))
 	}
 	for _, m := range res.Models {
 		models = append(models, term.Row{

@@ -142,9 +142,10 @@ func TestAGoalsLedger(t *testing.T) {
 	// The ledger keeps the prices of the time.
 	s.run(0, "apply -f "+s.file(strings.ReplaceAll(orgFile, "14", "99")))
 	s.run(0, "ledger "+id, "complete", "coder low 1 rejected 30,000 $0.03", "review all advisor sage top 1 passed 20,000 $0.28 notional",
-		"coder low 2 passed 30,000 $0.03", "100,000", "$0.62 ($0.56 notional)", "40%", "14.0 times", "$1.00: all tokens / 1.4", "$0.38 notional")
+		"coder low 2 passed 30,000 $0.03", "100,000", "$0.62 ($0.56 notional)", "40%", "48% more than top alone",
+		"$0.42: the accepted builders' tokens", "Loss $0.20 notional")
 	s.run(0, "ledger -o markdown "+id, "# "+id, "test -f hi", "| advisor | sage | top |", "It is rude.")
-	s.run(0, "evaluate --pod web", id+" complete dispatch savings 100,000 40%", "/ 1.4", "low 2 0 of 1 0 0 $0.06", "Advice took 40%")
+	s.run(0, "evaluate --pod web", id+" complete dispatch quality 100,000 40%", "-$0.20 notional (a loss)", "low 2 0 of 1 0 0 $0.06", "Advice took 40%")
 	s.run(0, "evaluate -o json "+id, `"attempts":`)
 
 	l := new(v1.Ledger)
