@@ -181,7 +181,7 @@ type GetReportResponse struct {
 	Sequence int64 `protobuf:"varint,9,opt,name=sequence,proto3" json:"sequence,omitempty"`
 	// What only a person can settle.
 	Decisions *ReportSection `protobuf:"bytes,10,opt,name=decisions,proto3" json:"decisions,omitempty"`
-	// Goals and then tasks that ended with a result, the latest first.
+	// Complete goals and then done tasks, the latest first.
 	Shipped *ReportSection `protobuf:"bytes,11,opt,name=shipped,proto3" json:"shipped,omitempty"`
 	Blocked *ReportSection `protobuf:"bytes,12,opt,name=blocked,proto3" json:"blocked,omitempty"`
 	Lessons *ReportSection `protobuf:"bytes,13,opt,name=lessons,proto3" json:"lessons,omitempty"`
@@ -191,7 +191,9 @@ type GetReportResponse struct {
 	Slices      []*ReportSlice       `protobuf:"bytes,15,rep,name=slices,proto3" json:"slices,omitempty"`
 	SliceLength *durationpb.Duration `protobuf:"bytes,16,opt,name=slice_length,json=sliceLength,proto3" json:"slice_length,omitempty"`
 	// The dearest first.
-	Workers       []*WorkerSpend `protobuf:"bytes,17,rep,name=workers,proto3" json:"workers,omitempty"`
+	Workers []*WorkerSpend `protobuf:"bytes,17,rep,name=workers,proto3" json:"workers,omitempty"`
+	// Goals and then tasks that ended with a result which nothing proves, and the tasks of such goals, the latest first.
+	Unverified    *ReportSection `protobuf:"bytes,18,opt,name=unverified,proto3" json:"unverified,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -341,6 +343,13 @@ func (x *GetReportResponse) GetSliceLength() *durationpb.Duration {
 func (x *GetReportResponse) GetWorkers() []*WorkerSpend {
 	if x != nil {
 		return x.Workers
+	}
+	return nil
+}
+
+func (x *GetReportResponse) GetUnverified() *ReportSection {
+	if x != nil {
+		return x.Unverified
 	}
 	return nil
 }
@@ -554,14 +563,14 @@ func (x *PodReport) GetSources() []*FigureSource {
 	return nil
 }
 
-// Saving is an estimate. It sets the cost of some tasks against one attempt at each by its dearest candidate, at the
+// Saving is an estimate. It sets the cost of some tasks, with their reviews, against one attempt at each by its dearest candidate, at the
 // cost that the router expected of that. A task that no AI worker proved can only lower it.
 type Saving struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Tasks         int64                  `protobuf:"varint,1,opt,name=tasks,proto3" json:"tasks,omitempty"`
 	BaselineNanos int64                  `protobuf:"varint,2,opt,name=baseline_nanos,json=baselineNanos,proto3" json:"baseline_nanos,omitempty"`
 	CostNanos     int64                  `protobuf:"varint,3,opt,name=cost_nanos,json=costNanos,proto3" json:"cost_nanos,omitempty"`
-	// The baseline less the cost. It may be negative.
+	// The baseline less the cost. A loss is negative.
 	Nanos         int64 `protobuf:"varint,4,opt,name=nanos,proto3" json:"nanos,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -758,10 +767,13 @@ type ReportItem struct {
 	// The command with which a person deals with it.
 	Command string `protobuf:"bytes,6,opt,name=command,proto3" json:"command,omitempty"`
 	// The event behind it, for `why`.
-	Sequence      int64  `protobuf:"varint,7,opt,name=sequence,proto3" json:"sequence,omitempty"`
-	Branch        string `protobuf:"bytes,8,opt,name=branch,proto3" json:"branch,omitempty"`
-	CostNanos     *int64 `protobuf:"varint,9,opt,name=cost_nanos,json=costNanos,proto3,oneof" json:"cost_nanos,omitempty"`
-	Unpriced      bool   `protobuf:"varint,10,opt,name=unpriced,proto3" json:"unpriced,omitempty"`
+	Sequence  int64  `protobuf:"varint,7,opt,name=sequence,proto3" json:"sequence,omitempty"`
+	Branch    string `protobuf:"bytes,8,opt,name=branch,proto3" json:"branch,omitempty"`
+	CostNanos *int64 `protobuf:"varint,9,opt,name=cost_nanos,json=costNanos,proto3,oneof" json:"cost_nanos,omitempty"`
+	Unpriced  bool   `protobuf:"varint,10,opt,name=unpriced,proto3" json:"unpriced,omitempty"`
+	// For a task, a short line each: the worker's closing account, the reviewer's remarks and the changed tests. They are
+	// outside text.
+	Notes         []string `protobuf:"bytes,11,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -864,6 +876,13 @@ func (x *ReportItem) GetUnpriced() bool {
 		return x.Unpriced
 	}
 	return false
+}
+
+func (x *ReportItem) GetNotes() []string {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
 }
 
 type ReportSlice struct {
@@ -1331,7 +1350,7 @@ const file_wheelhouse_v1_report_service_proto_rawDesc = "" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x120\n" +
 	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
 	"\x05until\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12\x10\n" +
-	"\x03pod\x18\x04 \x01(\tR\x03pod\"\xb2\x06\n" +
+	"\x03pod\x18\x04 \x01(\tR\x03pod\"\xf0\x06\n" +
 	"\x11GetReportResponse\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12,\n" +
 	"\x04pods\x18\x02 \x03(\v2\x18.wheelhouse.v1.PodReportR\x04pods\x12.\n" +
@@ -1350,7 +1369,10 @@ const file_wheelhouse_v1_report_service_proto_rawDesc = "" +
 	"\abudgets\x18\x0e \x03(\v2\x1b.wheelhouse.v1.BudgetStatusR\abudgets\x122\n" +
 	"\x06slices\x18\x0f \x03(\v2\x1a.wheelhouse.v1.ReportSliceR\x06slices\x12<\n" +
 	"\fslice_length\x18\x10 \x01(\v2\x19.google.protobuf.DurationR\vsliceLength\x124\n" +
-	"\aworkers\x18\x11 \x03(\v2\x1a.wheelhouse.v1.WorkerSpendR\aworkers\"\xdc\x05\n" +
+	"\aworkers\x18\x11 \x03(\v2\x1a.wheelhouse.v1.WorkerSpendR\aworkers\x12<\n" +
+	"\n" +
+	"unverified\x18\x12 \x01(\v2\x1c.wheelhouse.v1.ReportSectionR\n" +
+	"unverified\"\xdc\x05\n" +
 	"\tPodReport\x12\x10\n" +
 	"\x03pod\x18\x01 \x01(\tR\x03pod\x12\x16\n" +
 	"\x06queued\x18\x02 \x01(\x03R\x06queued\x12\x18\n" +
@@ -1405,7 +1427,7 @@ const file_wheelhouse_v1_report_service_proto_rawDesc = "" +
 	"\bunpriced\x10\b\"V\n" +
 	"\rReportSection\x12/\n" +
 	"\x05items\x18\x01 \x03(\v2\x19.wheelhouse.v1.ReportItemR\x05items\x12\x14\n" +
-	"\x05total\x18\x02 \x01(\x03R\x05total\"\x91\x02\n" +
+	"\x05total\x18\x02 \x01(\x03R\x05total\"\xa7\x02\n" +
 	"\n" +
 	"ReportItem\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x10\n" +
@@ -1419,7 +1441,8 @@ const file_wheelhouse_v1_report_service_proto_rawDesc = "" +
 	"\n" +
 	"cost_nanos\x18\t \x01(\x03H\x00R\tcostNanos\x88\x01\x01\x12\x1a\n" +
 	"\bunpriced\x18\n" +
-	" \x01(\bR\bunpricedB\r\n" +
+	" \x01(\bR\bunpriced\x12\x14\n" +
+	"\x05notes\x18\v \x03(\tR\x05notesB\r\n" +
 	"\v_cost_nanos\"\xd8\x01\n" +
 	"\vReportSlice\x129\n" +
 	"\n" +
@@ -1519,33 +1542,34 @@ var file_wheelhouse_v1_report_service_proto_depIdxs = []int32{
 	8,  // 13: wheelhouse.v1.GetReportResponse.slices:type_name -> wheelhouse.v1.ReportSlice
 	19, // 14: wheelhouse.v1.GetReportResponse.slice_length:type_name -> google.protobuf.Duration
 	9,  // 15: wheelhouse.v1.GetReportResponse.workers:type_name -> wheelhouse.v1.WorkerSpend
-	20, // 16: wheelhouse.v1.PodReport.status:type_name -> wheelhouse.v1.PodStatus
-	4,  // 17: wheelhouse.v1.PodReport.saving:type_name -> wheelhouse.v1.Saving
-	3,  // 18: wheelhouse.v1.PodReport.before:type_name -> wheelhouse.v1.PodReport
-	5,  // 19: wheelhouse.v1.PodReport.sources:type_name -> wheelhouse.v1.FigureSource
-	0,  // 20: wheelhouse.v1.FigureSource.figure:type_name -> wheelhouse.v1.FigureSource.Figure
-	7,  // 21: wheelhouse.v1.ReportSection.items:type_name -> wheelhouse.v1.ReportItem
-	15, // 22: wheelhouse.v1.ReportSlice.start_time:type_name -> google.protobuf.Timestamp
-	15, // 23: wheelhouse.v1.ListReportEventsRequest.since:type_name -> google.protobuf.Timestamp
-	15, // 24: wheelhouse.v1.ListReportEventsRequest.until:type_name -> google.protobuf.Timestamp
-	0,  // 25: wheelhouse.v1.ListReportEventsRequest.figure:type_name -> wheelhouse.v1.FigureSource.Figure
-	21, // 26: wheelhouse.v1.ListReportEventsResponse.events:type_name -> wheelhouse.v1.Event
-	15, // 27: wheelhouse.v1.GetOverviewRequest.since:type_name -> google.protobuf.Timestamp
-	15, // 28: wheelhouse.v1.GetOverviewRequest.until:type_name -> google.protobuf.Timestamp
-	14, // 29: wheelhouse.v1.GetOverviewResponse.orgs:type_name -> wheelhouse.v1.OrgOverview
-	3,  // 30: wheelhouse.v1.GetOverviewResponse.total:type_name -> wheelhouse.v1.PodReport
-	3,  // 31: wheelhouse.v1.OrgOverview.total:type_name -> wheelhouse.v1.PodReport
-	1,  // 32: wheelhouse.v1.ReportService.GetReport:input_type -> wheelhouse.v1.GetReportRequest
-	10, // 33: wheelhouse.v1.ReportService.ListReportEvents:input_type -> wheelhouse.v1.ListReportEventsRequest
-	12, // 34: wheelhouse.v1.ReportService.GetOverview:input_type -> wheelhouse.v1.GetOverviewRequest
-	2,  // 35: wheelhouse.v1.ReportService.GetReport:output_type -> wheelhouse.v1.GetReportResponse
-	11, // 36: wheelhouse.v1.ReportService.ListReportEvents:output_type -> wheelhouse.v1.ListReportEventsResponse
-	13, // 37: wheelhouse.v1.ReportService.GetOverview:output_type -> wheelhouse.v1.GetOverviewResponse
-	35, // [35:38] is the sub-list for method output_type
-	32, // [32:35] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	6,  // 16: wheelhouse.v1.GetReportResponse.unverified:type_name -> wheelhouse.v1.ReportSection
+	20, // 17: wheelhouse.v1.PodReport.status:type_name -> wheelhouse.v1.PodStatus
+	4,  // 18: wheelhouse.v1.PodReport.saving:type_name -> wheelhouse.v1.Saving
+	3,  // 19: wheelhouse.v1.PodReport.before:type_name -> wheelhouse.v1.PodReport
+	5,  // 20: wheelhouse.v1.PodReport.sources:type_name -> wheelhouse.v1.FigureSource
+	0,  // 21: wheelhouse.v1.FigureSource.figure:type_name -> wheelhouse.v1.FigureSource.Figure
+	7,  // 22: wheelhouse.v1.ReportSection.items:type_name -> wheelhouse.v1.ReportItem
+	15, // 23: wheelhouse.v1.ReportSlice.start_time:type_name -> google.protobuf.Timestamp
+	15, // 24: wheelhouse.v1.ListReportEventsRequest.since:type_name -> google.protobuf.Timestamp
+	15, // 25: wheelhouse.v1.ListReportEventsRequest.until:type_name -> google.protobuf.Timestamp
+	0,  // 26: wheelhouse.v1.ListReportEventsRequest.figure:type_name -> wheelhouse.v1.FigureSource.Figure
+	21, // 27: wheelhouse.v1.ListReportEventsResponse.events:type_name -> wheelhouse.v1.Event
+	15, // 28: wheelhouse.v1.GetOverviewRequest.since:type_name -> google.protobuf.Timestamp
+	15, // 29: wheelhouse.v1.GetOverviewRequest.until:type_name -> google.protobuf.Timestamp
+	14, // 30: wheelhouse.v1.GetOverviewResponse.orgs:type_name -> wheelhouse.v1.OrgOverview
+	3,  // 31: wheelhouse.v1.GetOverviewResponse.total:type_name -> wheelhouse.v1.PodReport
+	3,  // 32: wheelhouse.v1.OrgOverview.total:type_name -> wheelhouse.v1.PodReport
+	1,  // 33: wheelhouse.v1.ReportService.GetReport:input_type -> wheelhouse.v1.GetReportRequest
+	10, // 34: wheelhouse.v1.ReportService.ListReportEvents:input_type -> wheelhouse.v1.ListReportEventsRequest
+	12, // 35: wheelhouse.v1.ReportService.GetOverview:input_type -> wheelhouse.v1.GetOverviewRequest
+	2,  // 36: wheelhouse.v1.ReportService.GetReport:output_type -> wheelhouse.v1.GetReportResponse
+	11, // 37: wheelhouse.v1.ReportService.ListReportEvents:output_type -> wheelhouse.v1.ListReportEventsResponse
+	13, // 38: wheelhouse.v1.ReportService.GetOverview:output_type -> wheelhouse.v1.GetOverviewResponse
+	36, // [36:39] is the sub-list for method output_type
+	33, // [33:36] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_wheelhouse_v1_report_service_proto_init() }

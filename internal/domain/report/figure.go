@@ -110,11 +110,19 @@ func savingFigure(r *v1.PodReport) (_ Figure, assumption string) {
 	}
 	f.Value = Estimate(s.Nanos)
 	f.Source = "saving"
-	f.Note = "against the dearest worker alone"
-	if s.Nanos > 0 {
+	switch {
+	case s.Nanos > 0:
 		f.Note = phrase.Percent(float64(s.Nanos)/float64(s.BaselineNanos)) + " less than the dearest worker alone"
+	case s.Nanos < 0:
+		f.Label, f.Value = "Estimated loss", Estimate(-s.Nanos)
+		f.Note = "more than the dearest worker alone"
+		if s.BaselineNanos > 0 {
+			f.Note = ledger.Excess(s.CostNanos, s.BaselineNanos) + " " + f.Note
+		}
+	default:
+		f.Note = "against the dearest worker alone"
 	}
-	return f, fmt.Sprintf("The saving assumes that the dearest worker would have made one attempt at each of %s, at the cost that the router "+
-		"expected: %s in all, against the %s that was spent on them. A task that no AI worker proved can only lower it. Goals and unpriced work are left out.",
+	return f, fmt.Sprintf("The estimate assumes that the dearest worker would have made one attempt at each of %s, at the cost that the router "+
+		"expected: %s in all, against the %s that was spent on them and their reviews. A task that no AI worker proved saves nothing. Goals and unpriced work are left out.",
 		plural(s.Tasks, "task"), Estimate(s.BaselineNanos), ledger.Dollars(s.CostNanos))
 }

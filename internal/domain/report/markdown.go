@@ -39,6 +39,9 @@ func (p *Page) Markdown(narrative *Narrative) string {
 		for _, item := range s.Items {
 			say("- %s", phrase.Join(" · ", phrase.If(item.Status != "", prose(item.Status)+": ")+"**"+prose(strings.TrimSpace(item.Title))+"**", prose(item.Pod), item.Cost,
 				code(item.Branch), prose(item.Detail), code(item.Command), code(phrase.If(item.Ref != "" && item.Command == "", "why "+item.Ref))))
+			for _, note := range item.Notes {
+				say("  - %s", prose(note))
+			}
 		}
 		if len(s.Items) == 0 {
 			say("%s", s.None)
@@ -55,6 +58,9 @@ func (p *Page) Markdown(narrative *Narrative) string {
 	}
 	list(p.Decisions)
 	list(p.Shipped)
+	if p.Unverified.Total > 0 {
+		list(p.Unverified)
+	}
 	list(p.Blocked)
 	say("\n## Spend and outcomes\n")
 	for _, f := range p.Figures() {

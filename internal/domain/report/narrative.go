@@ -20,10 +20,17 @@ type Narrative struct{ Worker, Text string }
 // Label marks it as a model's.
 func (n *Narrative) Label() string { return "Written by the AI worker " + n.Worker + ", not computed:" }
 
-// data is the page without its sources, whose sequences would excuse almost any number.
+// data is the page without its sources, whose sequences would excuse almost any number, and without its notes, in which a
+// worker may claim any.
 func (p *Page) data() string {
 	bare := *p
 	bare.Sources = nil
+	for _, s := range []*Section{&bare.Shipped, &bare.Unverified, &bare.Blocked} {
+		s.Items = slices.Clone(s.Items)
+		for i := range s.Items {
+			s.Items[i].Notes = nil
+		}
+	}
 	return bare.Markdown(nil)
 }
 

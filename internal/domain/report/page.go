@@ -20,7 +20,7 @@ type Page struct {
 	// Past is set if the period had ended when the report was made.
 	Past bool
 
-	Decisions, Shipped, Blocked, Risks, Lessons Section
+	Decisions, Shipped, Unverified, Blocked, Risks, Lessons Section
 
 	Done, SolveRate, CostPerDone, Spend, Saving Figure
 	// Assumption is what the saving rests on.
@@ -39,8 +39,12 @@ type Section struct {
 	Items             []Item
 }
 
-// Item is one line of a section. Ref is what `why` takes to explain it.
-type Item struct{ Status, Title, Detail, Pod, Branch, Cost, Command, Ref string }
+// Item is one entry of a section. Ref is what `why` takes to explain it.
+type Item struct {
+	Status, Title, Detail, Pod, Branch, Cost, Command, Ref string
+	// Notes are what its worker and its reviewer said, and the tests that it changed, a line each.
+	Notes []string
+}
 
 // Figure is a headline number.
 type Figure struct {
@@ -99,13 +103,14 @@ func Compose(r *v1.GetReportResponse, items int, now time.Time) *Page {
 	total := r.GetTotal()
 	p := &Page{
 		Title: phrase.Join(" · ", r.Org, phrase.If(r.Pod != "", "pod "+r.Pod)), Period: periodText(r), Sequence: r.Sequence,
-		Past:      r.Since != nil && now.Sub(r.Until.AsTime()) > time.Hour,
-		Decisions: section("Decisions needed", "None: nothing waits for a person.", "wheelhouse inbox", r.Decisions, items),
-		Shipped:   section("Shipped", "Nothing ended with a result in this period.", "wheelhouse task list", r.Shipped, items),
-		Blocked:   section("Blocked", "Nothing is blocked.", "wheelhouse task list --status blocked", r.Blocked, items),
-		Risks:     section("Top risks", "No risk needs attention.", "wheelhouse risk list", riskSection(r.Risks), min(items, topRisks)),
-		Lessons:   section("New lessons", "None in this period.", "wheelhouse sentinel show", r.Lessons, min(items, topRisks)),
-		Sources:   sources(r),
+		Past:       r.Since != nil && now.Sub(r.Until.AsTime()) > time.Hour,
+		Decisions:  section("Decisions needed", "None: nothing waits for a person.", "wheelhouse inbox", r.Decisions, items),
+		Shipped:    section("Shipped", "Nothing was done and verified in this period.", "wheelhouse task list --status done", r.Shipped, items),
+		Unverified: section("Unverified", "", "wheelhouse task list --status unverified", r.Unverified, items),
+		Blocked:    section("Blocked", "Nothing is blocked.", "wheelhouse task list --status blocked", r.Blocked, items),
+		Risks:      section("Top risks", "No risk needs attention.", "wheelhouse risk list", riskSection(r.Risks), min(items, topRisks)),
+		Lessons:    section("New lessons", "None in this period.", "wheelhouse sentinel show", r.Lessons, min(items, topRisks)),
+		Sources:    sources(r),
 	}
 	p.Done = doneFigure(total)
 	p.SolveRate = solveFigure(total)
@@ -136,6 +141,9 @@ func Compose(r *v1.GetReportResponse, items int, now time.Time) *Page {
 func Row(name string, r *v1.PodReport) Pod {
 	row := Pod{PodReport: r, Name: name, SolveRate: solveFigure(r), CostPerDone: costPerDoneFigure(r), Spend: spendFigure(r)}
 	row.Saving, _ = savingFigure(r)
+	if saved := r.GetSaving().GetNanos(); saved < 0 {
+		row.Saving.Value = Estimate(saved) + " loss" // Its column is headed as a saving.
+	}
 	row.SolveRate.Note, row.CostPerDone.Note = "", ""
 	if b := r.Before; b != nil {
 		row.SolveRate.Note = phrase.If(b.SolveRate != nil, "was "+solveFigure(b).Value)
@@ -149,7 +157,7 @@ const topRisks = 5
 func section(title, none, command string, s *v1.ReportSection, limit int) Section {
 	shown := Section{Title: title, None: none, Total: s.GetTotal()}
 	for _, item := range s.GetItems()[:min(limit, len(s.GetItems()))] {
-		line := Item{Status: item.Status, Title: item.Title, Detail: item.Detail, Pod: item.Pod, Branch: item.Branch, Command: item.Command}
+		line := Item{Status: item.Status, Title: item.Title, Detail: item.Detail, Pod: item.Pod, Branch: item.Branch, Command: item.Command, Notes: item.Notes}
 		if item.CostNanos != nil {
 			line.Cost = ledger.Cost(*item.CostNanos, item.Unpriced, false)
 		}
@@ -264,7 +272,7 @@ func meter(b *v1.BudgetStatus) Meter {
 func (m Meter) Percent() string { return phrase.Percent(m.Used) }
 
 var meanings = map[v1.FigureSource_Figure]string{
-	v1.FigureSource_done:       "Tasks proven by a check, a new test or a review.",
+	v1.FigureSource_done:       "Tasks proven by a check, or accepted by a second party.",
 	v1.FigureSource_unverified: "Tasks that ended with no proof. They are outside the solve rate, unless a person rejected them.",
 	v1.FigureSource_failed:     "Tasks that were blocked or rejected, with no result after that. The solve rate is done over done and failed.",
 	v1.FigureSource_cancelled:  "Tasks that were cancelled.",

@@ -91,7 +91,13 @@ func Make(ctx context.Context, log Log, r *v1.GetReportResponse, p Period) error
 	if !p.Since.IsZero() {
 		r.Since = timestamppb.New(p.Since)
 	}
-	return addNews(ctx, log, r, outcomes, fates)
+	if err := addResults(ctx, log, r, outcomes, fates); err != nil {
+		return err
+	}
+	if err := addBlockedNotes(ctx, log, r.Blocked); err != nil {
+		return err
+	}
+	return addLessons(ctx, log, r, outcomes)
 }
 
 func read(ctx context.Context, log Log, in Scope, s *series) ([]org.Outcome, []Charges, error) {
@@ -144,61 +150,15 @@ func (c Charges) unpricedRuns() int64 {
 	return 0
 }
 
-// addNews lists what shipped and what was learned, the latest first.
-func addNews(ctx context.Context, log Log, r *v1.GetReportResponse, outcomes []org.Outcome, fates []Fate) error {
-	r.Shipped, r.Lessons = new(v1.ReportSection), new(v1.ReportSection)
-	var goalIDs, taskIDs []string
+// addLessons lists what was learned, the latest first.
+func addLessons(ctx context.Context, log Log, r *v1.GetReportResponse, outcomes []org.Outcome) error {
 	var learned []int64
-	ended := map[string]org.Outcome{}
 	for _, o := range slices.Backward(outcomes) {
-		switch o.Kind {
-		case org.GoalEnded:
-			goalIDs, ended[o.Subject] = append(goalIDs, o.Subject), o
-		case org.LessonLearned:
+		if o.Kind == org.LessonLearned {
 			learned = append(learned, o.Sequence)
-		default:
 		}
 	}
-	var results int64
-	for _, f := range slices.Backward(fates) {
-		if f.Kind != org.TaskDone && f.Kind != org.TaskUnverified {
-			continue
-		}
-		results++
-		if results <= org.SectionItems {
-			taskIDs, ended[f.Subject] = append(taskIDs, f.Subject), f.Outcome
-		}
-	}
-	goals, err := log.GoalsByID(ctx, goalIDs)
-	if err != nil {
-		return err
-	}
-	slices.SortFunc(goals, func(a, b *v1.Goal) int { return cmp.Compare(ended[b.Id].Sequence, ended[a.Id].Sequence) })
-	for _, g := range goals {
-		if g.Status != v1.Goal_cancelled {
-			org.AddItem(r.Shipped, &v1.ReportItem{
-				Id: g.Id, Pod: g.Pod, Status: g.Status.String(), Title: "Goal: " + g.Title, Branch: g.Branch,
-				Sequence: ended[g.Id].Sequence, CostNanos: new(g.CostNanos), Unpriced: g.Unpriced,
-			})
-		}
-	}
-	tasks, err := log.TasksByID(ctx, taskIDs)
-	if err != nil {
-		return err
-	}
-	slices.SortFunc(tasks, func(a, b *v1.Task) int { return cmp.Compare(ended[b.Id].Sequence, ended[a.Id].Sequence) })
-	for _, t := range tasks {
-		t.Routes = nil
-		if t.Branch != "" {
-			r.Results = append(r.Results, t)
-		}
-		org.AddItem(r.Shipped, &v1.ReportItem{
-			Id: t.Id, Pod: t.Pod, Status: t.Status.String(), Title: t.Title, Detail: "by " + t.Worker, Branch: t.Branch,
-			Sequence: ended[t.Id].Sequence, CostNanos: new(t.CostNanos), Unpriced: t.Unpriced,
-		})
-	}
-	r.Shipped.Total += results - int64(len(tasks))
-
+	r.Lessons = new(v1.ReportSection)
 	events, err := log.Events(ctx, learned[:min(len(learned), org.SectionItems)])
 	for _, e := range slices.Backward(events) {
 		p := e.GetLessonLearned()

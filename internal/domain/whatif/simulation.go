@@ -60,7 +60,9 @@ func estimateOf(d routing.Decision, worker string) routing.Estimate {
 type simulation struct {
 	model   *routing.Model
 	records map[string]record
-	seed    uint64
+	// reviewCost is what reviews really cost for each solved task, which every pass is taken to cost.
+	reviewCost float64
+	seed       uint64
 }
 
 // random returns a generator that depends only on the seed, the worker and the occasion, so that the baseline and the
@@ -113,6 +115,9 @@ func (sim simulation) run(tasks []Task, s Scenario) (t totals) {
 			e := estimateOf(d, d.Worker)
 			var cost float64
 			passed, cost = sim.attempt(e, slices.ContainsFunc(c.Candidates, func(k routing.Candidate) bool { return k.Name == d.Worker && k.Fixed }), occasion)
+			if passed {
+				cost += sim.reviewCost
+			}
 			if !budget.spend(cost, task.Time) {
 				t.waiting = float64(len(tasks) - i)
 				return t

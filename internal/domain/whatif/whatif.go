@@ -34,6 +34,8 @@ type Task struct {
 	Solved bool
 	// Attempts all failed, but for the last if it was solved.
 	Attempts []routing.Failure
+	// ReviewCost is what its reviews cost, in nano-dollars.
+	ReviewCost int64
 }
 
 // Scenario is what to suppose. Zero values leave things as they were, except that no budget holds.
@@ -58,8 +60,9 @@ type Result struct {
 // Estimate returns what the tasks, which are in order of time, would have come to under a scenario. It does not
 // change the model, equal inputs give equal results, and it fails only if ctx ends.
 func Estimate(ctx context.Context, model *routing.Model, tasks []Task, s Scenario) (Result, error) {
-	var realSolved, realCost float64
+	var realSolved, realCost, reviewCost float64
 	for _, task := range tasks {
+		reviewCost += float64(task.ReviewCost)
 		for _, a := range task.Attempts {
 			realCost += float64(a.Cost.Nanos)
 		}
@@ -67,6 +70,7 @@ func Estimate(ctx context.Context, model *routing.Model, tasks []Task, s Scenari
 			realSolved++
 		}
 	}
+	realCost += reviewCost
 	records := recordsOf(model, tasks)
 	var result Result
 	var solved, waiting, cost []float64
@@ -74,7 +78,7 @@ func Estimate(ctx context.Context, model *routing.Model, tasks []Task, s Scenari
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
 		}
-		sim := simulation{model: model, records: records, seed: uint64(run)}
+		sim := simulation{model: model, records: records, reviewCost: reviewCost / max(realSolved, 1), seed: uint64(run)}
 		baseline, supposed := sim.run(tasks, Scenario{}), sim.run(tasks, s)
 		if supposed.waiting == 0 && baseline.cost > 0 {
 			supposed.cost = min(supposed.cost+(realCost-baseline.cost)*min(supposed.cost/baseline.cost, 1), supposed.allowed)

@@ -186,3 +186,24 @@ func load(b *testing.B, name string) []replay.Task {
 	}
 	return data
 }
+
+func TestReviewsArePartOfEveryCost(t *testing.T) {
+	data := make([]replay.Task, 60)
+	for i := range data {
+		data[i].Outcomes = map[string]replay.Outcome{"small": {OK: true, CostUSD: new(0.02)}, "large": {OK: true, CostUSD: new(0.3)}}
+	}
+	p := live(data, rosterOf(data, "small", "large"), 0.95)
+	large := whatif.Scenario{Roster: rosterOf(data, "large")}
+	unreviewed := p.suppose(t, large).Cost.Mean
+	for i := range p.tasks {
+		p.tasks[i].ReviewCost = money.Dollar
+	}
+	reviews := float64(60 * money.Dollar)
+	if got := p.suppose(t, whatif.Scenario{}).Cost.Mean; math.Abs(got/(p.cost+reviews)-1) > 1e-9 {
+		t.Errorf("supposing nothing costs %v, and really it cost %v", got, p.cost+reviews)
+	}
+	reviewed := p.suppose(t, large)
+	if added := reviewed.Cost.Mean - unreviewed; math.Abs(added/(reviewed.Solved.Mean*float64(money.Dollar))-1) > 0.1 {
+		t.Errorf("with another roster, the reviews of %v solved tasks add %v", reviewed.Solved.Mean, added)
+	}
+}

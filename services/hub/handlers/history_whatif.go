@@ -106,11 +106,12 @@ func routedTasks(ctx context.Context, tx *store.Tx, in report.Scope, reply *v1.W
 			continue
 		}
 		f := byID[t.Id]
-		task := whatif.Task{Time: t.CreateTime.AsTime(), Case: sentinel.Case(t.Routes[0].Case), Solved: !f.Failed}
+		task := whatif.Task{Time: t.CreateTime.AsTime(), Case: sentinel.Case(t.Routes[0].Case), Solved: !f.Failed, ReviewCost: t.ReviewCostNanos}
+		reply.CostNanos += t.ReviewCostNanos
+		reply.Unpriced = reply.Unpriced || t.Unpriced
 		for _, a := range t.Attempts[:min(len(t.Attempts), int(f.Attempts))] {
 			task.Attempts = append(task.Attempts, routing.Failure{Worker: a.Worker, Cost: routing.Cost{Nanos: a.CostNanos, Known: !a.Unpriced}})
 			reply.CostNanos += a.CostNanos
-			reply.Unpriced = reply.Unpriced || a.Unpriced
 		}
 		tasks = append(tasks, task)
 		reply.Tasks++

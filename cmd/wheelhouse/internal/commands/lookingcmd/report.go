@@ -13,7 +13,6 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	"wheelhouse/cmd/wheelhouse/internal/term"
-	"wheelhouse/cmd/wheelhouse/internal/view"
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/org"
 	"wheelhouse/internal/domain/report"
@@ -95,15 +94,10 @@ func printReport(a *cli.App, page *report.Page) {
 	if len(page.Decisions.Items) > 0 {
 		printSection(a, page.Decisions)
 	}
-	a.Heading(page.Shipped.Title)
-	if len(page.Shipped.Items) > 0 {
-		var rows []term.Row
-		for _, item := range page.Shipped.Items {
-			rows = append(rows, term.Row{view.Status(word(item.Status)), item.Pod, item.Branch, item.Cost, item.Title})
-		}
-		a.Out.Table([]string{"STATUS", "POD", "BRANCH", "COST", "TITLE"}, rows)
+	printSection(a, page.Shipped)
+	if page.Unverified.Total > 0 {
+		printSection(a, page.Unverified)
 	}
-	endSection(a, page.Shipped)
 	printSection(a, page.Blocked)
 
 	a.Heading("Spend and outcomes")
@@ -129,24 +123,17 @@ func printReport(a *cli.App, page *report.Page) {
 	}
 }
 
-// word is a status that is already text.
-type word string
-
-func (w word) String() string { return string(w) }
-
 func printSection(a *cli.App, s report.Section) {
 	a.Heading(s.Title)
 	for _, item := range s.Items {
-		a.Out.Printf("%v %s  %v", term.Warn("•"), phrase.Join(": ", item.Status, item.Title), term.Faint(phrase.Join(" · ", item.Pod, item.Cost, phrase.If(item.Command == "", item.Ref))))
+		facts := phrase.Join(" · ", item.Pod, item.Branch, item.Cost, phrase.If(item.Command == "", item.Ref))
+		a.Out.Printf("%v %s  %v", term.Warn("•"), phrase.Join(": ", item.Status, item.Title), term.Faint(facts))
 		a.Out.Block("  ", item.Detail)
+		a.Out.Block("  ", strings.Join(item.Notes, "\n"))
 		if item.Command != "" {
 			a.Out.Printf("  %v", term.Accent(item.Command))
 		}
 	}
-	endSection(a, s)
-}
-
-func endSection(a *cli.App, s report.Section) {
 	if len(s.Items) == 0 {
 		a.Out.Printf("%s", s.None)
 	} else if s.More != "" {
