@@ -22,7 +22,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wheelhouse/v1/evidence.proto.
  */
 export const file_wheelhouse_v1_evidence: GenFile = /*@__PURE__*/
-  fileDesc("Chx3aGVlbGhvdXNlL3YxL2V2aWRlbmNlLnByb3RvEg13aGVlbGhvdXNlLnYxIqgRCghFdmlkZW5jZRIQCghyZXZpc2lvbhgBIAEoAxIoCgR0aW1lGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBI3CghzZXR0aW5ncxgDIAMoCzIlLndoZWVsaG91c2UudjEuRXZpZGVuY2UuU2V0dGluZ3NFbnRyeRIkCgdwcmVzZW50GAQgAygLMhMud2hlZWxob3VzZS52MS5SaXNrEioKDWJsb2NrZWRfdGFza3MYBSADKAsyEy53aGVlbGhvdXNlLnYxLlRhc2sSKgoNYmxvY2tlZF9nb2FscxgGIAMoCzITLndoZWVsaG91c2UudjEuR29hbBIxCg1jYXBwZWRfY2hhaW5zGAcgAygLMhoud2hlZWxob3VzZS52MS5DYXBwZWRDaGFpbhIvCgdidWRnZXRzGAggAygLMh4ud2hlZWxob3VzZS52MS5FdmlkZW5jZS5CdWRnZXQSKQoEcG9kcxgJIAMoCzIbLndoZWVsaG91c2UudjEuRXZpZGVuY2UuUG9kEi8KB3dvcmtlcnMYCiADKAsyHi53aGVlbGhvdXNlLnYxLkV2aWRlbmNlLldvcmtlchIqCglxdWVzdGlvbnMYCyADKAsyFy53aGVlbGhvdXNlLnYxLlF1ZXN0aW9uEjIKCXZhY2FuY2llcxgMIAMoCzIfLndoZWVsaG91c2UudjEuRXZpZGVuY2UuVmFjYW5jeRItCgZwcmljZXMYDSADKAsyHS53aGVlbGhvdXNlLnYxLkV2aWRlbmNlLlByaWNlEjsKEmZhaWxpbmdfdHJhbnNwb3J0cxgOIAMoCzIfLndoZWVsaG91c2UudjEuRmFpbGluZ1RyYW5zcG9ydBpCCgRNYXJrEhAKCHNlcXVlbmNlGAEgASgDEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wGpQBCgZTdHJlYWsSDQoFY291bnQYASABKAUSKwoFZmlyc3QYAiABKAsyHC53aGVlbGhvdXNlLnYxLkV2aWRlbmNlLk1hcmsSKgoEbGFzdBgDIAEoCzIcLndoZWVsaG91c2UudjEuRXZpZGVuY2UuTWFyaxISCgpjb3N0X25hbm9zGAQgASgDEg4KBmRldGFpbBgFIAEoCRqCAQoHT3V0Y29tZRIqCgRtYXJrGAEgASgLMhwud2hlZWxob3VzZS52MS5FdmlkZW5jZS5NYXJrEgwKBHRhc2sYAiABKAMSKgoGc3RhdHVzGAMgASgOMhoud2hlZWxob3VzZS52MS5UYXNrLlN0YXR1cxIRCgllc2NhbGF0ZWQYBCABKAgaagoDRGF5EioKBGxhc3QYASABKAsyHC53aGVlbGhvdXNlLnYxLkV2aWRlbmNlLk1hcmsSDAoEcnVucxgCIAEoBRISCgpjb3N0X25hbm9zGAMgASgDEhUKDWFkdmlzb3JfbmFub3MYBCABKAMamwEKCVBvZFJlY29yZBIxCghvdXRjb21lcxgBIAMoCzIfLndoZWVsaG91c2UudjEuRXZpZGVuY2UuT3V0Y29tZRIpCgRkYXlzGAIgAygLMhsud2hlZWxob3VzZS52MS5FdmlkZW5jZS5EYXkSMAoIcmVkX2dhdGUYAyABKAsyHi53aGVlbGhvdXNlLnYxLkV2aWRlbmNlLlN0cmVhaxq3AQoMV29ya2VyUmVjb3JkEjEKCWZydWl0bGVzcxgBIAEoCzIeLndoZWVsaG91c2UudjEuRXZpZGVuY2UuU3RyZWFrEjMKC3VuYXZhaWxhYmxlGAIgASgLMh4ud2hlZWxob3VzZS52MS5FdmlkZW5jZS5TdHJlYWsSMAoIdW5wcmljZWQYAyABKAsyHi53aGVlbGhvdXNlLnYxLkV2aWRlbmNlLlN0cmVhaxINCgVhY3RlZBgEIAEoAxq6AQoDUG9kEgwKBG5hbWUYASABKAkSMQoGcmVjb3JkGAIgASgLMiEud2hlZWxob3VzZS52MS5FdmlkZW5jZS5Qb2RSZWNvcmQSDwoHd29ya2VycxgDIAMoCRIOCgZhZ2VpbmcYBCABKAUSIwoGb2xkZXN0GAUgAygLMhMud2hlZWxob3VzZS52MS5UYXNrEiwKCGFnZV90aW1lGAYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBq8AQoGV29ya2VyEgwKBG5hbWUYASABKAkSEAoIcG9zaXRpb24YAiABKAkSCwoDcG9kGAMgASgJEjQKBnJlY29yZBgEIAEoCzIkLndoZWVsaG91c2UudjEuRXZpZGVuY2UuV29ya2VyUmVjb3JkEhAKCHByb3ZpZGVyGAUgASgJEi0KCXJlc3RfdGltZRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGcHJpY2VkGAcgASgIGpgBCgZCdWRnZXQSKwoGc3RhdHVzGAEgASgLMhsud2hlZWxob3VzZS52MS5CdWRnZXRTdGF0dXMSLgoKc3RhcnRfdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMQoLbGFzdF9jaGFyZ2UYAyABKAsyHC53aGVlbGhvdXNlLnYxLkV2aWRlbmNlLk1hcmsaVQoHVmFjYW5jeRIQCghwb3NpdGlvbhgBIAEoCRILCgNwb2QYAiABKAkSKwoFc2luY2UYAyABKAsyHC53aGVlbGhvdXNlLnYxLkV2aWRlbmNlLk1hcmsaWgoFUHJpY2USDQoFbW9kZWwYASABKAkSMAoMY29uZmlybV90aW1lGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIQCghzZXF1ZW5jZRgDIAEoAxovCg1TZXR0aW5nc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCK1opd2hlZWxob3VzZS9nZW4vd2hlZWxob3VzZS92MTt3aGVlbGhvdXNldjFiBnByb3RvMw", [file_google_protobuf_timestamp, file_wheelhouse_v1_delivery, file_wheelhouse_v1_goal, file_wheelhouse_v1_message, file_wheelhouse_v1_risk, file_wheelhouse_v1_work]);
+  fileDesc("Chx3aGVlbGhvdXNlL3YxL2V2aWRlbmNlLnByb3RvEg13aGVlbGhvdXNlLnYxItwSCghFdmlkZW5jZRIQCghyZXZpc2lvbhgBIAEoAxIoCgR0aW1lGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBI3CghzZXR0aW5ncxgDIAMoCzIlLndoZWVsaG91c2UudjEuRXZpZGVuY2UuU2V0dGluZ3NFbnRyeRIkCgdwcmVzZW50GAQgAygLMhMud2hlZWxob3VzZS52MS5SaXNrEioKDWJsb2NrZWRfdGFza3MYBSADKAsyEy53aGVlbGhvdXNlLnYxLlRhc2sSKgoNYmxvY2tlZF9nb2FscxgGIAMoCzITLndoZWVsaG91c2UudjEuR29hbBIxCg1jYXBwZWRfY2hhaW5zGAcgAygLMhoud2hlZWxob3VzZS52MS5DYXBwZWRDaGFpbhIvCgdidWRnZXRzGAggAygLMh4ud2hlZWxob3VzZS52MS5FdmlkZW5jZS5CdWRnZXQSKQoEcG9kcxgJIAMoCzIbLndoZWVsaG91c2UudjEuRXZpZGVuY2UuUG9kEi8KB3dvcmtlcnMYCiADKAsyHi53aGVlbGhvdXNlLnYxLkV2aWRlbmNlLldvcmtlchIqCglxdWVzdGlvbnMYCyADKAsyFy53aGVlbGhvdXNlLnYxLlF1ZXN0aW9uEjIKCXZhY2FuY2llcxgMIAMoCzIfLndoZWVsaG91c2UudjEuRXZpZGVuY2UuVmFjYW5jeRItCgZwcmljZXMYDSADKAsyHS53aGVlbGhvdXNlLnYxLkV2aWRlbmNlLlByaWNlEjsKEmZhaWxpbmdfdHJhbnNwb3J0cxgOIAMoCzIfLndoZWVsaG91c2UudjEuRmFpbGluZ1RyYW5zcG9ydBpCCgRNYXJrEhAKCHNlcXVlbmNlGAEgASgDEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wGpQBCgZTdHJlYWsSDQoFY291bnQYASABKAUSKwoFZmlyc3QYAiABKAsyHC53aGVlbGhvdXNlLnYxLkV2aWRlbmNlLk1hcmsSKgoEbGFzdBgDIAEoCzIcLndoZWVsaG91c2UudjEuRXZpZGVuY2UuTWFyaxISCgpjb3N0X25hbm9zGAQgASgDEg4KBmRldGFpbBgFIAEoCRqCAQoHT3V0Y29tZRIqCgRtYXJrGAEgASgLMhwud2hlZWxob3VzZS52MS5FdmlkZW5jZS5NYXJrEgwKBHRhc2sYAiABKAMSKgoGc3RhdHVzGAMgASgOMhoud2hlZWxob3VzZS52MS5UYXNrLlN0YXR1cxIRCgllc2NhbGF0ZWQYBCABKAgaagoDRGF5EioKBGxhc3QYASABKAsyHC53aGVlbGhvdXNlLnYxLkV2aWRlbmNlLk1hcmsSDAoEcnVucxgCIAEoBRISCgpjb3N0X25hbm9zGAMgASgDEhUKDWFkdmlzb3JfbmFub3MYBCABKAMaewoJQmFzZVRlc3RzEg8KB2ZhaWxpbmcYASADKAkSDQoFZmxha3kYAiADKAkSLQoHY2hhbmdlZBgDIAEoCzIcLndoZWVsaG91c2UudjEuRXZpZGVuY2UuTWFyaxIOCgZjb21taXQYBCABKAkSDwoHc3RhcnRlZBgFIAEoAxrSAQoJUG9kUmVjb3JkEjEKCG91dGNvbWVzGAEgAygLMh8ud2hlZWxob3VzZS52MS5FdmlkZW5jZS5PdXRjb21lEikKBGRheXMYAiADKAsyGy53aGVlbGhvdXNlLnYxLkV2aWRlbmNlLkRheRIwCghyZWRfZ2F0ZRgDIAEoCzIeLndoZWVsaG91c2UudjEuRXZpZGVuY2UuU3RyZWFrEjUKCmJhc2VfdGVzdHMYBCABKAsyIS53aGVlbGhvdXNlLnYxLkV2aWRlbmNlLkJhc2VUZXN0cxq3AQoMV29ya2VyUmVjb3JkEjEKCWZydWl0bGVzcxgBIAEoCzIeLndoZWVsaG91c2UudjEuRXZpZGVuY2UuU3RyZWFrEjMKC3VuYXZhaWxhYmxlGAIgASgLMh4ud2hlZWxob3VzZS52MS5FdmlkZW5jZS5TdHJlYWsSMAoIdW5wcmljZWQYAyABKAsyHi53aGVlbGhvdXNlLnYxLkV2aWRlbmNlLlN0cmVhaxINCgVhY3RlZBgEIAEoAxq6AQoDUG9kEgwKBG5hbWUYASABKAkSMQoGcmVjb3JkGAIgASgLMiEud2hlZWxob3VzZS52MS5FdmlkZW5jZS5Qb2RSZWNvcmQSDwoHd29ya2VycxgDIAMoCRIOCgZhZ2VpbmcYBCABKAUSIwoGb2xkZXN0GAUgAygLMhMud2hlZWxob3VzZS52MS5UYXNrEiwKCGFnZV90aW1lGAYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBq8AQoGV29ya2VyEgwKBG5hbWUYASABKAkSEAoIcG9zaXRpb24YAiABKAkSCwoDcG9kGAMgASgJEjQKBnJlY29yZBgEIAEoCzIkLndoZWVsaG91c2UudjEuRXZpZGVuY2UuV29ya2VyUmVjb3JkEhAKCHByb3ZpZGVyGAUgASgJEi0KCXJlc3RfdGltZRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGcHJpY2VkGAcgASgIGpgBCgZCdWRnZXQSKwoGc3RhdHVzGAEgASgLMhsud2hlZWxob3VzZS52MS5CdWRnZXRTdGF0dXMSLgoKc3RhcnRfdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMQoLbGFzdF9jaGFyZ2UYAyABKAsyHC53aGVlbGhvdXNlLnYxLkV2aWRlbmNlLk1hcmsaVQoHVmFjYW5jeRIQCghwb3NpdGlvbhgBIAEoCRILCgNwb2QYAiABKAkSKwoFc2luY2UYAyABKAsyHC53aGVlbGhvdXNlLnYxLkV2aWRlbmNlLk1hcmsaWgoFUHJpY2USDQoFbW9kZWwYASABKAkSMAoMY29uZmlybV90aW1lGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIQCghzZXF1ZW5jZRgDIAEoAxovCg1TZXR0aW5nc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCK1opd2hlZWxob3VzZS9nZW4vd2hlZWxob3VzZS92MTt3aGVlbGhvdXNldjFiBnByb3RvMw", [file_google_protobuf_timestamp, file_wheelhouse_v1_delivery, file_wheelhouse_v1_goal, file_wheelhouse_v1_message, file_wheelhouse_v1_risk, file_wheelhouse_v1_work]);
 
 /**
  * Evidence is all that the risk rules read. It comes from the log.
@@ -262,6 +262,53 @@ export const Evidence_DaySchema: GenMessage<Evidence_Day> = /*@__PURE__*/
   messageDesc(file_wheelhouse_v1_evidence, 0, 3);
 
 /**
+ * BaseTests is what is known of the gate's tests on a pod's base.
+ *
+ * @generated from message wheelhouse.v1.Evidence.BaseTests
+ */
+export type Evidence_BaseTests = Message<"wheelhouse.v1.Evidence.BaseTests"> & {
+  /**
+   * The tests that always fail there, and those that vary, each in order.
+   *
+   * @generated from field: repeated string failing = 1;
+   */
+  failing: string[];
+
+  /**
+   * @generated from field: repeated string flaky = 2;
+   */
+  flaky: string[];
+
+  /**
+   * The event that last changed either list.
+   *
+   * @generated from field: wheelhouse.v1.Evidence.Mark changed = 3;
+   */
+  changed?: Evidence_Mark | undefined;
+
+  /**
+   * The latest base on which the gate has run.
+   *
+   * @generated from field: string commit = 4;
+   */
+  commit: string;
+
+  /**
+   * The sequence at which that run started, or at which the pod's gate or base was changed.
+   *
+   * @generated from field: int64 started = 5;
+   */
+  started: bigint;
+};
+
+/**
+ * Describes the message wheelhouse.v1.Evidence.BaseTests.
+ * Use `create(Evidence_BaseTestsSchema)` to create a new message.
+ */
+export const Evidence_BaseTestsSchema: GenMessage<Evidence_BaseTests> = /*@__PURE__*/
+  messageDesc(file_wheelhouse_v1_evidence, 0, 4);
+
+/**
  * PodRecord is a pod's recent past. Its lists are oldest first.
  *
  * @generated from message wheelhouse.v1.Evidence.PodRecord
@@ -283,6 +330,11 @@ export type Evidence_PodRecord = Message<"wheelhouse.v1.Evidence.PodRecord"> & {
    * @generated from field: wheelhouse.v1.Evidence.Streak red_gate = 3;
    */
   redGate?: Evidence_Streak | undefined;
+
+  /**
+   * @generated from field: wheelhouse.v1.Evidence.BaseTests base_tests = 4;
+   */
+  baseTests?: Evidence_BaseTests | undefined;
 };
 
 /**
@@ -290,7 +342,7 @@ export type Evidence_PodRecord = Message<"wheelhouse.v1.Evidence.PodRecord"> & {
  * Use `create(Evidence_PodRecordSchema)` to create a new message.
  */
 export const Evidence_PodRecordSchema: GenMessage<Evidence_PodRecord> = /*@__PURE__*/
-  messageDesc(file_wheelhouse_v1_evidence, 0, 4);
+  messageDesc(file_wheelhouse_v1_evidence, 0, 5);
 
 /**
  * WorkerRecord is a worker's recent past.
@@ -328,7 +380,7 @@ export type Evidence_WorkerRecord = Message<"wheelhouse.v1.Evidence.WorkerRecord
  * Use `create(Evidence_WorkerRecordSchema)` to create a new message.
  */
 export const Evidence_WorkerRecordSchema: GenMessage<Evidence_WorkerRecord> = /*@__PURE__*/
-  messageDesc(file_wheelhouse_v1_evidence, 0, 5);
+  messageDesc(file_wheelhouse_v1_evidence, 0, 6);
 
 /**
  * @generated from message wheelhouse.v1.Evidence.Pod
@@ -377,7 +429,7 @@ export type Evidence_Pod = Message<"wheelhouse.v1.Evidence.Pod"> & {
  * Use `create(Evidence_PodSchema)` to create a new message.
  */
 export const Evidence_PodSchema: GenMessage<Evidence_Pod> = /*@__PURE__*/
-  messageDesc(file_wheelhouse_v1_evidence, 0, 6);
+  messageDesc(file_wheelhouse_v1_evidence, 0, 7);
 
 /**
  * Worker is an AI worker.
@@ -432,7 +484,7 @@ export type Evidence_Worker = Message<"wheelhouse.v1.Evidence.Worker"> & {
  * Use `create(Evidence_WorkerSchema)` to create a new message.
  */
 export const Evidence_WorkerSchema: GenMessage<Evidence_Worker> = /*@__PURE__*/
-  messageDesc(file_wheelhouse_v1_evidence, 0, 7);
+  messageDesc(file_wheelhouse_v1_evidence, 0, 8);
 
 /**
  * @generated from message wheelhouse.v1.Evidence.Budget
@@ -461,7 +513,7 @@ export type Evidence_Budget = Message<"wheelhouse.v1.Evidence.Budget"> & {
  * Use `create(Evidence_BudgetSchema)` to create a new message.
  */
 export const Evidence_BudgetSchema: GenMessage<Evidence_Budget> = /*@__PURE__*/
-  messageDesc(file_wheelhouse_v1_evidence, 0, 8);
+  messageDesc(file_wheelhouse_v1_evidence, 0, 9);
 
 /**
  * Vacancy is an empty position with unread messages.
@@ -490,7 +542,7 @@ export type Evidence_Vacancy = Message<"wheelhouse.v1.Evidence.Vacancy"> & {
  * Use `create(Evidence_VacancySchema)` to create a new message.
  */
 export const Evidence_VacancySchema: GenMessage<Evidence_Vacancy> = /*@__PURE__*/
-  messageDesc(file_wheelhouse_v1_evidence, 0, 9);
+  messageDesc(file_wheelhouse_v1_evidence, 0, 10);
 
 /**
  * Price is that of a metered model that a worker uses.
@@ -521,5 +573,5 @@ export type Evidence_Price = Message<"wheelhouse.v1.Evidence.Price"> & {
  * Use `create(Evidence_PriceSchema)` to create a new message.
  */
 export const Evidence_PriceSchema: GenMessage<Evidence_Price> = /*@__PURE__*/
-  messageDesc(file_wheelhouse_v1_evidence, 0, 10);
+  messageDesc(file_wheelhouse_v1_evidence, 0, 11);
 

@@ -261,21 +261,23 @@ export type Economics = Message<"wheelhouse.v1.Economics"> & {
   unpriced: boolean;
 
   /**
-   * What the advisor alone might have cost: all tokens / overhead, at its prices. Set only for a savings run.
+   * What the advisor alone might have cost: the tokens of the attempts that were merged, at its prices. Set only for a
+   * savings run or a loss.
    *
    * @generated from field: optional int64 solo_nanos = 9;
    */
   soloNanos?: bigint | undefined;
 
   /**
-   * solo_nanos less the cost, which may be negative. Set only once the goal is complete or unverified.
+   * solo_nanos less the whole cost, with planning, reviews and failed attempts. A loss is negative. Set only once the goal
+   * is complete or unverified.
    *
    * @generated from field: optional int64 saving_nanos = 10;
    */
   savingNanos?: bigint | undefined;
 
   /**
-   * The assumed ratio of the tokens used by delegating to those that the advisor alone would use.
+   * Always 1: the estimate assumes no overhead.
    *
    * @generated from field: double overhead = 11;
    */
@@ -299,14 +301,14 @@ export enum Economics_Kind {
   kind_unspecified = 0,
 
   /**
-   * The builders were at least twice as cheap as the advisor.
+   * The builders were at least twice as cheap as the advisor, and the goal made no loss.
    *
    * @generated from enum value: savings = 1;
    */
   savings = 1,
 
   /**
-   * Any other goal. It never claims a saving.
+   * Any other goal. It never claims a saving, and may show a loss.
    *
    * @generated from enum value: quality = 2;
    */
@@ -451,7 +453,7 @@ export type ModelEvaluation = Message<"wheelhouse.v1.ModelEvaluation"> & {
   attempts: number;
 
   /**
-   * The first attempts among them that have been merged or have failed, and those that were merged.
+   * The first attempts among them that are done or have failed, and those that are done.
    *
    * @generated from field: int32 first_attempts = 3;
    */

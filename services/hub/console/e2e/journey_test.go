@@ -40,9 +40,9 @@ func TestATaskFromSubmissionToItsEvidence(t *testing.T) {
 	b.click("Reject")
 	b.fill("What is wrong with it", "Refunds must round in the same way.")
 	b.press(kb.Enter, kb.ModifierCtrl)
-	b.see("Unverified")
-	b.visit("/routing?pod=shop")
-	b.see("Refunds must round in the same way.")
+	b.see("Unverified", "Refunds must round in the same way.")
+	b.visit("/")
+	b.see("Unverified", "Round tax once", "Nothing in this period")
 
 	id := o.submit("docs", "docs", "Explain partial refunds")
 	b.visit("/tasks?view=list")

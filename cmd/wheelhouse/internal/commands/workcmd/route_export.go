@@ -9,6 +9,7 @@ import (
 
 	"wheelhouse/cmd/wheelhouse/internal/cli"
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/org"
 	"wheelhouse/internal/formats/replay"
 	"wheelhouse/internal/support/money"
 )
@@ -61,8 +62,7 @@ func outcomesOf(t *v1.Task) map[string]replay.Outcome {
 	}
 	outcomes := map[string]replay.Outcome{}
 	for i, try := range slices.Backward(t.GetAttempts()) {
-		result := try.GetResult().GetOutcome()
-		failed := result >= v1.Result_worker_failed && result <= v1.Result_gate_failed
+		failed := org.IsWorkersFailure(try.GetResult().GetOutcome())
 		stands := i == len(t.GetAttempts())-1 && t.GetStatus() != v1.Task_blocked
 		if try.GetHandedOver() || !failed && !stands {
 			continue

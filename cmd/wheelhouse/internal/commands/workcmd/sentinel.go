@@ -64,7 +64,8 @@ func printLessons(a *cli.App, book []*v1.Lesson) {
 			a.Heading("Lessons")
 		}
 		a.Out.Hanging(term.Accent(lesson.GetId()+"  "), lesson.GetText()+"\n("+
-			phrase.Join(", ", lesson.GetDomain(), "from a "+lesson.GetSource(), "learned "+phrase.Count(lesson.GetCount(), "time"), view.Ago(lesson.GetConfirmTime()))+")")
+			phrase.Join(", ", lesson.GetDomain(), "from a "+lesson.GetSource(), "learned "+phrase.Count(lesson.GetCount(), "time"), view.Ago(lesson.GetConfirmTime()),
+				phrase.If(lesson.GetWithheld(), "given to no worker"))+")")
 	}
 }
 

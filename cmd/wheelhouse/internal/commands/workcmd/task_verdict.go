@@ -25,8 +25,8 @@ func taskReject(a *cli.App) *cobra.Command {
 	return verdictVerb(a, cli.Help{
 		Use:     "reject ID",
 		Short:   "Say that a task's result is not good",
-		Long:    "The task is then unverified, the router counts it as a failure, and the note becomes a lesson.",
-		Example: `wheelhouse task reject ID --note "Never edit files under gen/; change the .proto and regenerate."`,
+		Long:    "The task is then unverified, and the router counts it as a failure. The note stays with the task;\n`wheelhouse sentinel add TEXT` adds a lesson for other tasks.",
+		Example: `wheelhouse task reject ID --note "It edits gen/ by hand, and not the .proto."`,
 	}, false)
 }
 

@@ -11,7 +11,7 @@ import { PodFilter } from "@/ui/Pods";
 import { Loaded } from "@/ui/States";
 import { FirstSteps } from "./FirstSteps";
 import { Alerts, Running } from "./Now";
-import { NeedsPerson, PodTable, Shipped } from "./Sections";
+import { NeedsPerson, PodTable, Shipped, Unverified } from "./Sections";
 import { Headlines, Trends } from "./Summary";
 
 const hour = dayLength / 24;
@@ -34,7 +34,7 @@ export default function Overview() {
             <Trends report={report} />
             {admin && <FirstSteps />}
             <div className="columns">
-              <div className="stack"><NeedsPerson report={report} /><Shipped report={report} /></div>
+              <div className="stack"><NeedsPerson report={report} /><Shipped report={report} /><Unverified report={report} /></div>
               <div className="stack">
                 <Running pod={pod} />
                 {report.budgets.length > 0 && (

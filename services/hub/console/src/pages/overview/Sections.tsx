@@ -1,7 +1,7 @@
 import type { GetReportResponse, PodReport, ReportItem } from "@v1/report_service_pb";
 import { Inbox, PackageCheck } from "lucide-react";
 import { Link } from "wouter";
-import { capital, cost, count, percent } from "@/lib/format";
+import { capital, cost, count, percent, printable } from "@/lib/format";
 import { pageOf } from "@/lib/pageOf";
 import { StatusIcon } from "@/ui/Badge";
 import { Table } from "@/ui/Data";
@@ -15,7 +15,11 @@ function Item({ item, href, detail }: { item: ReportItem; href: string; detail: 
   return (
     <Link href={href} className="item">
       <StatusIcon of={item.status || "waiting"} />
-      <div className="grow"><p className="truncate">{item.title}</p>{detail && <p className="muted small truncate">{capital(detail)}</p>}</div>
+      <div className="grow">
+        <p className="truncate">{item.title}</p>
+        {detail && <p className="muted small truncate">{capital(detail)}</p>}
+        {item.notes.map((note, i) => <p key={i} className="muted small truncate">{printable(note)}</p>)}
+      </div>
       {item.costNanos !== undefined && <span className="muted number">{cost({ costNanos: item.costNanos, unpriced: item.unpriced })}</span>}
     </Link>
   );
@@ -46,6 +50,15 @@ export function Shipped({ report: { shipped } }: { report: GetReportResponse }) 
     <Card title="Shipped" note={items.length > 0 && count(shipped?.total ?? 0n)} actions={<Link className="button quiet" href="/tasks">Open the board</Link>} flush>
       {items.length === 0 && <Empty icon={PackageCheck} title="Nothing in this period">Submit a task on the board, or run <code>wheelhouse do</code> in a repository.</Empty>}
       <div className="list">{items.slice(0, shown).map((item) => <Item key={item.id} item={item} href={pageOf(item.id) ?? "/tasks"} detail="" />)}</div>
+    </Card>
+  );
+}
+
+export function Unverified({ report: { unverified } }: { report: GetReportResponse }) {
+  if (!unverified?.items.length) return null;
+  return (
+    <Card title="Unverified" note={count(unverified.total)} flush>
+      <div className="list">{unverified.items.slice(0, shown).map((item) => <Item key={item.id} item={item} href={pageOf(item.id) ?? "/tasks"} detail={item.detail} />)}</div>
     </Card>
   );
 }

@@ -14,7 +14,7 @@ export function Headlines({ total }: { total: PodReport }) {
       { name: "Solve rate", value: solveRate === undefined ? "–" : percent(solveRate), note: `${count(total.failed)} failed, ${count(total.escalated)} escalated` },
       { name: "Spent", value: usd(total.costNanos), note: unpriced || (costPerDoneNanos !== undefined && `${usd(costPerDoneNanos)} for each task done`) },
       saving && saving.nanos < 0n
-        ? { name: "Saved by routing", value: "Nothing", note: `about ${usd(-saving.nanos)} over the dearest worker` }
+        ? { name: "Lost by routing", value: usd(-saving.nanos), note: "estimated, against the dearest worker" }
         : { name: "Saved by routing", value: saving ? usd(saving.nanos) : "–", note: "estimated, against the dearest worker" },
     ]} />
   );

@@ -27,6 +27,7 @@ export function Lessons({ pod, lessons }: { pod: string; lessons: Lesson[] }) {
             <div className="grow breaking">
               <p><Ticked text={lesson.text} /></p>
               <p className="muted small">From a {lesson.source} · {lesson.domain || "any domain"} · {plural(lesson.count, "time")} · <Ago time={lesson.confirmTime} /></p>
+              {lesson.withheld && <p className="toned small" data-tone="warn">It is not general, so it is given to no worker.</p>}
             </div>
             {member && <IconButton icon={Trash2} label="Forget this lesson" onClick={() => setDoomed(lesson)} />}
           </li>

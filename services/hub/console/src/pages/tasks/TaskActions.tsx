@@ -38,7 +38,7 @@ export function TaskActions({ task }: { task: Task }) {
       )}
       {dialog === "reject" && (
         <FormDialog title="Reject the result" submit="Reject the result" danger onClose={close} onSubmit={(value) => judge.send({ id, accept: false, note: value("note") })}>
-          <TextArea label="What is wrong with it" name="note" hint="This becomes a lesson for the pod." />
+          <TextArea label="What is wrong with it" name="note" hint="This stays with the task. Advice for other tasks is a lesson, which you can add under Routing." />
         </FormDialog>
       )}
       {dialog === "hand over" && <HandOver task={task} onClose={close} />}
