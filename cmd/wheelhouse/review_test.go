@@ -89,7 +89,8 @@ func anIdleTestFailsUnreviewed(t *testing.T, h *hub) {
 		return execute("mkdir -p tests; echo true > tests/new.sh")
 	})
 	task := tm.awaitTask(tm.submit("Keep digits", "sh tests/new.sh"), v1.Task_blocked)
-	contains(t, task.GetReason(), "its test proves nothing")
+	contains(t, task.GetAttempts()[0].GetResult().GetDetail(), "its test proves nothing")
+	contains(t, task.GetAttempts()[1].GetResult().GetDetail(), "nothing in the rejected work was changed")
 	equal(t, "the branches", tm.repo.Git("branch", "--list", "wheelhouse/*"), "")
 }
 
@@ -127,7 +128,7 @@ func theAdvisorsTestsAreLockedAndDelivered(t *testing.T, h *hub) {
 		}
 		return execute("echo true > tests/a.sh")
 	})
-	advisor := `case $(cat "$WHEELHOUSE_TEXT_FILE") in Set*) echo 'test -e a' > tests/a.sh; echo '{"check": "sh tests/a.sh"}';; *) echo '{"accept": true}';; esac`
+	advisor := `case $(cat "$WHEELHOUSE_TEXT_FILE") in Set*) echo 'test -e a' > tests/a.sh; [ -s "$WHEELHOUSE_FEEDBACK_FILE" ] || rm tests/old.sh; echo '{"check": "sh tests/a.sh"}';; *) echo '{"accept": true}';; esac`
 	tm.chart.Workers[3].Runtime = &v1.Worker_Shell{Shell: &v1.Shell{Run: advisor}}
 	id := tm.apply().start(&v1.StartGoalRequest{Text: "Create a", Route: v1.Goal_dispatch, Seats: pinned})
 	tm.answer(tm.await(id, v1.Goal_blocked, "disputes the advisor's tests: Nobody needs a."), "keep")

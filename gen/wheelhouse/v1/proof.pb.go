@@ -236,8 +236,10 @@ type Review struct {
 	// For a rejection, the finding.
 	Remarks string      `protobuf:"bytes,5,opt,name=remarks,proto3" json:"remarks,omitempty"`
 	Next    Review_Next `protobuf:"varint,6,opt,name=next,proto3,enum=wheelhouse.v1.Review_Next" json:"next,omitempty"`
-	// Why no reviewer could run. If it is set, nothing else is.
-	Skipped       string `protobuf:"bytes,7,opt,name=skipped,proto3" json:"skipped,omitempty"`
+	// Why there is no verdict, in which case the fields above are empty.
+	Skipped string `protobuf:"bytes,7,opt,name=skipped,proto3" json:"skipped,omitempty"`
+	// The reviewer did answer, but not in a form that could be read. It may have meant to reject the work.
+	Unreadable    bool `protobuf:"varint,8,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -319,6 +321,13 @@ func (x *Review) GetSkipped() string {
 		return x.Skipped
 	}
 	return ""
+}
+
+func (x *Review) GetUnreadable() bool {
+	if x != nil {
+		return x.Unreadable
+	}
+	return false
 }
 
 // Exchange is a question that a worker asked about its task, and a person's answer.
@@ -522,7 +531,7 @@ const file_wheelhouse_v1_proof_proto_rawDesc = "" +
 	"\vof_pod_base\x18\r \x01(\bR\tofPodBase\x1a.\n" +
 	"\x06Change\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
-	"\x03how\x18\x02 \x01(\tR\x03how\"\xd4\x02\n" +
+	"\x03how\x18\x02 \x01(\tR\x03how\"\xf4\x02\n" +
 	"\x06Review\x12\x0e\n" +
 	"\x02by\x18\x01 \x01(\tR\x02by\x12\x12\n" +
 	"\x04task\x18\x02 \x01(\tR\x04task\x12\x1a\n" +
@@ -530,7 +539,10 @@ const file_wheelhouse_v1_proof_proto_rawDesc = "" +
 	"\x05asked\x18\x04 \x03(\v2\x1b.wheelhouse.v1.Review.PointR\x05asked\x12\x18\n" +
 	"\aremarks\x18\x05 \x01(\tR\aremarks\x12.\n" +
 	"\x04next\x18\x06 \x01(\x0e2\x1a.wheelhouse.v1.Review.NextR\x04next\x12\x18\n" +
-	"\askipped\x18\a \x01(\tR\askipped\x1a?\n" +
+	"\askipped\x18\a \x01(\tR\askipped\x12\x1e\n" +
+	"\n" +
+	"unreadable\x18\b \x01(\bR\n" +
+	"unreadable\x1a?\n" +
 	"\x05Point\x12\x12\n" +
 	"\x04what\x18\x01 \x01(\tR\x04what\x12\x10\n" +
 	"\x03met\x18\x02 \x01(\bR\x03met\x12\x10\n" +

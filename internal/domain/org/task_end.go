@@ -28,10 +28,14 @@ func endingOf(task *v1.Task, result *v1.Result, approver string) *v1.TaskEnded {
 	if acceptedBy == task.Worker {
 		acceptedBy = ""
 	}
+	doubt := reviewersDoubt(task, result)
+	if doubt != "" && acceptedBy == "" {
+		end.Reason = ""
+	}
 	switch {
 	case end.Reason != "" && acceptedBy != "":
 		end.Reason += ", and " + acceptedBy + " accepted it"
-	case result.Proof == v1.Result_check:
+	case end.Reason != "" && result.Proof == v1.Result_check:
 		end.Reason += "; it rests on the check alone"
 	case end.Reason != "":
 		end.Reason += "; it rests on the gate alone"
@@ -40,7 +44,7 @@ func endingOf(task *v1.Task, result *v1.Result, approver string) *v1.TaskEnded {
 		end.Result.Proof = v1.Result_review
 	default:
 		end.Status = v1.Task_unverified
-		end.Reason = cmp.Or(result.Detail, "nothing proves that the request was met")
+		end.Reason = cmp.Or(result.Detail, doubt, "nothing proves that the request was met")
 		end.Result.Proof = v1.Result_none
 	}
 	if skipped := result.Reviewed.GetSkipped(); skipped != "" {
@@ -50,6 +54,19 @@ func endingOf(task *v1.Task, result *v1.Result, approver string) *v1.TaskEnded {
 	end.Result.Tests, end.Result.Reviewed = nil, nil
 	end.Result.Summary = ""
 	return end
+}
+
+// reviewersDoubt says why a passing check is not enough for a task, if a reviewer has already spoken against work that passed it.
+func reviewersDoubt(task *v1.Task, result *v1.Result) string {
+	if result.Reviewed.GetUnreadable() {
+		return "its reviewer's answer could not be read"
+	}
+	for _, attempt := range task.Attempts {
+		if review := attempt.Result.GetReviewed(); review.GetBy() != "" && !review.Accepted {
+			return review.By + " rejected earlier work that also passed, and nobody has accepted this"
+		}
+	}
+	return ""
 }
 
 // endPassed ends a task outside any goal whose result has passed.

@@ -216,7 +216,8 @@ func isSmallFix(attempt *v1.Attempt) bool {
 func (d *Decision) skipReview(step *v1.Task, why string) {
 	subject := d.Tasks[step.Part.Subject]
 	d.cancelTask(step, "no reviewer can run")
-	d.clear(subject, taskOrigin(step), &v1.Review{Skipped: cut(strings.TrimSuffix(why, "."), detailBytes)})
+	unreadable := slices.ContainsFunc(step.Attempts, func(a *v1.Attempt) bool { return a.Result.GetOutcome() == v1.Result_rejected })
+	d.clear(subject, taskOrigin(step), &v1.Review{Skipped: cut(strings.TrimSuffix(why, "."), detailBytes), Unreadable: unreadable})
 }
 
 // clear lets a held result go on: to its merge in a goal, and otherwise to its delivery or, with no commit, to its end.

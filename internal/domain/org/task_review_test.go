@@ -156,3 +156,23 @@ func TestAQuestionWaitsForAPersonAndUsesNoAttempt(t *testing.T) {
 	w.do(func(d *org.Decision) error { return d.CancelTask(id) })
 	w.same("the questions once it is cancelled", len(w.Questions), 0)
 }
+
+func TestACheckDoesNotOverruleAReviewer(t *testing.T) {
+	for answer, reason := range map[string]string{
+		`{"accept": false, "finding": "It special-cases the check."}`: "boss rejected earlier work",
+		"It special-cases the check.":                                 "answer could not be read",
+	} {
+		w := newWorld(t, advised(v1.Pod_always))
+		id := w.submit(operator)
+		w.build(v1.Result_check)
+		w.review(answer)
+		if len(w.task(id).Review.GetBy()) > 0 {
+			w.build(v1.Result_check)
+		}
+		w.edit(operator, func(c *v1.Chart) { c.Pods[0].Review = v1.Pod_auto })
+		w.do(func(d *org.Decision) error { return d.SetPaused(&v1.Scope{Worker: "boss"}, true) })
+		w.advance("")
+		w.deliver()
+		w.is(id, v1.Task_unverified, reason)
+	}
+}

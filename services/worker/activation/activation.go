@@ -38,6 +38,8 @@ type Activation struct {
 	report *v1.FinishActivationRequest
 	result *v1.Result
 	answer string
+	// rejected is the commit of the rejected work that the worker started from, if any.
+	rejected string
 	// judge is nil until a base has been chosen.
 	judge *proof.Judge
 }

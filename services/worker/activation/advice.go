@@ -7,6 +7,7 @@ import (
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/plan"
+	"wheelhouse/internal/execution/git"
 	"wheelhouse/internal/support/phrase"
 	"wheelhouse/services/worker/ending"
 	"wheelhouse/services/worker/proof"
@@ -94,14 +95,23 @@ func (a *Activation) keepTests(ctx context.Context, place *workplace) error {
 	if err != nil {
 		return err
 	}
-	others := slices.DeleteFunc(slices.Clone(a.result.GetFiles()), testfiles.IsTest)
-	if len(others) == len(changes) {
+	isTest := func(change git.Change) bool {
+		return testfiles.IsTest(change.Path) || strings.Contains(definition.Check, change.Path) && change.Before == git.File{}
+	}
+	if !slices.ContainsFunc(changes, isTest) {
 		a.result.Files = nil
 		return nil
 	}
+	// The base's own tests must keep their vote, so the advisor may only add.
+	var others []string
+	for _, change := range changes {
+		if !isTest(change) || change.Before != (git.File{}) {
+			others = append(others, change.Path)
+		}
+	}
 	if len(others) > 0 {
-		return &ending.Error{Outcome: v1.Result_worker_failed, Detail: "besides its tests, it changed " + phrase.Some(others) +
-			"; leave only files of tests, such as tests/NAME or NAME_test.go"}
+		return &ending.Error{Outcome: v1.Result_worker_failed, Detail: "it changed " + phrase.Some(others) +
+			"; add only new files of tests, such as tests/NAME or NAME_test.go, and change no file that exists"}
 	}
 	err = proof.NewJudge(a.Area, commit).CheckAlone(ctx, "the check", definition.Check)
 	if err == nil {

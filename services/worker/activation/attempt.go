@@ -46,6 +46,9 @@ func (a *Activation) attempt(ctx context.Context) error {
 		return a.conclude(ctx, judge, proof.Work{Dir: place.site.Dir})
 	}
 	commit, err := a.collect(ctx, place)
+	if err == nil && !a.Task.GetAnswerOnly() {
+		err = a.refuseRepeat(ctx, commit)
+	}
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/services/worker/ending"
 )
 
 // unfinished names the memory with the patch of the work that this worker had to break off on this task. The hub keeps it, for
@@ -61,6 +62,7 @@ func (a *Activation) restoreRejected(ctx context.Context, place *workplace) {
 		err = place.copy.Apply(ctx, patch)
 	}
 	if place.restored = err == nil; place.restored {
+		a.rejected = result.GetCommit()
 		a.Transcript.Notef("The rejected work is restored")
 	} else {
 		a.Transcript.Notef("The rejected work is not restored: %v", err)
@@ -89,6 +91,19 @@ func (a *Activation) keepUnfinished(ctx context.Context, place *workplace, earli
 	}
 	if _, err = a.config.Memory.Swap(ctx, a.unfinished(), earlier, patch); err == nil && len(patch) > 0 {
 		a.Transcript.Notef("The unfinished work is kept for the next activation")
+	}
+	return err
+}
+
+// refuseRepeat returns an ending if a commit has the same files as the rejected work that it started from. A second review of those
+// would be a second chance at no effort.
+func (a *Activation) refuseRepeat(ctx context.Context, commit string) error {
+	if a.rejected == "" {
+		return nil
+	}
+	changes, err := a.Pod.Mirror.Changes(ctx, a.rejected, commit)
+	if err == nil && len(changes) == 0 {
+		return &ending.Error{Outcome: v1.Result_no_change, Detail: "nothing in the rejected work was changed", Output: a.Assignment.GetTrigger().GetPrevious().GetOutput()}
 	}
 	return err
 }
