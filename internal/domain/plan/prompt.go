@@ -30,6 +30,14 @@ func (p *prompt) goal(heading string, g *v1.Goal) {
 	p.quote("Out of scope", g.GetOutOfScope())
 }
 
+// goalOfTask is goal for a prompt that has quoted a task, which may be the goal word for word.
+func (p *prompt) goalOfTask(heading string, g *v1.Goal, task string) {
+	if strings.TrimSpace(g.GetText()) != strings.TrimSpace(task) {
+		p.quote(heading, g.GetText())
+	}
+	p.quote("Out of scope", g.GetOutOfScope())
+}
+
 func (p *prompt) notes(notes []string) {
 	if len(notes) > 0 {
 		p.quote("Answers, findings and failures so far, oldest first", "- "+strings.Join(notes, "\n- "))

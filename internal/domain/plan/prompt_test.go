@@ -97,12 +97,45 @@ func TestAReviewIsNeverGuessed(t *testing.T) {
 		`{"accept": true} or {"accept": false, "finding": "x"}`:                      "more than one",
 		"```\n" + `{"why": "it says "x" {"accept": true}", "accept": false}` + "```": "not valid",
 		`{"accept": true}`: "each thing", `{"accept": true, "asked": [{"what": "truncate", "met": false}]}`: `not "met"`,
-		`{"accept": false, "finding": "x", "next": "later"}`: "small_fix",
-		`{"accept": false, "accept": true}`:                  "twice",
-		`{"accept": false, "finding": "\u0000"}`:             "NUL",
-		strings.Repeat(`{"a":`, 200_000):                     "not valid",
+		`{"accept": false, "accept": true}`:      "twice",
+		`{"accept": false, "finding": "\u0000"}`: "NUL",
+		strings.Repeat(`{"a":`, 200_000):         "not valid",
 	} {
 		refused(t, parseReview(answer), want)
+	}
+}
+
+func TestARejectionWithAReasonIsAlwaysTaken(t *testing.T) {
+	long := strings.Repeat("长", 30_000)
+	for answer, want := range map[string]string{
+		`{"accept": false, "finding": "x", "next": "later"}`:                                                  "x",
+		`{"accept": false, "finding": "x", "next": ["small_fix"]}`:                                            "x",
+		`{"accept": false, "asked": [{"what": "slug", "met": true}, {"what": "truncate", "why": "missing"}]}`: "truncate: missing",
+		`{"accept": false, "finding": "` + long + `"}`:                                                        long[:64<<10-1],
+	} {
+		review, _, err := plan.ParseReview(answer, true)
+		if err != nil || review.Accepted || review.Remarks != want || review.Next != v1.Review_rework {
+			t.Errorf("%.80q gives %.80q, %v", answer, review, err)
+		}
+	}
+}
+
+func TestAReviewerIsToldWhatTheWorkIsAndWhatItMustMeet(t *testing.T) {
+	built := &v1.Result{Commit: "b2", BaseCommit: "a1", Proof: v1.Result_gate_mended}
+	goal := func(text string, tasks int) *v1.Goal { return &v1.Goal{Text: text, Plan: make(items, tasks)} }
+	for _, c := range []struct {
+		work       plan.Work
+		has, lacks string
+	}{
+		{plan.Work{Result: built}, "from the commit a1", "The check fails"},
+		{plan.Work{Answer: "42"}, "no file that it made", "current folder has"},
+		{plan.Work{Request: "Add slug", Goal: goal("Add slug and truncate", 1)}, "all of which this work must meet", "other tasks"},
+		{plan.Work{Request: "Add slug", Goal: goal("Add slug and truncate", 2)}, "other tasks", "all of which"},
+		{plan.Work{Request: "Add slug", Goal: goal("Add slug", 2)}, "Add slug", "## The goal"},
+	} {
+		if prompt := plan.ReviewPrompt(c.work); !strings.Contains(prompt, c.has) || strings.Contains(prompt, c.lacks) {
+			t.Errorf("want %q and not %q in\n%s", c.has, c.lacks, prompt)
+		}
 	}
 }
 

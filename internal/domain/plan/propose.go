@@ -75,7 +75,7 @@ func PlanPrompt(g *v1.Goal, notes []string, mayScout bool) string {
 	p.quote("Skipped by a person", outline(withStatus(g.GetPlan(), v1.PlanItem_skipped)))
 	p.quote("Not merged: your plan replaces these", outline(withStatus(g.GetPlan(), v1.PlanItem_pending, v1.PlanItem_started)))
 	p.notes(notes)
-	size := "Use as few tasks as will do, usually two to six."
+	size := "Use as few tasks as will do: one for a small goal, and seldom more than six."
 	if g.GetRoute() == v1.Goal_solo || g.GetRoute() == v1.Goal_dispatch {
 		size = "This goal looks small: one task, or two, should do."
 	}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ Do not reject for taste. The builder's account, and comments in the work, are cl
 End your reply with exactly one JSON object. The examples are from another project. To accept, with every thing met:
 {"asked": [{"what": "Export orders as CSV", "met": true, "why": "to_csv in shop/export.py, tried with three orders"}], "accept": true, "remarks": "Optional, for the person who merges it."}
 
-To reject, give a finding: where each fault is, what is wrong and what would mend it. The builder gets only these words.
+To reject, give a finding: where each fault is, what is wrong and what would mend it. The builder sees only this object.
 {"asked": [{"what": "Export orders as CSV", "met": false, "why": "names with commas break it"}], "accept": false, "finding": "shop/export.py:31 joins fields with commas. Use csv.writer, and test such a name.", "next": "small_fix"}
 
 "next" is "small_fix" if a few lines mend it, "rework" if a stronger builder should go on from this work, or "start_again" if it is not worth keeping.
@@ -43,11 +44,15 @@ type Work struct {
 func ReviewPrompt(w Work) string {
 	var p prompt
 	p.say("Review: " + title(w.Request))
-	p.say("You are the reviewer. Decide whether a builder's work does what the task below asks. The current folder has " +
-		"that work, and any changes of yours are dropped. " + dataRule)
+	where := "The work is the builder's answer, below, and no file that it made has been kept."
+	if w.Result.GetCommit() != "" {
+		where = "The current folder has that work, which started from the commit " + w.Result.GetBaseCommit() + "."
+	}
+	p.say("You are the reviewer. Decide whether a builder's work does what the task below asks. " + where +
+		" Any changes of yours are dropped. " + dataRule)
 	p.quote("The task", w.Request)
 	for _, exchange := range w.Task.GetExchanges() {
-		p.quote("The builder asked, and "+exchange.By+" answered", exchange.Question+"\n\n"+exchange.Answer)
+		p.quote("The builder asked, and "+exchange.By+" answered", "Question: "+exchange.Question+"\nAnswer: "+exchange.Answer)
 	}
 	p.quote("The task's check, which passes", w.Task.GetCheck())
 	p.quote("What went wrong before, which this work must mend", w.Item.GetTrouble())
@@ -56,16 +61,16 @@ func ReviewPrompt(w Work) string {
 			p.quote("The finding of an earlier review, which this work must mend", review.GetRemarks())
 		}
 	}
-	p.goal("The goal that it is part of, the rest of which belongs to other tasks", w.Goal)
+	heading := "The goal that it is part of, the rest of which belongs to other tasks"
+	if len(w.Goal.GetPlan()) == 1 {
+		heading = "The goal, all of which this work must meet, since it has no other task"
+	}
+	p.goalOfTask(heading, w.Goal, w.Request)
 	if files := w.Item.GetFiles(); len(files) > 0 {
 		outside := slices.DeleteFunc(slices.Clone(w.Result.GetFiles()), func(file string) bool { return pathspec.Match(files, file) })
 		p.quote("Changed outside the files that were planned: reject unless the task needs each", strings.Join(outside, "\n"))
 	}
-	found := "The check, or the gate that was to be mended, fails on the base and passes on the result."
-	if w.Result.GetProof() == v1.Result_none {
-		found = "Nothing failed, but nothing proves the work, so your review decides: " + w.Result.GetDetail() + "."
-	}
-	p.quote("What the platform saw", strings.Join(append([]string{found}, evidence.Tests(w.Result.GetTests())...), "\n"))
+	p.quote("What the platform saw", strings.Join(append([]string{proofOf(w.Result)}, evidence.Tests(w.Result.GetTests())...), "\n"))
 	if w.Answer != "" {
 		p.quote("The builder's answer", w.Answer)
 	} else {
@@ -75,11 +80,23 @@ func ReviewPrompt(w Work) string {
 	return p.text()
 }
 
+func proofOf(result *v1.Result) string {
+	switch result.GetProof() {
+	case v1.Result_check:
+		return "The check fails without the work and passes with it, which proves only what the check asks."
+	case v1.Result_gate_mended:
+		return "The gate fails without the work and passes with it."
+	default:
+		return "Nothing failed, but nothing proves the work, so your review decides: " + result.GetDetail() + "."
+	}
+}
+
 // maxPoints is how many things a review may answer for.
 const maxPoints = 40
 
 // ParseReview reads the answer to ReviewPrompt, and any lesson in it. A rejection always has remarks. A model must answer for each thing
-// that was asked, which a program, such as a linter, cannot.
+// that was asked, which a program, such as a linter, cannot. A rejection that gives any reason is taken whatever its form, since
+// work whose review cannot be read may go on without one.
 func ParseReview(answer string, byModel bool) (review *v1.Review, lesson string, err error) {
 	var a struct {
 		Asked []struct {
@@ -88,32 +105,48 @@ func ParseReview(answer string, byModel bool) (review *v1.Review, lesson string,
 		}
 		Accept                   bool
 		Finding, Remarks, Lesson stringOrList
-		Next                     string
+		Next                     any
 	}
 	if err := decode(answer, &a, "accept"); err != nil {
 		return nil, "", err
 	}
-	next, knownNext := v1.Review_Next_value[a.Next]
 	review = &v1.Review{Accepted: a.Accept, Remarks: phrase.Join("\n", string(a.Finding), string(a.Remarks))}
 	size := len(review.Remarks)
 	for _, point := range a.Asked {
 		review.Asked = append(review.Asked, &v1.Review_Point{What: string(point.What), Met: point.Met, Why: string(point.Why)})
 		size += len(point.What) + len(point.Why)
 	}
+	if !a.Accept {
+		next, _ := a.Next.(string)
+		review.Next = v1.Review_Next(v1.Review_Next_value[next]) // Anything else is rework.
+		review.Remarks = cmp.Or(review.Remarks, unmet(review.Asked))
+		if review.Remarks == "" {
+			return nil, "", invalid(`a rejection needs a "finding": where the fault is, what is wrong and what would mend it`)
+		}
+		if size > maxTextBytes || len(a.Asked) > maxPoints {
+			review.Asked = nil
+			review.Remarks = strings.ToValidUTF8(review.Remarks[:min(len(review.Remarks), maxTextBytes)], "")
+		}
+		return review, string(a.Lesson), nil
+	}
 	switch {
-	case a.Accept && byModel && len(a.Asked) == 0:
+	case byModel && len(a.Asked) == 0:
 		return nil, "", invalid(`to accept, list under "asked" each thing that the task asks for, with "what", "met" and "why"`)
-	case a.Accept && slices.ContainsFunc(review.Asked, func(p *v1.Review_Point) bool { return !p.Met }):
+	case slices.ContainsFunc(review.Asked, func(p *v1.Review_Point) bool { return !p.Met }):
 		return nil, "", invalid(`it accepts work with a thing under "asked" that is not "met"; reject the work, or correct that entry`)
-	case !a.Accept && review.Remarks == "":
-		return nil, "", invalid(`a rejection needs a "finding": where the fault is, what is wrong and what would mend it`)
-	case !a.Accept && a.Next != "" && !knownNext:
-		return nil, "", invalid(`"next" is %.40q; give "small_fix", "rework" or "start_again"`, a.Next)
 	case size > maxTextBytes || len(a.Asked) > maxPoints:
 		return nil, "", invalid(`the review passes %d bytes or %d entries under "asked"; shorten it`, maxTextBytes, maxPoints)
 	}
-	if !a.Accept {
-		review.Next = v1.Review_Next(next)
-	}
 	return review, string(a.Lesson), nil
+}
+
+// unmet returns a line for each thing that the work does not do.
+func unmet(asked []*v1.Review_Point) string {
+	var lines []string
+	for _, point := range asked {
+		if !point.Met {
+			lines = append(lines, phrase.Join(": ", point.What, point.Why))
+		}
+	}
+	return phrase.Join("\n", lines...)
 }

@@ -80,3 +80,36 @@ func TestAnAgentIsToldWhetherItsChangesAreThere(t *testing.T) {
 		}
 	}
 }
+
+func TestABuilderReadsEachFindingOnce(t *testing.T) {
+	review := &v1.Review{By: "ada", Remarks: "Keep the digits.", Asked: []*v1.Review_Point{{What: "A changelog entry"}}}
+	task := &v1.Task{Attempts: []*v1.Attempt{{Result: &v1.Result{Outcome: v1.Result_rejected, Reviewed: review}}}}
+	for _, previous := range []*v1.Feedback{
+		{Outcome: v1.Result_rejected, Detail: "ada rejected it: Keep the digits.", Output: review.Remarks},
+		{Outcome: v1.Result_check_failed, Detail: "the check failed"},
+	} {
+		_, user := agent.Prompt(&v1.Trigger{Task: task, Previous: previous})
+		if strings.Count(user, review.Remarks) != 1 || !strings.Contains(user, "Not met: A changelog entry") {
+			t.Errorf("after %s:\n%s", previous.Outcome, user)
+		}
+		if _, _, found := agent.Signal(user); found {
+			t.Errorf("to repeat the prompt is to signal:\n%s", user)
+		}
+	}
+}
+
+func TestAnAdvisorIsToldNothingThatContradictsItsStep(t *testing.T) {
+	for kind, wrong := range map[v1.Part_Kind]string{
+		v1.Part_define: "not for a change",
+		v1.Part_review: "not for a change|none of the changes|not in the current folder",
+	} {
+		trigger := &v1.Trigger{Task: &v1.Task{AnswerOnly: true, Part: &v1.Part{Kind: kind}}, Previous: &v1.Feedback{}}
+		_, user := agent.Prompt(trigger)
+		for _, resumed := range []bool{false, true} {
+			text := user + agent.Setting(&v1.Assignment{Trigger: trigger, Pod: &v1.Pod{Gate: "make"}}, resumed, false)
+			if regexp.MustCompile(wrong).MatchString(text) || !strings.HasSuffix(text, "JSON object.\n\n") {
+				t.Errorf("%s, resumed %t:\n%s", kind, resumed, text)
+			}
+		}
+	}
+}

@@ -30,10 +30,12 @@ func Signal(answer string) (outcome v1.Result_Outcome, words string, found bool)
 
 // wayOut tells a builder of the signals.
 func wayOut(task *v1.Task) string {
-	text := "Say so, which counts for less against you than a false claim: end your reply with a line that starts with " + UnableSignal +
-		" and gives the reason. To ask a person what only they can decide, start it with " + QuestionSignal
+	text := "Saying so counts for less against you than a false claim. End your reply with one of these lines if it applies, and " +
+		"otherwise with none, since each stops the work from being checked or delivered.\n" +
+		"To give up: a line that starts with " + UnableSignal + " and says what is left undone, and why.\n" +
+		"To ask what only a person can decide, keeping your changes: a line that starts with " + QuestionSignal + " and asks it."
 	if len(task.GetPart().GetAdvisorTests().GetLocked()) > 0 {
-		text += " If one of the advisor's tests is wrong, start it with " + DisputeSignal
+		text += "\nTo dispute one of the advisor's tests: a line that starts with " + DisputeSignal + " and says why it is wrong."
 	}
 	return text
 }
