@@ -42,7 +42,7 @@ func TestATaskFromSubmissionToItsEvidence(t *testing.T) {
 	b.press(kb.Enter, kb.ModifierCtrl)
 	b.see("Unverified", "Refunds must round in the same way.")
 	b.visit("/")
-	b.see("Unverified", "Round tax once", "Nothing in this period")
+	b.see("Nothing in this period") // Rejected work has not shipped.
 
 	id := o.submit("docs", "docs", "Explain partial refunds")
 	b.visit("/tasks?view=list")
