@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wheelhouse/v1/proof.proto.
  */
 export const file_wheelhouse_v1_proof: GenFile = /*@__PURE__*/
-  fileDesc("Chl3aGVlbGhvdXNlL3YxL3Byb29mLnByb3RvEg13aGVlbGhvdXNlLnYxItQCCgxUZXN0RXZpZGVuY2USDwoHcnVubmVycxgBIAMoCRIOCgZwYXNzZWQYAiABKAUSDwoHc2tpcHBlZBgDIAEoBRIOCgZmYWlsZWQYBCADKAkSMwoHY2hhbmdlZBgFIAMoCzIiLndoZWVsaG91c2UudjEuVGVzdEV2aWRlbmNlLkNoYW5nZRIVCg1jaGFuZ2VkX2NvdW50GAYgASgFEg0KBWFkZGVkGAcgAygJEh0KFWFkZGVkX3Bhc3Npbmdfb25fYmFzZRgIIAMoCRIWCg5rbm93bl9mYWlsdXJlcxgJIAMoCRINCgVmbGFreRgKIAMoCRITCgtuZXdseV9mbGFreRgLIAMoCRISCgppZGxlX2NoZWNrGAwgASgIEhMKC29mX3BvZF9iYXNlGA0gASgIGiMKBkNoYW5nZRIMCgRuYW1lGAEgASgJEgsKA2hvdxgCIAEoCSKRAgoGUmV2aWV3EgoKAmJ5GAEgASgJEgwKBHRhc2sYAiABKAkSEAoIYWNjZXB0ZWQYAyABKAgSKgoFYXNrZWQYBCADKAsyGy53aGVlbGhvdXNlLnYxLlJldmlldy5Qb2ludBIPCgdyZW1hcmtzGAUgASgJEigKBG5leHQYBiABKA4yGi53aGVlbGhvdXNlLnYxLlJldmlldy5OZXh0Eg8KB3NraXBwZWQYByABKAkaLwoFUG9pbnQSDAoEd2hhdBgBIAEoCRILCgNtZXQYAiABKAgSCwoDd2h5GAMgASgJIjIKBE5leHQSCgoGcmV3b3JrEAASDQoJc21hbGxfZml4EAESDwoLc3RhcnRfYWdhaW4QAiI4CghFeGNoYW5nZRIQCghxdWVzdGlvbhgBIAEoCRIOCgZhbnN3ZXIYAiABKAkSCgoCYnkYAyABKAlCK1opd2hlZWxob3VzZS9nZW4vd2hlZWxob3VzZS92MTt3aGVlbGhvdXNldjFiBnByb3RvMw");
+  fileDesc("Chl3aGVlbGhvdXNlL3YxL3Byb29mLnByb3RvEg13aGVlbGhvdXNlLnYxItQCCgxUZXN0RXZpZGVuY2USDwoHcnVubmVycxgBIAMoCRIOCgZwYXNzZWQYAiABKAUSDwoHc2tpcHBlZBgDIAEoBRIOCgZmYWlsZWQYBCADKAkSMwoHY2hhbmdlZBgFIAMoCzIiLndoZWVsaG91c2UudjEuVGVzdEV2aWRlbmNlLkNoYW5nZRIVCg1jaGFuZ2VkX2NvdW50GAYgASgFEg0KBWFkZGVkGAcgAygJEh0KFWFkZGVkX3Bhc3Npbmdfb25fYmFzZRgIIAMoCRIWCg5rbm93bl9mYWlsdXJlcxgJIAMoCRINCgVmbGFreRgKIAMoCRITCgtuZXdseV9mbGFreRgLIAMoCRISCgppZGxlX2NoZWNrGAwgASgIEhMKC29mX3BvZF9iYXNlGA0gASgIGiMKBkNoYW5nZRIMCgRuYW1lGAEgASgJEgsKA2hvdxgCIAEoCSKlAgoGUmV2aWV3EgoKAmJ5GAEgASgJEgwKBHRhc2sYAiABKAkSEAoIYWNjZXB0ZWQYAyABKAgSKgoFYXNrZWQYBCADKAsyGy53aGVlbGhvdXNlLnYxLlJldmlldy5Qb2ludBIPCgdyZW1hcmtzGAUgASgJEigKBG5leHQYBiABKA4yGi53aGVlbGhvdXNlLnYxLlJldmlldy5OZXh0Eg8KB3NraXBwZWQYByABKAkSEgoKdW5yZWFkYWJsZRgIIAEoCBovCgVQb2ludBIMCgR3aGF0GAEgASgJEgsKA21ldBgCIAEoCBILCgN3aHkYAyABKAkiMgoETmV4dBIKCgZyZXdvcmsQABINCglzbWFsbF9maXgQARIPCgtzdGFydF9hZ2FpbhACIjgKCEV4Y2hhbmdlEhAKCHF1ZXN0aW9uGAEgASgJEg4KBmFuc3dlchgCIAEoCRIKCgJieRgDIAEoCUIrWil3aGVlbGhvdXNlL2dlbi93aGVlbGhvdXNlL3YxO3doZWVsaG91c2V2MWIGcHJvdG8z");
 
 /**
  * TestEvidence is what the platform saw of the tests, on the base and on the result. Each list has at most 100 entries.
@@ -178,11 +178,18 @@ export type Review = Message<"wheelhouse.v1.Review"> & {
   next: Review_Next;
 
   /**
-   * Why no reviewer could run. If it is set, nothing else is.
+   * Why there is no verdict, in which case the fields above are empty.
    *
    * @generated from field: string skipped = 7;
    */
   skipped: string;
+
+  /**
+   * The reviewer did answer, but not in a form that could be read. It may have meant to reject the work.
+   *
+   * @generated from field: bool unreadable = 8;
+   */
+  unreadable: boolean;
 };
 
 /**
