@@ -2,7 +2,7 @@ version: "2"
 
 run:
   relative-path-mode: gomod
-  build-tags: [chaos]
+  build-tags: [chaos, cluster, proofbench, real, runners]
 
 linters:
   default: standard

@@ -53,6 +53,11 @@ test:
 test-real:
 	go test -tags real -p 1 -timeout 2h ./...
 
+# Reads the results of the real test runners. Needs pytest, Cargo, Node.js, a JDK, Maven and Gradle.
+.PHONY: test-runners
+test-runners:
+	go test -tags runners -vet=off -ldflags='-s -w' -timeout 30m ./internal/execution/testresults
+
 # Runs the topology of deploy/ as processes, and restarts each in turn under load.
 .PHONY: test-cluster lint-deploy
 test-cluster:
