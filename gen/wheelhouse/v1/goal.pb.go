@@ -353,7 +353,9 @@ type Goal struct {
 	StartedBy string    `protobuf:"bytes,20,opt,name=started_by,json=startedBy,proto3" json:"started_by,omitempty"`
 	// Set if the advisor wrote tests for the completion check.
 	AdvisorTests *AdvisorTests `protobuf:"bytes,21,opt,name=advisor_tests,json=advisorTests,proto3" json:"advisor_tests,omitempty"`
-	Plan         []*PlanItem   `protobuf:"bytes,30,rep,name=plan,proto3" json:"plan,omitempty"`
+	// A person has replaced the completion check.
+	CheckReplaced bool        `protobuf:"varint,22,opt,name=check_replaced,json=checkReplaced,proto3" json:"check_replaced,omitempty"`
+	Plan          []*PlanItem `protobuf:"bytes,30,rep,name=plan,proto3" json:"plan,omitempty"`
 	// The plan came from a person, and no model replaces it.
 	PlanGiven bool `protobuf:"varint,31,opt,name=plan_given,json=planGiven,proto3" json:"plan_given,omitempty"`
 	// How many rounds have started.
@@ -557,6 +559,13 @@ func (x *Goal) GetAdvisorTests() *AdvisorTests {
 		return x.AdvisorTests
 	}
 	return nil
+}
+
+func (x *Goal) GetCheckReplaced() bool {
+	if x != nil {
+		return x.CheckReplaced
+	}
+	return false
 }
 
 func (x *Goal) GetPlan() []*PlanItem {
@@ -1215,7 +1224,7 @@ var File_wheelhouse_v1_goal_proto protoreflect.FileDescriptor
 
 const file_wheelhouse_v1_goal_proto_rawDesc = "" +
 	"\n" +
-	"\x18wheelhouse/v1/goal.proto\x12\rwheelhouse.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19wheelhouse/v1/chart.proto\x1a\x1bwheelhouse/v1/message.proto\x1a\x19wheelhouse/v1/model.proto\"\xce\f\n" +
+	"\x18wheelhouse/v1/goal.proto\x12\rwheelhouse.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19wheelhouse/v1/chart.proto\x1a\x1bwheelhouse/v1/message.proto\x1a\x19wheelhouse/v1/model.proto\"\xf5\f\n" +
 	"\x04Goal\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x122\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x1a.wheelhouse.v1.Goal.StatusR\x06status\x12\x16\n" +
@@ -1241,7 +1250,8 @@ const file_wheelhouse_v1_goal_proto_rawDesc = "" +
 	"\x05until\x18\x13 \x01(\x0e2\x18.wheelhouse.v1.Goal.StopR\x05until\x12\x1d\n" +
 	"\n" +
 	"started_by\x18\x14 \x01(\tR\tstartedBy\x12@\n" +
-	"\radvisor_tests\x18\x15 \x01(\v2\x1b.wheelhouse.v1.AdvisorTestsR\fadvisorTests\x12+\n" +
+	"\radvisor_tests\x18\x15 \x01(\v2\x1b.wheelhouse.v1.AdvisorTestsR\fadvisorTests\x12%\n" +
+	"\x0echeck_replaced\x18\x16 \x01(\bR\rcheckReplaced\x12+\n" +
 	"\x04plan\x18\x1e \x03(\v2\x17.wheelhouse.v1.PlanItemR\x04plan\x12\x1d\n" +
 	"\n" +
 	"plan_given\x18\x1f \x01(\bR\tplanGiven\x12\x14\n" +

@@ -563,8 +563,8 @@ func (x *PodReport) GetSources() []*FigureSource {
 	return nil
 }
 
-// Saving is an estimate. It sets the cost of some tasks, with their reviews, against one attempt at each by its dearest candidate, at the
-// cost that the router expected of that. A task that no AI worker proved can only lower it.
+// Saving is an estimate. It sets the cost of some tasks, with their reviews, against one attempt at each by its dearest candidate, with as
+// many tokens as the accepted attempt. A task that no AI worker proved can only lower it.
 type Saving struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Tasks         int64                  `protobuf:"varint,1,opt,name=tasks,proto3" json:"tasks,omitempty"`

@@ -969,7 +969,8 @@ type Attempt struct {
 	Tokens    int64   `protobuf:"varint,8,opt,name=tokens,proto3" json:"tokens,omitempty"`
 	Unpriced  bool    `protobuf:"varint,9,opt,name=unpriced,proto3" json:"unpriced,omitempty"`
 	// A person or the platform did the work, so it says nothing of any AI worker.
-	HandedOver    bool `protobuf:"varint,10,opt,name=handed_over,json=handedOver,proto3" json:"handed_over,omitempty"`
+	HandedOver    bool   `protobuf:"varint,10,opt,name=handed_over,json=handedOver,proto3" json:"handed_over,omitempty"`
+	Usage         *Usage `protobuf:"bytes,11,opt,name=usage,proto3" json:"usage,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1072,6 +1073,13 @@ func (x *Attempt) GetHandedOver() bool {
 		return x.HandedOver
 	}
 	return false
+}
+
+func (x *Attempt) GetUsage() *Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
 }
 
 // Result is how an activation ended.
@@ -1923,7 +1931,7 @@ const file_wheelhouse_v1_work_proto_rawDesc = "" +
 	"\x06stream\x18\x01 \x01(\tR\x06stream\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x10\n" +
 	"\x03key\x18\x03 \x01(\tR\x03key\x12\x10\n" +
-	"\x03url\x18\x04 \x01(\tR\x03url\"\xba\x02\n" +
+	"\x03url\x18\x04 \x01(\tR\x03url\"\xe6\x02\n" +
 	"\aAttempt\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x05R\x06number\x12\x16\n" +
 	"\x06worker\x18\x02 \x01(\tR\x06worker\x12\x1e\n" +
@@ -1939,7 +1947,8 @@ const file_wheelhouse_v1_work_proto_rawDesc = "" +
 	"\bunpriced\x18\t \x01(\bR\bunpriced\x12\x1f\n" +
 	"\vhanded_over\x18\n" +
 	" \x01(\bR\n" +
-	"handedOver\"\x9c\a\n" +
+	"handedOver\x12*\n" +
+	"\x05usage\x18\v \x01(\v2\x14.wheelhouse.v1.UsageR\x05usage\"\x9c\a\n" +
 	"\x06Result\x127\n" +
 	"\aoutcome\x18\x01 \x01(\x0e2\x1d.wheelhouse.v1.Result.OutcomeR\aoutcome\x12\x16\n" +
 	"\x06detail\x18\x02 \x01(\tR\x06detail\x121\n" +
@@ -2115,8 +2124,8 @@ var file_wheelhouse_v1_work_proto_goTypes = []any{
 	(*TestEvidence)(nil),          // 21: wheelhouse.v1.TestEvidence
 	(*Review)(nil),                // 22: wheelhouse.v1.Review
 	(*Exchange)(nil),              // 23: wheelhouse.v1.Exchange
-	(*Attachment)(nil),            // 24: wheelhouse.v1.Attachment
-	(*Usage)(nil),                 // 25: wheelhouse.v1.Usage
+	(*Usage)(nil),                 // 24: wheelhouse.v1.Usage
+	(*Attachment)(nil),            // 25: wheelhouse.v1.Attachment
 	(*Prices)(nil),                // 26: wheelhouse.v1.Prices
 	(Model_Lane)(0),               // 27: wheelhouse.v1.Model.Lane
 }
@@ -2138,30 +2147,31 @@ var file_wheelhouse_v1_work_proto_depIdxs = []int32{
 	22, // 14: wheelhouse.v1.Task.review:type_name -> wheelhouse.v1.Review
 	23, // 15: wheelhouse.v1.Task.exchanges:type_name -> wheelhouse.v1.Exchange
 	9,  // 16: wheelhouse.v1.Attempt.result:type_name -> wheelhouse.v1.Result
-	1,  // 17: wheelhouse.v1.Result.outcome:type_name -> wheelhouse.v1.Result.Outcome
-	2,  // 18: wheelhouse.v1.Result.proof:type_name -> wheelhouse.v1.Result.Proof
-	24, // 19: wheelhouse.v1.Result.artifacts:type_name -> wheelhouse.v1.Attachment
-	21, // 20: wheelhouse.v1.Result.tests:type_name -> wheelhouse.v1.TestEvidence
-	22, // 21: wheelhouse.v1.Result.reviewed:type_name -> wheelhouse.v1.Review
-	3,  // 22: wheelhouse.v1.Activation.status:type_name -> wheelhouse.v1.Activation.Status
-	4,  // 23: wheelhouse.v1.Activation.cause:type_name -> wheelhouse.v1.Activation.Cause
-	20, // 24: wheelhouse.v1.Activation.chain:type_name -> wheelhouse.v1.Chain
-	12, // 25: wheelhouse.v1.Activation.reservations:type_name -> wheelhouse.v1.Reservation
-	9,  // 26: wheelhouse.v1.Activation.result:type_name -> wheelhouse.v1.Result
-	18, // 27: wheelhouse.v1.Activation.start_time:type_name -> google.protobuf.Timestamp
-	18, // 28: wheelhouse.v1.Activation.end_time:type_name -> google.protobuf.Timestamp
-	25, // 29: wheelhouse.v1.Activation.usage:type_name -> wheelhouse.v1.Usage
-	5,  // 30: wheelhouse.v1.Reservation.status:type_name -> wheelhouse.v1.Reservation.Status
-	18, // 31: wheelhouse.v1.Reservation.charge_time:type_name -> google.protobuf.Timestamp
-	26, // 32: wheelhouse.v1.Reservation.per_million:type_name -> wheelhouse.v1.Prices
-	27, // 33: wheelhouse.v1.Reservation.lane:type_name -> wheelhouse.v1.Model.Lane
-	15, // 34: wheelhouse.v1.BudgetStatus.budget:type_name -> wheelhouse.v1.Budget
-	18, // 35: wheelhouse.v1.BudgetStatus.renew_time:type_name -> google.protobuf.Timestamp
-	36, // [36:36] is the sub-list for method output_type
-	36, // [36:36] is the sub-list for method input_type
-	36, // [36:36] is the sub-list for extension type_name
-	36, // [36:36] is the sub-list for extension extendee
-	0,  // [0:36] is the sub-list for field type_name
+	24, // 17: wheelhouse.v1.Attempt.usage:type_name -> wheelhouse.v1.Usage
+	1,  // 18: wheelhouse.v1.Result.outcome:type_name -> wheelhouse.v1.Result.Outcome
+	2,  // 19: wheelhouse.v1.Result.proof:type_name -> wheelhouse.v1.Result.Proof
+	25, // 20: wheelhouse.v1.Result.artifacts:type_name -> wheelhouse.v1.Attachment
+	21, // 21: wheelhouse.v1.Result.tests:type_name -> wheelhouse.v1.TestEvidence
+	22, // 22: wheelhouse.v1.Result.reviewed:type_name -> wheelhouse.v1.Review
+	3,  // 23: wheelhouse.v1.Activation.status:type_name -> wheelhouse.v1.Activation.Status
+	4,  // 24: wheelhouse.v1.Activation.cause:type_name -> wheelhouse.v1.Activation.Cause
+	20, // 25: wheelhouse.v1.Activation.chain:type_name -> wheelhouse.v1.Chain
+	12, // 26: wheelhouse.v1.Activation.reservations:type_name -> wheelhouse.v1.Reservation
+	9,  // 27: wheelhouse.v1.Activation.result:type_name -> wheelhouse.v1.Result
+	18, // 28: wheelhouse.v1.Activation.start_time:type_name -> google.protobuf.Timestamp
+	18, // 29: wheelhouse.v1.Activation.end_time:type_name -> google.protobuf.Timestamp
+	24, // 30: wheelhouse.v1.Activation.usage:type_name -> wheelhouse.v1.Usage
+	5,  // 31: wheelhouse.v1.Reservation.status:type_name -> wheelhouse.v1.Reservation.Status
+	18, // 32: wheelhouse.v1.Reservation.charge_time:type_name -> google.protobuf.Timestamp
+	26, // 33: wheelhouse.v1.Reservation.per_million:type_name -> wheelhouse.v1.Prices
+	27, // 34: wheelhouse.v1.Reservation.lane:type_name -> wheelhouse.v1.Model.Lane
+	15, // 35: wheelhouse.v1.BudgetStatus.budget:type_name -> wheelhouse.v1.Budget
+	18, // 36: wheelhouse.v1.BudgetStatus.renew_time:type_name -> google.protobuf.Timestamp
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_wheelhouse_v1_work_proto_init() }

@@ -85,6 +85,7 @@ func (f fold) goalDefined(p *v1.GoalDefined) {
 	g := goalState.Goal
 	if g.Check != "" && g.Check != p.Check {
 		goalState.Examined, goalState.FailedCommit = false, ""
+		g.CheckReplaced = true
 		for _, item := range g.Plan {
 			if item.Status == v1.PlanItem_pending && item.Check == g.Check {
 				item.Check = p.Check

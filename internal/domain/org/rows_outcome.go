@@ -4,6 +4,7 @@ import (
 	"time"
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
+	"wheelhouse/internal/domain/chart"
 )
 
 // OutcomeKind says what happened. The numbers are stored.
@@ -72,7 +73,7 @@ func (f fold) countTask(task *v1.Task, kind OutcomeKind) {
 		return
 	}
 	f.count(Outcome{
-		Kind: kind, Pod: task.Pod, Subject: task.Id, Attempts: int32(len(task.Attempts)), Cost: task.CostNanos, Baseline: baselineOf(task, kind),
+		Kind: kind, Pod: task.Pod, Subject: task.Id, Attempts: int32(len(task.Attempts)), Cost: task.CostNanos, Baseline: f.baselineOf(task, kind),
 	})
 }
 
@@ -81,9 +82,10 @@ func (f fold) count(o Outcome) {
 	f.rows.Outcomes = append(f.rows.Outcomes, o)
 }
 
-// baselineOf is the router's estimate of one attempt by the dearest candidate. There is none where the router had no
-// choice, a price is unknown, or the task is a goal's, whose ledger has its own. Work that no AI worker proved never counts as a saving.
-func baselineOf(task *v1.Task, kind OutcomeKind) int64 {
+// baselineOf is what a task's accepted attempt would have cost with the dearest candidate: its tokens at that worker's prices, or that
+// worker's fixed cost. There is none where the router had no choice, that cannot be known, or the task is a goal's, whose ledger has its
+// own. Work that no AI worker proved never counts as a saving.
+func (s *State) baselineOf(task *v1.Task, kind OutcomeKind) int64 {
 	if task.Unpriced || task.Part != nil || len(task.Routes) == 0 || len(task.Attempts) == 0 {
 		return NoBaseline
 	}
@@ -91,9 +93,18 @@ func baselineOf(task *v1.Task, kind OutcomeKind) int64 {
 	if len(estimates) < 2 || estimates[len(estimates)-1].CostNanos == nil {
 		return NoBaseline
 	}
-	dearest := *estimates[len(estimates)-1].CostNanos
-	if kind != TaskDone || task.Attempts[len(task.Attempts)-1].HandedOver {
-		return min(dearest, task.CostNanos)
+	dearest, accepted := estimates[len(estimates)-1], task.Attempts[len(task.Attempts)-1]
+	worker := s.Workers[dearest.Worker]
+	prices := pricesOf(s.modelOf(worker))
+	switch {
+	case kind != TaskDone || accepted.HandedOver:
+		return min(*dearest.CostNanos, task.CostNanos)
+	case accepted.Worker == dearest.Worker:
+		return accepted.CostNanos
+	case prices != nil && tokensOf(accepted.Usage) > 0:
+		return costOf(accepted.Usage, prices)
+	case chart.FixedCost(worker) != nil:
+		return *chart.FixedCost(worker)
 	}
-	return dearest
+	return NoBaseline
 }

@@ -100,6 +100,7 @@ func (f fold) chargeTask(a *v1.Activation, delta amount) {
 			attempt.CostNanos = a.CostNanos
 			attempt.CostUsd = a.CostUsd
 			attempt.Unpriced = a.Unpriced
+			attempt.Usage = a.Usage
 			attempt.Tokens += delta.tokens
 		}
 	}

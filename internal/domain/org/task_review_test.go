@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/org"
 	"wheelhouse/internal/domain/org/orgtest"
@@ -174,5 +176,37 @@ func TestACheckDoesNotOverruleAReviewer(t *testing.T) {
 		w.advance("")
 		w.deliver()
 		w.is(id, v1.Task_unverified, reason)
+	}
+}
+
+func TestASavingIsMeasuredByTheAcceptedTokens(t *testing.T) {
+	w := newWorld(t, func(c *v1.Chart) {
+		orgtest.HireAgent(c, orgtest.Shell("eve", "dev"))
+		dear := proto.CloneOf(c.Models[0])
+		dear.Name = "dear"
+		*dear.PerMillion.InputNanos *= 3
+		c.Models = append(c.Models, dear)
+		orgtest.Named(c.Workers, "boss").Runtime = &v1.Worker_Model{Model: &v1.Agent{Model: "dear"}}
+	})
+	w.permitAgents()
+	for worker, times := range map[string]int64{"eve": 3, "boss": 1} {
+		id := w.submit(operator)
+		rows := org.NewRows()
+		d := w.Decide(operator, w.now, w.random, rows)
+		guess := new(1000 * orgtest.Price) // The router has yet to see what an attempt costs.
+		estimates := []*v1.Estimate{{Worker: "eve", CostNanos: guess}, {Worker: "boss", CostNanos: guess}}
+		d.RouteTasks([]*v1.Route{{Case: d.RoutingCases(w.now).Cases[0], Worker: worker, Estimates: estimates}})
+		var a *v1.Activation
+		for a.GetTask() != id {
+			var err error
+			a, err = d.Claim(orgtest.Host, w.mail)
+			w.ok(err)
+		}
+		d.ReserveCall(&v1.ReserveSpendRequest{Activation: a.Id, Fence: a.Sequence, InputTokens: 500, OutputTokens: 1})
+		used := &v1.Settlement{Reservation: a.Reservations[len(a.Reservations)-1].Number, Usage: &v1.Usage{Input: 500}}
+		w.ok(errOf(d.Finish(&v1.FinishActivationRequest{Activation: a.Id, Fence: a.Sequence, Result: passed(), Settlements: []*v1.Settlement{used}})))
+		if got := rows.Outcomes[0]; got.Cost == 0 || got.Baseline != times*got.Cost {
+			t.Errorf("work by %s that cost %d is set against %d", worker, got.Cost, got.Baseline)
+		}
 	}
 }

@@ -122,7 +122,7 @@ func savingFigure(r *v1.PodReport) (_ Figure, assumption string) {
 	default:
 		f.Note = "against the dearest worker alone"
 	}
-	return f, fmt.Sprintf("The estimate assumes that the dearest worker would have made one attempt at each of %s, at the cost that the router "+
-		"expected: %s in all, against the %s that was spent on them and their reviews. A task that no AI worker proved saves nothing. Goals and unpriced work are left out.",
+	return f, fmt.Sprintf("The estimate assumes that the dearest worker would have made one attempt at each of %s, with as many tokens as the "+
+		"accepted attempt: %s in all, against the %s that was spent on them and their reviews. A task that no AI worker proved saves nothing. Goals and unpriced work are left out.",
 		plural(s.Tasks, "task"), Estimate(s.BaselineNanos), ledger.Dollars(s.CostNanos))
 }

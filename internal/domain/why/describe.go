@@ -71,7 +71,7 @@ func describeWork(step *v1.WhyResponse_Step, payload proto.Message) {
 	case *v1.TaskHandedOver:
 		step.Text = p.Worker + " handed their work over to be checked"
 	case *v1.TaskHeld:
-		step.Text = "the result is held for its goal"
+		step.Text = "the result is held, for a review or for its goal"
 		if p.Result.GetHeld() {
 			step.Text = "the result is held for a review"
 		}

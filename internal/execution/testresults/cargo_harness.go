@@ -147,6 +147,7 @@ func (h harnessRun) failure(name string, assertion func(file, line, column strin
 	if !isCaptured {
 		text = h.output
 	}
+	parts := []string{reason}
 	for _, at := range rustPanic().FindAllStringSubmatchIndex(text, -1) {
 		part := func(n int) string { return text[at[2*n]:at[2*n+1]] }
 		if !isCaptured && part(1) != name {
@@ -157,7 +158,7 @@ func (h harnessRun) failure(name string, assertion func(file, line, column strin
 			message = message[:end[0]]
 		}
 		message = rustCondition().ReplaceAllStringFunc(message, func(source string) string { return rustShape(lexRust(source)) })
-		reason += "\n" + assertion(part(2), part(3), part(4)) + "\n" + strings.TrimSpace(message)
+		parts = append(parts, assertion(part(2), part(3), part(4)), strings.TrimSpace(message))
 	}
-	return reason
+	return strings.Join(parts, "\n")
 }

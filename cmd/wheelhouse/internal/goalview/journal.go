@@ -110,7 +110,7 @@ func (j *Journal) goalEntries(s State) (entries []entry) {
 		case task.GetStatus() != v1.Task_done:
 		case kind == v1.Part_examine:
 			examined = append(examined, task.GetUpdateTime().AsTime())
-		case kind == v1.Part_define && g.GetCheck() != "":
+		case kind == v1.Part_define && g.GetCheck() != "" && !g.GetCheckReplaced():
 			entries = append(entries, entry{key: "check", at: task.GetUpdateTime().AsTime(), mark: term.Good("✓"),
 				text: j.Say.Sprintf("%s set the completion check: %s", task.GetWorker(), g.GetCheck())})
 		}

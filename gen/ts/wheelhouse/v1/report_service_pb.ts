@@ -324,8 +324,8 @@ export const PodReportSchema: GenMessage<PodReport> = /*@__PURE__*/
   messageDesc(file_wheelhouse_v1_report_service, 2);
 
 /**
- * Saving is an estimate. It sets the cost of some tasks, with their reviews, against one attempt at each by its dearest candidate, at the
- * cost that the router expected of that. A task that no AI worker proved can only lower it.
+ * Saving is an estimate. It sets the cost of some tasks, with their reviews, against one attempt at each by its dearest candidate, with as
+ * many tokens as the accepted attempt. A task that no AI worker proved can only lower it.
  *
  * @generated from message wheelhouse.v1.Saving
  */

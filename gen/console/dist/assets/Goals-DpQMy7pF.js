@@ -1,0 +1,1 @@
+export{n as Progress,t as default}from"./Goals-MU7n4hZ0.js";
