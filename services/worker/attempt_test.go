@@ -109,6 +109,15 @@ func TestTamperingIsNoProof(t *testing.T) {
 	}
 }
 
+func TestTheBasesSettingsVoteWithOnlyAnExitCode(t *testing.T) {
+	t.Parallel()
+	f := setup(t, project)
+	f.repo.Commit(map[string]string{"pyproject.toml": "\n"})
+	gate := "grep -q ignore pyproject.toml || sh tests/two_two.sh"
+	f.run(f.assign("echo 'echo 5' > add.sh; echo ignore > pyproject.toml", addsUp, gate)).is(v1.Result_passed, v1.Result_none, "pyproject.toml is changed")
+	f.run(f.assign(fix+"; echo name > pyproject.toml", addsUp, gate)).is(v1.Result_passed, v1.Result_check, "")
+}
+
 func TestRedGate(t *testing.T) {
 	t.Parallel()
 	f := setup(t, project)

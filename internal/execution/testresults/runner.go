@@ -26,6 +26,14 @@ func runners() []runner {
 	return slices.Concat(nodeAndJVMRunners(), []runner{goRunner(), pytestRunner(), cargoRunner(), junitRunner()})
 }
 
+// Names lists the runners whose results can be read.
+func Names() (names []string) {
+	for _, runner := range runners() {
+		names = append(names, runner.name)
+	}
+	return names
+}
+
 // IsSettings reports whether any of these runners reads a file, given by its path in a repository, to learn which tests to run and how.
 func IsSettings(file string, names []string) bool {
 	for _, runner := range runners() {

@@ -50,12 +50,16 @@ func (j *Judge) testChanges(ctx context.Context, t trial, changes []git.Change) 
 		before, after := texts[change.Before], texts[change.After]
 		// A program that the check runs, and that was there before, is most likely the work itself.
 		isRun := testfiles.Decides(change.Path, t.script) && (isNew || t.script == j.gate.script)
+		readers := runners
+		if len(runners) == 0 && t.script == j.gate.script && !testfiles.IsManifest(change.Path) {
+			readers = testresults.Names() // The gate may start any of them where its results cannot be read.
+		}
 		switch {
 		case mayFormat && testfiles.IsCode(change.Path) && !testfiles.Decides(change.Path, t.script) && testfiles.OnlyLaidOut(before, after):
 			continue
 		case holdsTests[change.Path], testfiles.IsTest(change.Path), isRun:
 			found.baseTests[change.Path] = change.Before
-		case testresults.IsSettings(change.Path, runners), testfiles.IsHarness(change.Path, t.script, before, after):
+		case testresults.IsSettings(change.Path, readers), testfiles.IsHarness(change.Path, t.script, before, after):
 			found.baseSettings[change.Path] = change.Before
 		case testresults.MayHoldTests(change.Path) && before != "" && after != "" && len(runners) > 0:
 			if err := j.swapInline(ctx, found.baseTests, change.Path, change.After, after, before); err != nil {

@@ -93,6 +93,8 @@ func TestRoutesVerdictsAndSentinel(t *testing.T) {
 	u.ok("task", "reject", rejected, "--note", "Bells need a clapper.").has("unverified", "rejected by")
 	u.ok("task", "show", rejected).has("Verdict rejected by", "Bells need a clapper.", "bell.png", "wheelhouse blob get")
 	u.ok("route", "explain", fixed).has("Decision 1: cheap", "Decision 2: dear", "chosen by price")
+	u.ok("sentinel", "show").lacks("clapper")
+	u.ok("sentinel", "add", "Bells need a clapper.", "--domain", "bells")
 	u.ok("route", "preview", "Mend the bell's clapper", "--domain", "bells").has("It would go to", "WORKER CONFIDENCE COST", "chosen", "Bells need a clapper.")
 
 	history, err := replay.Parse([]byte(u.ok("route", "export").String()))
