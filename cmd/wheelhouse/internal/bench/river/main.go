@@ -105,7 +105,7 @@ func (q *queue) rate(ctx context.Context, n int, worked bool) error {
 	var took time.Duration
 	for _, count := range []int{n / 10, n} { // The first round warms up.
 		start := time.Now()
-		if err := flood(ctx, count, func(ctx context.Context, _ int) error { return q.insert(ctx, body) }); err != nil {
+		if err := sendConcurrently(ctx, count, func(ctx context.Context, _ int) error { return q.insert(ctx, body) }); err != nil {
 			return err
 		}
 		for open := worked; open; time.Sleep(5 * time.Millisecond) {
