@@ -213,10 +213,10 @@ func (l loop) onMerged(step *v1.Task, merged *v1.Result, output string) {
 		l.reopen(task, "a fix task replaces it, since it could not be merged: "+merged.Detail, trouble)
 		return
 	}
-	end := endingOf(task, taskState.Held, cmp.Or(taskState.ReviewedBy, taskState.ApprovedBy))
+	secondParty := cmp.Or(taskState.ReviewedBy, taskState.ApprovedBy)
+	end := endingOf(task, taskState.Held, secondParty)
 	end.Repo = g.Repo
 	end.Result = &v1.Result{Outcome: v1.Result_passed, Proof: end.Result.Proof, BaseCommit: end.Result.BaseCommit, Commit: end.Result.Commit}
-	secondParty := cmp.Or(taskState.ReviewedBy, taskState.ApprovedBy)
 	l.record(&v1.GoalMerged{
 		Id: g.Id, Item: item.Id, Commit: merged.Commit, Branch: merged.Branch,
 		Proven: end.Status == v1.Task_done, Reviewed: secondParty != "" && secondParty != task.Worker,

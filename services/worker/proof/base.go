@@ -41,7 +41,6 @@ func (j *Judge) examineCheck(ctx context.Context) (err error) {
 			err = j.repeatBroken(ctx, &j.check.base)
 		}
 	}
-	j.checkVaries = len(j.check.base.Varying) > 0 || j.check.base.varies
 	return err
 }
 

@@ -34,8 +34,6 @@ type Judge struct {
 	runner      runner
 	base        subject
 	check, gate trial
-	// checkVaries says that the check both failed and passed on the base.
-	checkVaries bool
 	// gateRemembered says that gate.base is from another activation's run.
 	gateRemembered bool
 	evidence       *v1.TestEvidence

@@ -97,7 +97,7 @@ func (j *Judge) mended() (v1.Result_Proof, *trial) {
 func (j *Judge) gap() string {
 	gap := "the check already passed before the work"
 	switch {
-	case j.checkVaries || j.area.Task.GetMendGate() && (j.gate.base.varies || len(j.gate.base.Varying) > 0):
+	case j.check.base.isFlaky() || j.area.Task.GetMendGate() && j.gate.base.isFlaky():
 		gap = "what failed on the base passed there when it was run again, so its passing now proves nothing"
 	case j.check.script == "" && (j.gate.script == "" || j.gate.step == setupAlone):
 		return "the task has no check, and the pod no gate"

@@ -35,6 +35,9 @@ func (s settled) red(excused []string) bool {
 	return s.broken != nil || len(without(s.Failing, excused)) > 0
 }
 
+// isFlaky reports whether the step, or any of its tests, has both failed and passed.
+func (s settled) isFlaky() bool { return s.varies || len(s.Varying) > 0 }
+
 // of says why the step that has this name is red, and returns what it printed.
 func (s settled) of(name string, excused []string) (detail, output string) {
 	if s.broken != nil {
