@@ -14,6 +14,7 @@ import (
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/domain/chart"
 	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/support/location"
 )
 
 // hostUse is one thing that a chart asks of the worker hosts: a path, an endpoint or, with neither, their logins.
@@ -80,29 +81,23 @@ func chartUses(c *v1.Chart) []hostUse {
 	return uses
 }
 
-var defaultPorts = map[string]string{"http": "80", "https": "443", "ssh": "22", "git": "9418"}
-
 // useOf reads a path, a URL or git's USER@HOST:PATH.
-func useOf(location, noun, name string) hostUse {
+func useOf(where, noun, name string) hostUse {
 	use := hostUse{noun: noun, name: name}
-	address, err := url.Parse(location)
+	address, err := url.Parse(where)
 	switch {
-	case path.IsAbs(location):
-		use.path = path.Clean(location)
+	case path.IsAbs(where):
+		use.path = path.Clean(where)
 	case err == nil && address.Scheme == "file":
 		use.path = path.Clean("/" + address.Path)
 	case err == nil && address.Host != "":
 		host := strings.ToLower(address.Hostname())
 		ip, notIP := netip.ParseAddr(host)
 		private := host == "localhost" || notIP == nil && (!ip.IsGlobalUnicast() || ip.IsPrivate())
-		if strings.Contains(host, ":") {
-			host = "[" + host + "]"
-		}
-		use.host = host + ":" + cmp.Or(address.Port(), defaultPorts[address.Scheme])
+		_, use.host = location.Endpoint(where)
 		use.public = !private && (address.Scheme == "http" || address.Scheme == "https")
 	default:
-		host, _, _ := strings.Cut(location, ":")
-		use.host = strings.ToLower(host[strings.LastIndex(host, "@")+1:]) + ":22"
+		_, use.host = location.Endpoint(where)
 	}
 	return use
 }

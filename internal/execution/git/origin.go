@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"wheelhouse/internal/support/netguard"
+	"wheelhouse/internal/support/location"
 )
 
 // Origin is a repository, and the means by which it may be reached.
@@ -38,7 +38,7 @@ const credentialHelper = `!f() { [ "$1" != get ] || printf 'username=%s\npasswor
 // access returns the options and the environment of a git that contacts a remote origin. home holds no user's files.
 func (o Origin) access(home string) (options, env []string) {
 	set := func(key, value string) { options = append(options, "-c", key+"="+value) }
-	scheme, endpoint := netguard.Endpoint(o.URL)
+	scheme, endpoint := location.Endpoint(o.URL)
 	if o.Ambient {
 		env = append(hostEnv(), "GIT_ALLOW_PROTOCOL=git:http:https:ssh")
 	} else {
@@ -58,7 +58,7 @@ func (o Origin) access(home string) (options, env []string) {
 			user, password = "x-access-token", user
 		}
 		set("credential.helper", "") // The host's own helpers would store it.
-		set(fmt.Sprintf("credential.%s://%s.helper", scheme, strings.TrimSuffix(endpoint, ":"+netguard.DefaultPort(scheme))), credentialHelper)
+		set(fmt.Sprintf("credential.%s://%s.helper", scheme, strings.TrimSuffix(endpoint, ":"+location.DefaultPort(scheme))), credentialHelper)
 		env = append(env, "WHEELHOUSE_GIT_USER="+user, "WHEELHOUSE_GIT_PASSWORD="+password)
 	}
 	return options, append(env, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0")

@@ -14,7 +14,7 @@ import (
 	"wheelhouse/internal/integrations/github/rest"
 	"wheelhouse/internal/storage/store"
 	"wheelhouse/internal/support/fault"
-	"wheelhouse/internal/support/netguard"
+	"wheelhouse/internal/support/location"
 	"wheelhouse/services/hub/dispatch"
 	"wheelhouse/services/hub/githubsync"
 	"wheelhouse/services/hub/secrets"
@@ -94,7 +94,7 @@ func (h GitHubService) signIn(ctx context.Context, o *githubOrg, given *v1.SignI
 	}
 	allowed := o.allowed
 	if o.isOperator && config.Url != "" {
-		_, endpoint := netguard.Endpoint(config.Url)
+		_, endpoint := location.Endpoint(config.Url)
 		allowed = append(allowed, endpoint)
 	}
 	client, err := rest.New(rest.Config{URL: config.Url, Repo: repo, Credential: credential, App: int64(config.App), Allowed: allowed})

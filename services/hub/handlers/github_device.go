@@ -14,6 +14,7 @@ import (
 
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/support/fault"
+	"wheelhouse/internal/support/location"
 	"wheelhouse/internal/support/netguard"
 )
 
@@ -33,7 +34,7 @@ func (h GitHubService) deviceFlow(ctx context.Context, ref string, flow *v1.Devi
 		return fault.New(fault.Refused, "give the client id of an OAuth app that has the device flow enabled")
 	}
 	address := strings.TrimRight(cmp.Or(flow.Url, "https://github.com"), "/")
-	if _, endpoint := netguard.Endpoint(address); o.isOperator {
+	if _, endpoint := location.Endpoint(address); o.isOperator {
 		o.allowed = append(o.allowed, endpoint)
 	}
 	client := netguard.Client(o.allowed)

@@ -11,6 +11,7 @@ import (
 	v1 "wheelhouse/gen/wheelhouse/v1"
 	"wheelhouse/internal/execution/git"
 	"wheelhouse/internal/execution/runtimes"
+	"wheelhouse/internal/support/location"
 	"wheelhouse/internal/support/netguard"
 	"wheelhouse/internal/support/telemetry"
 	"wheelhouse/services/worker/ending"
@@ -61,9 +62,9 @@ func (r *Repository) reach(ctx context.Context, address string) (git.Origin, err
 		resolved, err := r.host.AllowedPath(r.assignment.GetAllowance(), path)
 		return git.Origin{URL: resolved}, err
 	}
-	scheme, endpoint := netguard.Endpoint(address)
+	scheme, endpoint := location.Endpoint(address)
 	origin := git.Origin{URL: address, Ambient: slices.Contains(r.assignment.GetAllowance().GetEndpoints(), endpoint)}
-	if podScheme, podEndpoint := netguard.Endpoint(r.Address); podScheme == scheme && podEndpoint == endpoint {
+	if podScheme, podEndpoint := location.Endpoint(r.Address); podScheme == scheme && podEndpoint == endpoint {
 		origin.Credential = r.assignment.GetKeys()[r.assignment.GetPod().GetCredential()]
 	}
 	refuse := func(why string) (git.Origin, error) {

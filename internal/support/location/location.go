@@ -1,4 +1,5 @@
-package netguard
+// Package location reads where a URL or a git remote leads. It does no I/O.
+package location
 
 import (
 	"cmp"
@@ -13,10 +14,10 @@ var defaultPorts = map[string]string{"http": "80", "https": "443", "ssh": "22", 
 func DefaultPort(scheme string) string { return defaultPorts[scheme] }
 
 // Endpoint returns the scheme and the HOST:PORT of a URL, or of git's form USER@HOST:PATH.
-func Endpoint(location string) (scheme, endpoint string) {
-	if address, err := url.Parse(location); err == nil && address.Host != "" {
-		return address.Scheme, net.JoinHostPort(strings.ToLower(address.Hostname()), cmp.Or(address.Port(), DefaultPort(address.Scheme)))
+func Endpoint(address string) (scheme, endpoint string) {
+	if u, err := url.Parse(address); err == nil && u.Host != "" {
+		return u.Scheme, net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), DefaultPort(u.Scheme)))
 	}
-	host, _, _ := strings.Cut(location, ":")
+	host, _, _ := strings.Cut(address, ":")
 	return "ssh", strings.ToLower(host[strings.LastIndex(host, "@")+1:]) + ":22"
 }
